@@ -1,0 +1,64 @@
+"""Where a table is, and how to read what is ambiguous in it."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from npvplan.scenario.base import Block
+
+
+class File(Block):
+    """A CSV, TSV, Excel or Parquet file."""
+
+    path: Path
+    """Relative to the scenario."""
+    sheet: str | None = None
+    """The worksheet of an Excel file."""
+    date_format: str | None = None
+    """How dates are spelt, such as %d/%m/%Y."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark."""
+    timezone: str | None = None
+    """The zone of times that name none, and of the calendar, such as Europe/Paris."""
+    rename: dict[str, str] = Field(default_factory=dict)
+    """The file's headers to the scenario's names."""
+    frame: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
+    """From Python: a DataFrame to read in place of `path`."""
+
+    @field_validator("path")
+    @classmethod
+    def _from_scenario_folder(cls, path: Path, info: ValidationInfo) -> Path:
+        return (info.context or {}).get("folder", Path()) / path.expanduser()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str) -> str:
+        try:
+            ZoneInfo(zone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError(f"{zone!r} is not a time zone. Use a name such as UTC or Europe/Paris.") from None
+        return zone
+
+    @field_validator("frame")
+    @classmethod
+    def _is_frame(cls, frame: Any) -> Any:
+        if not _is_table(frame):
+            raise ValueError("only Python can give a DataFrame. Use `path`.")
+        return frame
+
+
+def _is_table(value: Any) -> bool:
+    return hasattr(value, "iloc") and hasattr(value, "columns")
+
+
+def _spell_out(given: Any) -> Any:
+    block = given if isinstance(given, dict | File) else {"path": given}
+    if isinstance(block, dict) and _is_table(block.get("path")):
+        return {**block, "path": "DataFrame", "frame": block["path"]}
+    return block
+
+
+FileOrPath = Annotated[File, BeforeValidator(_spell_out, json_schema_input_type=str | File)]
