@@ -1,6 +1,7 @@
 """Mistakes that a user can mend, as opposed to faults in npvplan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -28,6 +29,26 @@ class UserErrors(UserError):
 
     def each(self) -> list[UserError]:
         return self.errors
+
+
+@contextmanager
+def at_key(key: str) -> Iterator[None]:
+    """Lays the mistakes that name no key at this one."""
+    try:
+        yield
+    except UserError as failure:
+        located = (error if error.key else UserError(str(error), key) for error in failure.each())
+        raise UserErrors(located) from failure.__cause__
+
+
+@contextmanager
+def collecting(errors: list[UserError], key: str) -> Iterator[None]:
+    """Notes a mistake under its scenario key and carries on, so that all are reported at once."""
+    try:
+        with at_key(key):
+            yield
+    except UserError as error:
+        errors.append(error)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

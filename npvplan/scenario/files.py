@@ -25,6 +25,8 @@ class File(Block):
     """The zone of times that name none, and of the calendar, such as Europe/Paris."""
     rename: dict[str, str] = Field(default_factory=dict)
     """The file's headers to the scenario's names."""
+    text: list[str] = Field(default_factory=list)
+    """Columns to read as text, whatever they look like."""
     frame: SkipJsonSchema[Any] = Field(default=None, exclude=True, repr=False)
     """From Python: a DataFrame to read in place of `path`."""
 

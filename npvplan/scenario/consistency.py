@@ -1,0 +1,95 @@
+"""Mistakes that lie between two blocks of a scenario, each sound alone."""
+
+from collections.abc import Iterator
+
+from npvplan.errors import UserError, suggest
+from npvplan.scenario.schema import Scenario
+
+
+def contradictions(scenario: Scenario) -> list[UserError]:
+    checks = (_baseline, _models, _vendors, _plan, _two_class_keys, _perspectives)
+    return [error for check in checks for error in check(scenario)]
+
+
+def _baseline(scenario: Scenario) -> Iterator[UserError]:
+    name = scenario.baseline_name
+    if name not in scenario.models:
+        yield UserError(f"there is no model named {name!r}. {suggest(name, scenario.models)}", "baseline")
+        return
+    if scenario.models[name].lead_time:
+        yield UserError("the baseline runs today. Remove its `lead_time`.", f"models.{name}.lead_time")
+    if not scenario.models[name].enabled:
+        yield UserError("every gain is measured against the baseline. Leave it on.", f"models.{name}.enabled")
+
+
+def _models(scenario: Scenario) -> Iterator[UserError]:
+    target, quantity = scenario.data.target, scenario.costs.is_quantity
+    leak = f"{target!r} is the target, so no model may see it. Remove it."
+    if target in scenario.data.features:
+        yield UserError(leak, "data.features")
+    for name, model in scenario.models.items():
+        key = f"models.{name}"
+        if target in (model.features or ()):
+            yield UserError(leak, f"{key}.features")
+        if model.learns and model.features is None and "features" not in scenario.data.model_fields_set:
+            yield UserError("`features` is missing. List the columns known when the decision is made.", "data")
+        if model.learns and scenario.data.warm_up == 0:
+            yield UserError(f"the model {name!r} needs a batch to learn from. Use 1 or more.", "data.warm_up")
+        if quantity and model.trains_on_costs:
+            yield UserError(f"`{model.cost_sensitive}` is for classes. Use `threshold`.", f"{key}.cost_sensitive")
+        if isinstance(model.learner, str) and model.learner == ("logistic" if quantity else "linear"):
+            right = "linear" if quantity else "logistic"
+            yield UserError(f"`{model.learner}` does not fit this form of costs. Use `{right}`.", f"{key}.learner")
+
+
+def _vendors(scenario: Scenario) -> Iterator[UserError]:
+    learners = [model for model in scenario.models.values() if model.learns]
+    for name, vendor in scenario.vendors.items():
+        key = f"vendors.{name}"
+        if not learners:
+            yield UserError("a `decision` takes no vendor. Add a model with a `learner`.", key)
+        if vendor.known_at and not scenario.data.time:
+            yield UserError("`known_at` needs `data.time`. Add it, or remove this.", f"{key}.known_at")
+        if vendor.price.per == "key" and scenario.volume is not None:
+            yield UserError("keys do not grow with `volume`. Price per lookup, or drop `volume`.", f"{key}.price.per")
+        if scenario.capacity is not None and vendor.sells != "rows" and vendor.ways == ["targeted"]:
+            yield UserError("`capacity` turns targeting off. Add `all`.", f"{key}.buy")
+        if vendor.sells == "features" and not vendor.file:
+            for column in vendor.columns:
+                if column in (scenario.data.target, *scenario.data.features):
+                    role = "the target" if column == scenario.data.target else "already one of our features"
+                    yield UserError(f"{column!r} is {role}, so it cannot be on sale. Remove it.", f"{key}.columns")
+
+
+def _plan(scenario: Scenario) -> Iterator[UserError]:
+    if isinstance(scenario.volume, list) and scenario.horizon not in (None, len(scenario.volume)):
+        yield UserError(
+            f"`volume` lists {len(scenario.volume)} periods, but `horizon` is {scenario.horizon}. Give one a period.",
+            "volume",
+        )
+    if "period" in scenario.assume:
+        yield UserError("`period` is the index of the batch. Choose another name.", "assume.period")
+    for key, costs in scenario.cost_blocks().items():
+        if scenario.is_projected and "period" in costs.names:
+            yield UserError("costs that change by `period` cannot be projected. Drop `horizon` and `volume`.", key)
+    if scenario.capacity is not None and not isinstance(scenario.volume, float | None):
+        yield UserError("`capacity` needs a `volume` that is one number. Change one of them.", "capacity")
+
+
+def _two_class_keys(scenario: Scenario) -> Iterator[UserError]:
+    given = {
+        "require": scenario.require,
+        "capacity": scenario.capacity,
+        "sweep.cost_factor": scenario.sweep.cost_factor or None,
+        "data.positive": scenario.data.positive,
+    }
+    for key, value in given.items():
+        if value is not None and scenario.costs.form != "two_classes":
+            yield UserError("this needs two-class costs (false_positive, false_negative). Remove it.", key)
+
+
+def _perspectives(scenario: Scenario) -> Iterator[UserError]:
+    ours = scenario.costs
+    for name, theirs in scenario.perspectives.items():
+        if set(theirs.action_names) != set(ours.action_names) or set(theirs.classes) != set(ours.classes):
+            yield UserError("a perspective prices the same actions and outcomes as `costs`.", f"perspectives.{name}")

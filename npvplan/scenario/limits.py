@@ -1,0 +1,22 @@
+"""The most that npvplan takes on. Input past a limit is refused before any slow work."""
+
+from npvplan.errors import UserError
+
+SCENARIO_BYTES = 1_000_000
+SCENARIO_DEPTH = 20
+SCENARIO_VALUES = 50_000
+FORMULA_CHARACTERS = 2_000
+FORMULA_DEPTH = 100
+STRATEGIES = 1_000
+FITS = 100_000
+SWEEP_CELLS = 2_000
+PERIODS = 3_700
+CLASSES = 100
+GROUPS = 1_000
+RANGES = 100
+AMOUNT = 1e15
+
+
+def at_most(count: int, limit: int, what: str, way_out: str, key: str | None = None) -> None:
+    if count > limit:
+        raise UserError(f"{count:,} {what} are more than the limit of {limit:,}. {way_out}", key)

@@ -1,0 +1,209 @@
+"""A whole scenario, checked and typed."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from npvplan.errors import UserError
+from npvplan.scenario import limits
+from npvplan.scenario.base import Block
+from npvplan.scenario.costs import Costs
+from npvplan.scenario.files import FileOrPath
+from npvplan.scenario.formula import Formula
+from npvplan.scenario.models import Model
+from npvplan.scenario.values import (
+    Amount,
+    Columns,
+    Cost,
+    Delay,
+    Exact,
+    ExactRate,
+    Growth,
+    Name,
+    Number,
+    Periods,
+    Rate,
+    Share,
+    SomePeriods,
+    Word,
+    as_list,
+    distinct,
+)
+from npvplan.scenario.vendors import Vendor
+
+Period = Literal["day", "week", "month", "quarter", "year"]
+PER_YEAR: dict[Period, int] = {"day": 365, "week": 52, "month": 12, "quarter": 4, "year": 1}
+
+
+class Data(Block):
+    """Our own history."""
+
+    file: FileOrPath
+    target: Name
+    """The outcome."""
+    positive: Word | None = None
+    """Two classes: the value to catch. May be left out for 1, yes or true."""
+    features: Columns = []
+    """The columns that a model may see: only what is known when the decision is made."""
+    derive: dict[Name, Cost] = {}
+    """New columns, as formulas."""
+    time: Name | None = None
+    """When each record was decided."""
+    period: Period = "month"
+    """The length of a batch."""
+    batches: SomePeriods | None = None
+    """Without `time`: this many equal slices, in file order."""
+    warm_up: Periods | None = None
+    """First batches, only learnt from. By default a quarter of them."""
+    label_delay: Delay | None = None
+    """How long an outcome takes to be known, such as '45 days'."""
+    known_at: Name | None = None
+    """The column for when each outcome became known."""
+    id: Name | None = None
+    """The record's name."""
+    weight: Name | None = None
+    """How many real cases each record stands for."""
+    together: Name | None = None
+    """Records that err together, such as one customer's."""
+    report_by: Columns = []
+    """Columns by whose groups costs and errors are also shown."""
+    unit: Name | None = None
+    """What a quantity is counted in, such as days."""
+
+    @model_validator(mode="after")
+    def _one_clock(self) -> Self:
+        if self.time and self.batches:
+            raise UserError("`time` makes calendar batches, and `batches` slices in file order. Keep one.", "batches")
+        if not self.time and not self.batches:
+            raise UserError("there is no order to replay in. Add `time: <column>`, or `batches: 10` for file order.")
+        if self.label_delay is not None and self.known_at:
+            raise UserError("`label_delay` and `known_at` both say when the outcome is known. Keep one.", "known_at")
+        if not self.time and (self.label_delay is not None or self.known_at):
+            raise UserError("late outcomes need `time`. Add it.", "known_at" if self.known_at else "label_delay")
+        return self
+
+
+class GrowingVolume(Block):
+    start: Amount
+    """Records in period 0."""
+    growth: Growth = 0.0
+    """A year."""
+
+
+class Floors(Block):
+    precision: Share = 0.0
+    recall: Share = 0.0
+
+
+_Exacts = Annotated[
+    list[Exact],
+    BeforeValidator(as_list, json_schema_input_type=Exact | list[Exact]),
+    AfterValidator(distinct),
+]
+
+
+class Sweep(Block):
+    """Lists to cross."""
+
+    cost_factor: _Exacts = []
+    """A false negative, as a multiple of a false positive."""
+    discount: Annotated[
+        list[ExactRate], BeforeValidator(as_list, json_schema_input_type=ExactRate | list[ExactRate])
+    ] = []
+    price: _Exacts = [0.0, 0.25, 0.5, 1.0, 2.0, 4.0]
+    """A multiple of every vendor's quoted unit prices."""
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        cells = max(len(self.cost_factor), 1) * max(len(self.discount), 1) * max(len(self.price), 1)
+        limits.at_most(cells, limits.SWEEP_CELLS, "cells in the sweep", "Shorten its lists.")
+        return self
+
+
+def _shape(given: Any) -> str:
+    """Which way an amount is written. The tags are bracketed, so that they cannot be taken for keys."""
+    if isinstance(given, list | tuple):
+        return "<list>"
+    return "<growing>" if isinstance(given, dict) and not {"low", "likely", "high"} & set(given) else "<number>"
+
+
+_Listed = Annotated[list[Amount], Field(min_length=1, max_length=limits.PERIODS), Tag("<list>")]
+Volume = Annotated[
+    Annotated[Amount, Tag("<number>")] | _Listed | Annotated[GrowingVolume, Tag("<growing>")], Discriminator(_shape)
+]
+Budget = Annotated[
+    Annotated[Amount, Tag("<number>")] | _Listed,
+    Discriminator(lambda given: _shape(given).replace("growing", "number")),
+]
+
+
+class Scenario(Block):
+    title: Annotated[str, Field(max_length=300)] = "Data and model plan"
+    notes: Annotated[str, Field(max_length=5000)] = ""
+    """Shown in the report: sources, credit, caveats."""
+    currency: Annotated[str, Field(max_length=10)] = ""
+    discount: Rate
+    """The annual effective rate."""
+    data: Data
+    costs: Costs
+    models: dict[Name, Model] = Field(min_length=1)
+    baseline: Name | None = None
+    """The model in use today. By default the first."""
+    vendors: dict[Name, Vendor] = {}
+    assume: dict[Name, Number] = {}
+    """Named numbers or ranges, for use in formulas."""
+    timing: Literal["start", "middle", "end"] = "start"
+    """Where in its period a running cost falls."""
+    horizon: SomePeriods | None = None
+    """Periods to plan for."""
+    volume: Volume | None = None
+    """Records per period: a number, a list, or {start, growth}."""
+    budget: Budget | None = None
+    """The most to spend on data and models in a plan year: a number, or a list by year."""
+    free_rivals: bool = True
+    """Add the options that cost nothing."""
+    combine: Annotated[int, Field(ge=0)] = 2
+    """The most vendors in one strategy."""
+    require: Floors | None = None
+    """Two classes: floors on precision and recall."""
+    capacity: Exact | None = None
+    """Two classes: the most flags in a period."""
+    perspectives: dict[Name, Costs] = {}
+    """What the same decisions cost someone else."""
+    sweep: Sweep = Sweep()
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+    @property
+    def baseline_name(self) -> str:
+        return self.baseline or next(iter(self.models))
+
+    @property
+    def per_year(self) -> int:
+        return PER_YEAR[self.data.period]
+
+    @property
+    def is_projected(self) -> bool:
+        """Whether the plan's periods are the user's own, and not the replayed batches."""
+        return self.horizon is not None or self.volume is not None
+
+    def features_of(self, model: Model) -> list[str]:
+        return self.data.features if model.features is None else model.features
+
+    @property
+    def features(self) -> list[str]:
+        """Every column that some model sees."""
+        return distinct([*self.data.features, *(name for m in self.models.values() for name in m.features or ())])
+
+    def cost_blocks(self) -> dict[str, Costs]:
+        """Our costs and each perspective's, by dotted key."""
+        return {"costs": self.costs} | {f"perspectives.{name}": costs for name, costs in self.perspectives.items()}
+
+    def formulas(self) -> dict[str, Formula]:
+        """Every rule and cost, by dotted key."""
+        found = {f"models.{name}.decision": model.decision for name, model in self.models.items() if model.decision}
+        for block, costs in self.cost_blocks().items():
+            found |= {f"{block}.{key}": cost for key, cost in costs.entries().items()}
+        return found
+
+    def at_factor(self, factor: float) -> "Scenario":
+        return self.model_copy(update={"costs": self.costs.at_factor(factor)})

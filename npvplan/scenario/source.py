@@ -1,0 +1,188 @@
+"""A scenario as the user wrote it: its values, where they came from, and changes to them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from npvplan.errors import UserError, UserErrors, suggest
+from npvplan.scenario import limits, yaml_text
+from npvplan.scenario.consistency import contradictions
+from npvplan.scenario.messages import explain
+from npvplan.scenario.schema import Scenario
+from npvplan.scenario.values import ENDS, Range, number
+
+
+@dataclass(frozen=True)
+class Source:
+    values: dict[str, Any]
+    name: str = "scenario"
+    folder: Path = Path()
+    lines: dict[str, int] = field(default_factory=dict)
+    allow_import: tuple[str, ...] = ()
+
+    @classmethod
+    def open(cls, given: str | PathLike[str] | Mapping[str, Any], allow_import: tuple[str, ...] = ()) -> "Source":
+        if isinstance(given, Mapping):
+            return cls(_copied(given), folder=Path.cwd(), allow_import=allow_import)
+        path = Path(given)
+        try:
+            with path.open("rb") as file:
+                content = file.read(limits.SCENARIO_BYTES + 1)
+            if len(content) > limits.SCENARIO_BYTES:
+                raise UserError(f"{path}: this is over the limit of {limits.SCENARIO_BYTES:,} bytes for a scenario.")
+            values, lines = yaml_text.parse(content)
+        except OSError as error:
+            raise UserError(f"{path}: the scenario cannot be read: {error.strerror}. Check the path.") from None
+        except yaml_text.YamlError as error:
+            raise UserError(f"{path}:{error.line}: {error}") from None
+        if not isinstance(values, dict):
+            raise UserError(f"{path}:1: this is not a scenario. `npvplan init DATA` writes one for a data file.")
+        return cls(values, str(path), path.parent.absolute(), lines, allow_import)
+
+    def scenario(self) -> Scenario:
+        with self.locating():
+            scenario, errors = self.validated()
+            if errors or scenario is None:
+                raise UserErrors(errors)
+            limits.at_most(len(self.ranges()), limits.RANGES, "ranges", "Keep those that matter most.")
+        return scenario
+
+    def validated(self) -> tuple[Scenario | None, list[UserError]]:
+        """The typed scenario, if each block is sound, and the mistakes in it."""
+        context = {"folder": self.folder, "allow_import": self.allow_import}
+        try:
+            scenario = Scenario.model_validate(self.values, context=context)
+        except ValidationError as failure:
+            return None, list(explain(failure))
+        return scenario, contradictions(scenario)
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        """Gives errors that name a key their file and line."""
+        try:
+            yield
+        except UserError as failure:
+            errors = sorted(failure.each(), key=lambda error: self._line(error.key or "") or 0)
+            raise UserErrors(map(self._located, errors)) from failure.__cause__
+
+    def _located(self, error: UserError) -> UserError:
+        if error.key is None or isinstance(error, LocatedError):
+            return error
+        line = self._line(error.key)
+        place = [f"{self.name}:{line}" if line else self.name, *([error.key] if error.key else [])]
+        return LocatedError(": ".join(place), error)
+
+    def _line(self, key: str) -> int | None:
+        while key and key not in self.lines:
+            key = key.rpartition(".")[0]
+        return self.lines[key] if key else None
+
+    def changed(self, changes: Mapping[str, Any]) -> "Source":
+        """A copy with a new value at each dotted key. None removes the key."""
+        values = _copied(self.values)
+        for key, value in changes.items():
+            with self.locating():
+                self._check_names(key, changes, values)
+                _put(values, key, _copied(value), key)
+        return replace(self, values=values)
+
+    def _check_names(self, key: str, changes: Mapping[str, Any], values: dict[str, Any]) -> None:
+        """A change under a misspelt name must not pass for a new vendor, model or assumption."""
+        block, _, rest = key.partition(".")
+        known = values.get(block) or {}
+        if block not in ("vendors", "models", "assume") or not rest or not isinstance(known, dict):
+            return
+        name, deeper = _first_step(known, rest)
+        used = any(name in value for value in changes.values() if isinstance(value, str))
+        if name not in known and (not used if block == "assume" else deeper is not None):
+            raise UserError(f"there is no {name!r} under `{block}`. {suggest(name, known)}", key)
+
+    def ranges(self) -> dict[str, Range]:
+        """Every figure written as a range, by its dotted key."""
+        return {key: Range.parse(value, number) for key, value in _ranges(self.values, ())}
+
+    def text(self, portable: bool = False) -> str:
+        """The scenario as YAML. `portable` makes its paths absolute, so that it runs from any folder."""
+        return yaml_text.write(self._printable(self.values, (), portable))
+
+    def _printable(self, value: Any, path: tuple[str, ...], portable: bool) -> Any:
+        if isinstance(value, dict):
+            return {str(key): self._printable(item, (*path, key), portable) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._printable(item, path, portable) for item in value]
+        is_path = path[-1:] == ("file",) or path[-2:] == ("file", "path")
+        if is_path and isinstance(value, str | PathLike):
+            return str(self.folder / Path(value).expanduser()) if portable else Path(value).name
+        if value is None or type(value) in (str, int, float, bool):
+            return value
+        return value.item() if getattr(value, "ndim", None) == 0 else type(value).__name__
+
+
+class LocatedError(UserError):
+    """A mistake with its file, line and key in front. `cause` is the message without them."""
+
+    def __init__(self, place: str, error: UserError) -> None:
+        super().__init__(f"{place}: {error}", error.key)
+        self.cause = str(error)
+
+
+def parse_change(text: str) -> tuple[str, Any]:
+    """A change as typed on the command line: key=value."""
+    key, equals, value = text.partition("=")
+    if not equals or not key.strip():
+        raise UserError(f"--set {text}: write it as key=value, such as discount=8%.")
+    try:
+        return key.strip(), yaml_text.parse(value, at=tuple(key.strip().split(".")))[0]
+    except yaml_text.YamlError as error:
+        raise UserError(f"--set {text}: {error}") from None
+
+
+def _copied(value: Any, depth: int = 0) -> Any:
+    """A copy of the nesting that shares its leaves, which may be large tables."""
+    limits.at_most(depth, limits.SCENARIO_DEPTH, "levels of nesting", "Flatten the scenario.")
+    if isinstance(value, Mapping):
+        return {key: _copied(item, depth + 1) for key, item in value.items()}
+    return [_copied(item, depth + 1) for item in value] if isinstance(value, list) else value
+
+
+def _first_step(block: dict[str, Any], key: str) -> tuple[str, str | None]:
+    """The first name in a dotted key, and the rest. A name that the block has may itself hold dots."""
+    names = [str(name) for name in block if f"{key}.".startswith(f"{name}.")]
+    name = max(names, key=len, default=key.partition(".")[0])
+    return name, key[len(name) + 1 :] if key != name else None
+
+
+def _put(block: Any, key: str, value: Any, whole: str) -> None:
+    step: str | int
+    if isinstance(block, dict):
+        name, rest = _first_step(block, key)
+        step = next((known for known in block if str(known) == name), name)
+        if rest is not None and block.get(step) is None:
+            block[step] = {}
+        if rest is not None and step == "file" and not isinstance(block[step], dict):
+            block[step] = {"path": block[step]}
+    else:
+        name, rest = _first_step({}, key)
+        if not isinstance(block, list) or not name.isdecimal() or int(name) >= len(block):
+            raise UserError(f"there is no {name!r} to set here. Set the whole value above it.", whole)
+        step = int(name)
+    if rest is not None:
+        _put(block[step], rest, value, whole)
+    elif value is None and isinstance(block, dict) and ".params." not in whole:
+        block.pop(step, None)
+    else:
+        block[step] = value
+
+
+def _ranges(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
+    if isinstance(value, dict) and set(value) == set(ENDS) and path[-2:-1] != ("actions",):
+        if not any(isinstance(end, dict) for end in value.values()) and path[0] != "data":
+            yield ".".join(path), value
+    elif isinstance(value, dict | list) and "params" not in path[2:3]:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _ranges(item, (*path, str(key)))

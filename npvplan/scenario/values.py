@@ -1,0 +1,137 @@
+"""The kinds of value that a scenario holds: money, rates, ranges, delays, formulas and names."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainValidator
+
+from npvplan.errors import UserError
+from npvplan.scenario import limits
+from npvplan.scenario.formula import Formula
+
+ENDS = ("low", "likely", "high")
+
+
+class Ends(BaseModel):
+    """A figure that is not known exactly."""
+
+    low: float | str
+    likely: float | str
+    high: float | str
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float
+    likely: float
+    high: float
+
+    @classmethod
+    def parse(cls, given: dict[str, Any], read: Callable[[Any], float]) -> "Range":
+        if set(given) != set(ENDS):
+            raise UserError(f"a range needs exactly low, likely and high, not {', '.join(map(str, given))}.")
+        ends = cls(*(read(given[end]) for end in ENDS))
+        if ends.low > ends.high:
+            raise UserError(f"low ({ends.low:g}) is above high ({ends.high:g}). Swap them.")
+        if not ends.low <= ends.likely <= ends.high:
+            raise UserError(f"likely ({ends.likely:g}) must lie between low ({ends.low:g}) and high ({ends.high:g}).")
+        return ends
+
+
+def number(given: Any) -> float:
+    """A finite number, or a percentage."""
+    text = str(given).strip()
+    try:
+        value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise UserError(f"{text[:60]!r} is not a number. Write it like 1200.5, with no currency sign or comma.")
+    if abs(value) > limits.AMOUNT:
+        raise UserError(f"{text[:60]} is more than the limit of {limits.AMOUNT:g}.")
+    return value
+
+
+def _not_negative(given: Any) -> float:
+    if (value := number(given)) < 0:
+        raise UserError(f"{value:g} is negative. Use 0 or more.")
+    return value
+
+
+def _growth(given: Any) -> float:
+    if not -0.99 <= (value := number(given)) <= 100:
+        raise UserError(f"{given} is not a yearly rate. Use one from -99% to 10000%.")
+    return value
+
+
+def _rate(given: Any) -> float:
+    if (value := number(given)) > 1 and "%" not in str(given):
+        raise UserError(f"{value:g} would mean {value:.0%} a year. Write {value:g}% or {value / 100:g}.")
+    return _growth(given)
+
+
+def _share(given: Any) -> float:
+    if not 0 <= (value := number(given)) <= 1:
+        raise UserError(f"{given} is not a share. Use one from 0 to 1, or from 0% to 100%.")
+    return value
+
+
+def _likely(read: Callable[[Any], float]) -> Callable[[Any], float]:
+    return lambda given: Range.parse(given, read).likely if isinstance(given, dict) else read(given)
+
+
+def _formula(given: Any) -> Formula:
+    if isinstance(given, dict):
+        return Formula.of(Range.parse(given, number).likely)
+    if isinstance(given, list | bool):
+        raise UserError("this takes a number or a formula.")
+    try:
+        return Formula.of(number(given))
+    except UserError:
+        return Formula.parse(str(given))
+
+
+def _delay(given: Any) -> timedelta:
+    days = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
+    if isinstance(given, timedelta) and given >= timedelta(0):
+        return given
+    match = re.fullmatch(rf"(\d{{1,5}}(?:\.\d+)?) *({'|'.join(days)})s?", str(given).strip().lower())
+    if not match or float(match[1]) * days[match[2]] > 36_525:
+        raise UserError(f"{str(given)[:60]!r} is not a delay. Write it like '45 days'; the units: {', '.join(days)}.")
+    return timedelta(days=float(match[1]) * days[match[2]])
+
+
+def as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str | int | float | dict) else given
+
+
+def distinct(values: list[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))
+
+
+_Figure = float | str | Ends
+Number = Annotated[float, PlainValidator(_likely(number), json_schema_input_type=_Figure)]
+Amount = Annotated[float, PlainValidator(_likely(_not_negative), json_schema_input_type=_Figure)]
+Rate = Annotated[float, PlainValidator(_likely(_rate), json_schema_input_type=_Figure)]
+Growth = Annotated[float, PlainValidator(_likely(_growth), json_schema_input_type=_Figure)]
+Exact = Annotated[float, PlainValidator(_not_negative, json_schema_input_type=float | str)]
+ExactRate = Annotated[float, PlainValidator(_rate, json_schema_input_type=float | str)]
+Share = Annotated[float, PlainValidator(_share, json_schema_input_type=float | str)]
+Cost = Annotated[Formula, PlainValidator(_formula, json_schema_input_type=_Figure)]
+Delay = Annotated[timedelta, PlainValidator(_delay, json_schema_input_type=str)]
+Periods = Annotated[int, Field(ge=0, le=limits.PERIODS)]
+SomePeriods = Annotated[int, Field(ge=1, le=limits.PERIODS)]
+Word = Annotated[
+    str,
+    BeforeValidator(
+        lambda given: str(given) if isinstance(given, bool) else given, json_schema_input_type=str | float | bool
+    ),
+]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Columns = Annotated[
+    list[Name], BeforeValidator(as_list, json_schema_input_type=str | list[str]), AfterValidator(distinct)
+]

@@ -1,0 +1,105 @@
+"""YAML to plain values, and back. Text stays text (`no`, `007`), and each key's line is kept."""
+
+import io
+from dataclasses import dataclass, field
+from typing import Any
+
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode, YAMLError
+
+from npvplan.errors import UserError
+from npvplan.scenario import limits
+
+_TOO_DEEP = f"the scenario is nested more than the limit of {limits.SCENARIO_DEPTH} levels. Flatten it."
+
+
+class YamlError(UserError):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass
+class _Walk:
+    """Counts values as it goes, since a few aliases can stand for billions."""
+
+    lines: dict[str, int] = field(default_factory=dict)
+    seen: int = 0
+
+    def value(self, node: Node, path: tuple[str, ...]) -> Any:
+        self.seen += 1
+        line = node.start_mark.line + 1
+        self.lines.setdefault(".".join(path), line)
+        if len(path) > limits.SCENARIO_DEPTH:
+            raise YamlError(_TOO_DEEP, line)
+        if self.seen > limits.SCENARIO_VALUES:
+            raise YamlError(f"with its aliases, the scenario passes the limit of {limits.SCENARIO_VALUES:,} values.", line)
+        if isinstance(node, MappingNode):
+            return self._mapping(node, path)
+        if isinstance(node, SequenceNode):
+            return [self.value(item, (*path, str(index))) for index, item in enumerate(node.value)]
+        return node.value if node.style else _plain(node.value, typed="params" in path[2:3])
+
+    def _mapping(self, node: MappingNode, path: tuple[str, ...]) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key, item in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, ScalarNode):
+                raise YamlError("a key must be a plain name.", line)
+            if key.value in own:
+                raise YamlError(f"the key {key.value!r} is given twice. Keep one.", line)
+            if key.value == "<<":
+                merged = self._merged(item, path, line) | merged
+            else:
+                self.lines[".".join((*path, key.value))] = line
+                own[key.value] = self.value(item, (*path, key.value))
+        return merged | own
+
+    def _merged(self, node: Node, path: tuple[str, ...], line: int) -> dict[str, Any]:
+        blocks = self.value(node, (*path, "<<"))
+        blocks = blocks if isinstance(blocks, list) else [blocks]
+        if not all(isinstance(block, dict) for block in blocks):
+            raise YamlError("`<<` merges blocks of keys only.", line)
+        return {key: value for block in reversed(blocks) for key, value in block.items()}
+
+
+def _plain(text: str, typed: bool) -> Any:
+    """An unquoted word. It is a number only if that loses nothing, except in an estimator's settings (`typed`)."""
+    if text in ("", "~", "null"):
+        return None
+    if typed and text.lower() in ("true", "false", "none"):
+        return {"true": True, "false": False, "none": None}[text.lower()]
+    for kind in (int, float):
+        try:
+            if (typed or repr(kind(text)) == text) and not text.lstrip("-").isalpha():
+                return kind(text)
+        except ValueError:
+            continue
+    return text
+
+
+def parse(text: str | bytes, at: tuple[str, ...] = ()) -> tuple[Any, dict[str, int]]:
+    """The values in `text`, which stands at the key `at`, and the line of each dotted key."""
+    try:
+        node = YAML(typ="base", pure=True).compose(text)
+    except RecursionError:
+        raise YamlError(_TOO_DEEP, 1) from None
+    except (YAMLError, ValueError, AssertionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise YamlError(
+            f"this is not valid YAML: {cause}. Check indents, brackets and quotes, and save it as UTF-8.",
+            mark.line + 1 if mark else 1,
+        ) from None
+    walk = _Walk()
+    return (None if node is None else walk.value(node, at)), walk.lines
+
+
+def write(values: Any) -> str:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.default_flow_style = None
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.width = 120
+    text = io.StringIO()
+    yaml.dump(values, text)
+    return text.getvalue()
