@@ -126,9 +126,10 @@ class TypedColumn:
         digits, lettered = matches(cells.words, r"\d+"), matches(cells.words, _CODE)
         long = cells.words.filter(matches(cells.words, r"-?\d{16,}"))
         too_long = any(len(word) > 17 or abs(int(word)) > EXACT for word in long.to_pylist())
-        if not (self._figures.found & ~matches(cells.words, r"-?\d+(\.0+)?") & ~lettered).any():
-            if too_long or matches(cells.words, r"0\d+").any() or matches(cells.words, r"0\d+[A-Z]+").sum() > 1:
-                return True
+        padded = matches(cells.words, r"0\d+").any() or matches(cells.words, r"0\d+[A-Z]+").sum() > 1
+        fractions = self._figures.found & ~matches(cells.words, r"-?\d+(\.0+)?") & ~lettered
+        if (too_long or padded) and not fractions.any():
+            return True
         quantities = matches(cells.words, r"[1-9]\d*(K|M|MM|E\d+)")
         return bool((digits | lettered)[cells.filled].all() and (lettered & ~quantities).sum() >= _FEWEST_CODES)
 

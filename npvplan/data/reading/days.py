@@ -24,7 +24,8 @@ _WEEKDAY = re.compile(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+")
 _QUARTER = re.compile(r"(?i)(\d{4})[- ]?Q([1-4])|Q([1-4])[- /](\d{4})")
 SHAPE = (
     rf"(?i)(?:[a-z]{{3,9}}\W+)?(?:\d{{1,4}}[-/.] ?\d{{1,4}}(?:[-/.] ?\d{{1,4}})?(?:[T ,].*)?"
-    rf"|(?:\d{{1,4}}(?:st|nd|rd|th)?\W*)?(?:{_MONTH})(?:\W*\d.*)?)|\d{{4}}[- ]?Q[1-4]|Q[1-4][- /]\d{{4}}|\d{{8}}[T ]\d.*"
+    rf"|(?:\d{{1,4}}(?:st|nd|rd|th)?\W*)?(?:{_MONTH})(?:\W*\d.*)?)"
+    rf"|\d{{4}}[- ]?Q[1-4]|Q[1-4][- /]\d{{4}}|\d{{8}}[T ]\d.*"
 )
 """Whatever may be a date. It spares other columns the trial of every format."""
 

@@ -48,10 +48,11 @@ def _parse(text: str, delimiter: str, usual: int) -> Grid:
         odd[row.number - 1] = next(csv.reader(_lines(row.text), delimiter=delimiter, skipinitialspace=True), [])
         return "skip"
 
+    content = text.encode()
     names = [str(index) for index in range(usual)]
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(text.encode()),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+        pa.BufferReader(content),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=min(len(content) + 1, 1 << 30)),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
@@ -59,7 +60,7 @@ def _parse(text: str, delimiter: str, usual: int) -> Grid:
     )
     lengths = np.full(len(table) + len(odd), usual)
     lengths[list(odd)] = [len(cells) for cells in odd.values()]
-    columns = [column.combine_chunks() for column in table.columns]
+    columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     if odd:
         columns = _put_back(columns, odd)
     made = [Column.of_text(column) for column in columns]

@@ -42,8 +42,8 @@ class _LastRow:
         if len(self.cells) != 1 or len(self.headers) < 2 or min(self.cells) != min(self.headers):
             return False
         [(index, cell)] = self.cells.items()
-        set_apart = self.at - self.above[-1] > 1
-        alone = self.grid.lengths is not None and self.grid.lengths[self.at] == 1
+        set_apart = self.at - int(self.above[-1]) > 1
+        alone = self.grid.lengths is not None and int(self.grid.lengths[self.at]) == 1
         signs = set_apart + (alone or self._holds_figures(index)) + bool(_NOTE.match(cell))
         return signs >= 2 and not is_figure(cell)
 

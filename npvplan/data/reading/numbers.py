@@ -54,23 +54,30 @@ class Convention:
 
 def plain_numbers(column: Column, convention: Convention, codes_are_text: bool) -> np.ndarray | None:
     """The quick way through a column with nothing but unambiguous bare numbers and empty cells."""
-    text = column.text
+    text, head = column.text, column.text[:1000].filter(~column.stored[:1000])
+    mark = convention.decimal or ("," if pc.match_substring(head, ",").true_count else ".")
+    if mark == "," and not column.stored.all():
+        if column.stored.any() or not matches(head, r"[-+\d,eE]*").all() or pc.match_substring(text, ".").true_count:
+            return None
+        text = pc.replace_substring(text, ",", ".")
+    values = _floats(text)
+    if values is None or (np.abs(values) >= EXACT).any() or (codes_are_text and _has_leading_zero(text, values)):
+        return None
+    if column.stored.all() or convention.decimal or not pc.match_substring(text, ".").true_count:
+        return values
+    settled = matches(head, f".*[{mark}].*") & ~matches(head, f"[-+]?{AMBIGUOUS}")
+    return values if settled.any() else None
+
+
+def _floats(text: pa.Array) -> np.ndarray | None:
     try:
+        # A cast that fails is slow, so a few cells go first.
         text[:100].filter(pc.not_equal(text[:100], "")).cast(pa.float64())
         empty = pc.equal(text, "")
         values = (pc.if_else(empty, None, text) if empty.true_count else text).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    values = values.to_numpy(zero_copy_only=False, writable=True)
-    if (np.abs(values) >= EXACT).any():
-        return None
-    if codes_are_text and _has_leading_zero(text, values):
-        return None
-    if column.stored.all() or convention.decimal == "." or not mask(pc.match_substring(text, ".")).any():
-        return values
-    head = text[:1000].filter(~column.stored[:1000])
-    settled = (matches(head, r".*\..*") & ~matches(head, f"[-+]?{AMBIGUOUS}")).any()
-    return values if settled and convention.decimal is None else None
+    return values.to_numpy(zero_copy_only=False, writable=True)
 
 
 def _has_leading_zero(text: pa.Array, values: np.ndarray) -> bool:

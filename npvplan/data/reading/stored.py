@@ -56,5 +56,6 @@ def _spell(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, float | np.floating):
-        return "" if value != value else str(int(value)) if value.is_integer() and abs(value) < EXACT else str(value)
+        whole = value.is_integer() and -EXACT < float(value) < EXACT
+        return "" if np.isnan(value) else str(int(value) if whole else value)
     return "" if value is None or value is pd.NA or value is pd.NaT else str(value)

@@ -33,13 +33,13 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
 def _named(book: CalamineWorkbook, name: str, sheet: str) -> CalamineSheet:
     for known in book.sheet_names:
         if known.strip().casefold() == sheet.strip().casefold():
-            return book.get_sheet_by_name(known)
+            return book.get_sheet_by_name(known, load_merged_cells=False)
     raise UserError(f"{name} has no `sheet` named {sheet!r}. {suggest(sheet, book.sheet_names)}")
 
 
 def _only_table(book: CalamineWorkbook, name: str) -> CalamineSheet:
     shown = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]

@@ -1,0 +1,63 @@
+"""Reading and typing every column of a million mixed rows, against `pandas.read_csv`. The target is at most 3 times."""
+
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from npvplan.data.reading import read
+from npvplan.scenario.files import File
+
+
+def records(rows):
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "id": np.arange(rows),
+            "time": np.datetime64("2021-01-01") + random.integers(0, 3 * 365 * 86400, rows).astype("timedelta64[s]"),
+            "amount": random.lognormal(5, 1, rows).round(2),
+            "score": np.where(random.random(rows) < 0.05, np.nan, random.random(rows)),
+            "visits": random.poisson(3, rows),
+            "region": random.choice(["North", "South", "East", "West"], rows),
+            "shop": np.char.add("S", random.integers(0, 5000, rows).astype(str)),
+            "churned": random.choice(["yes", "no"], rows),
+        }
+    )
+
+
+def type_every_column(path):
+    sheet = read(File(path=path))
+    return [sheet.values(name) for name in sheet.columns]
+
+
+def best_seconds(work, repeats=3):
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds)
+
+
+def main(rows=1_000_000):
+    table = records(rows)
+    forms = {
+        "commas, ISO times": ({}, {}),
+        "semicolons, decimal commas, day first": ({"sep": ";", "decimal": ","}, {"date_format": "%d.%m.%Y %H:%M:%S"}),
+    }
+    print(f"{f'{rows:,} rows':<40}{'read_csv':>10}{'npvplan':>10}{'ratio':>8}")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "records.csv"
+        for name, (dialect, spelling) in forms.items():
+            table.to_csv(path, index=False, **dialect, **spelling)
+            theirs = best_seconds(partial(pd.read_csv, path, **dialect))
+            ours = best_seconds(partial(type_every_column, path))
+            print(f"{name:<40}{theirs:>9.2f}s{ours:>9.2f}s{ours / theirs:>8.1f}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
