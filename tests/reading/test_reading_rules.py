@@ -93,6 +93,11 @@ def test_a_record_named_total_is_kept(sheet_of):
     assert len(sheet_of("firm,sales\nBP,10\nEni,20\nTotal,25\n")) == 3
 
 
+@pytest.mark.parametrize("content", ["a,2019\nx,NA\ny,1\n", "a,b\n\nx,NA\ny,1\n", "a,b\nx,1\ny,1\nz,1\n,3\n"])
+def test_no_record_is_taken_for_a_header_or_a_total(content, sheet_of):
+    assert len(sheet_of(content)) == len(content.split()) - 1
+
+
 def test_headers(sheet_of):
     content = "Cost,COST,visits\n1,2,3\n"
     with pytest.raises(UserError, match="rename"):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -27,8 +28,10 @@ def read_delimited(content: bytes, name: str) -> Grid:
         raise UserError(f"{name} is not a table. Give a CSV, TSV, Excel or Parquet file.")
     text = content.decode(encoding)
     sample = "".join(islice(filter(str.strip, _lines(text[:_SAMPLE_CHARACTERS])), _SAMPLE_LINES))
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
+    if f'{delimiter} "' in sample:
+        text, sample = _without_padding(text, delimiter), _without_padding(sample, delimiter)
     widths = Counter(len(row) for row in csv.reader(_lines(sample), delimiter=delimiter))
     grid = _parse(text, delimiter, usual=max(widths, key=lambda width: (widths[width], width), default=1))
     if grid.height < text.count("\n") + (not text.endswith("\n")) or _ends_in_line_break(grid):
@@ -38,6 +41,12 @@ def read_delimited(content: bytes, name: str) -> Grid:
 
 def _lines(text: str) -> Iterator[str]:
     return io.StringIO(text, newline="")
+
+
+def _without_padding(text: str, delimiter: str) -> str:
+    """A quote opens a cell only straight after the delimiter. Quoted cells are matched whole, so they are kept."""
+    mark = re.escape(delimiter)
+    return re.sub(rf'(?m)(^|{mark}) *("[^"]*(?:""[^"]*)*")', r"\1\2", text)
 
 
 def _parse(text: str, delimiter: str, usual: int) -> Grid:

@@ -52,7 +52,9 @@ class _LastRow:
             return False
         first, *rest = self.cells
         if not _TOTAL.fullmatch(self.cells[first]):
-            return self._has_gap() and all(self._is_sum(index, terms=3) for index in self.cells)
+            # One small number can equal the sum of a few others by chance.
+            terms = 3 if rest or len(self.cells[first]) > 3 else 10
+            return self._has_gap() and all(self._is_sum(index, terms) for index in self.cells)
         if first not in self.headers or self._recurs(first):
             return False
         if len(self.headers) > 1 and first not in text and self._holds_figures(first):

@@ -83,9 +83,10 @@ def _header_row(grid: Grid, head: list[int]) -> int:
             continue
         below = rows[index + 1]
         set_apart = head[index + 1] > at + 1 and widths[index + 1] >= widths[index]
-        outdone = widths[index + 1] > widths[index] or set_apart or _has_figures(rows[index])
-        if not (outdone and not _has_figures(below) and any(map(_has_figures, rows[index + 2 : index + 3]))):
-            return at
+        caption = rows[index][0].endswith(":") or (set_apart and (widths[index] == 1 or _has_figures(rows[index])))
+        header_below = not _has_figures(below) and any(map(_has_figures, rows[index + 2 : index + 3]))
+        if not (header_below and (caption or widths[index + 1] > widths[index])):
+            return head[0] if all(map(is_figure, rows[index])) else at
     return head[0]
 
 
@@ -95,4 +96,4 @@ def _width(row: list[str]) -> int:
 
 
 def _has_figures(row: list[str]) -> bool:
-    return any(map(is_figure, row))
+    return any(is_figure(cell) or cell.upper() in ("NA", "N/A", "#N/A", "NULL", "NAN") for cell in row)

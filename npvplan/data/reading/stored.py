@@ -14,7 +14,7 @@ EXACT = 2**53
 def spell_floats(floats: pa.Array) -> pa.Array:
     """The shortest text that reads back the same; whole numbers have no decimals and no exponent."""
     values = floats.to_numpy(zero_copy_only=False)
-    whole = (np.abs(values) < EXACT) & (values == np.floor(values))
+    whole = (np.abs(values) < np.float64(EXACT)) & (values == np.floor(values))
     digits = pa.array(np.where(whole, values, 0).astype(np.int64)).cast(pa.large_string())
     text = digits if whole.all() else pc.if_else(whole, digits, floats.cast(pa.large_string()))
     return pc.if_else(np.isnan(values), "", text)
@@ -47,7 +47,7 @@ def from_series(series: pd.Series) -> Column:
 
 
 def from_objects(values: list[object]) -> Column:
-    text = [value if isinstance(value, str) else _spell(value) for value in values]
+    text = [(value if isinstance(value, str) else _spell(value)).encode(errors="replace") for value in values]
     stored = np.array([not isinstance(value, str) for value in values], bool)
     return Column(pa.array(text, pa.large_string()), stored)
 
