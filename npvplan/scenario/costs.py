@@ -43,7 +43,7 @@ class Costs(Block):
     def _one_form(self) -> Self:
         if len({_form_of(key) for key in self.model_fields_set}) != 1:
             raise UserError(
-                "give exactly one form of costs: false_positive and false_negative; actions; squared; or over and under."
+                "give one form of costs: false_positive and false_negative; actions; squared; or over and under."
             )
         if missing := [key for key in _NEEDS[self.form] if key not in self.model_fields_set]:
             raise UserError(f"{missing[0]} is missing. Add it.")
@@ -70,6 +70,11 @@ class Costs(Block):
     def classes(self) -> tuple[str, ...]:
         """The outcomes that `actions` names."""
         return tuple(dict.fromkeys(outcome for row in self.actions.values() for outcome in row))
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """In the order of a prediction's columns. A quantity has none."""
+        return ("negative", "positive") if self.form == "two_classes" else self.classes
 
     @property
     def action_names(self) -> tuple[str, ...]:

@@ -1,18 +1,28 @@
 """Pydantic's findings, in words for the person who wrote the scenario."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from npvplan.errors import UserError, suggest
+from npvplan.errors import UserError, UserErrors, suggest
 from npvplan.scenario.schema import Scenario
 
+B = TypeVar("B", bound=BaseModel)
 
-def explain(failure: ValidationError) -> Iterator[UserError]:
+
+def checked(block: type[B], values: dict[str, Any], name: str) -> B:
+    """One block of a scenario, given on its own."""
+    try:
+        return block.model_validate(values)
+    except ValidationError as failure:
+        raise UserErrors(UserError(f"{error.key}: {error}") for error in explain(failure, name)) from None
+
+
+def explain(failure: ValidationError, *at: str) -> Iterator[UserError]:
     for detail in failure.errors(include_url=False):
-        path = [str(step) for step in detail["loc"] if step not in ("<number>", "<list>", "<growing>", "[key]")]
+        path = [str(step) for step in (*at, *detail["loc"]) if step not in ("<number>", "<list>", "<growing>", "[key]")]
         cause = detail.get("ctx", {}).get("error")
         if isinstance(cause, UserError):
             yield from (UserError(str(one), ".".join(path + ([one.key] if one.key else []))) for one in cause.each())

@@ -31,7 +31,9 @@ class Model(Block):
     """Paid each period."""
     lead_time: Periods = 0
     """Periods until it is ready. The baseline runs meanwhile."""
-    retrain_every: Annotated[SomePeriods | None, WithJsonSchema({"anyOf": [{"type": "integer"}, {"const": "never"}]})] = 1
+    retrain_every: Annotated[
+        SomePeriods | None, WithJsonSchema({"anyOf": [{"type": "integer"}, {"const": "never"}]})
+    ] = 1
     """Batches between refits, or `never`."""
     window: SomePeriods | None = None
     """How many batches back it looks."""

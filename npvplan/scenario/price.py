@@ -76,10 +76,15 @@ class Price(Block):
         """The same terms at one unit price."""
         return self.model_copy(update={"each": each, "tiers": None})
 
-    def scaled(self, multiple: float, also: tuple[str, ...] = ()) -> "Price":
-        """The same terms with every unit price, and the amounts named in `also`, multiplied."""
-        update: dict[str, object] = {key: getattr(self, key) * multiple for key in ("each", *also)}
+    def scaled(self, multiple: float) -> "Price":
+        """The same terms with every unit price multiplied."""
+        update: dict[str, object] = {"each": self.each * multiple}
         if self.tiers:
             steps = [step.model_copy(update={"each": step.each * multiple}) for step in self.tiers.steps]
             update["tiers"] = self.tiers.model_copy(update={"steps": steps})
         return self.model_copy(update=update)
+
+    def discounted(self, multiple: float) -> "Price":
+        """The whole quote at a multiple of itself."""
+        fees = {key: getattr(self, key) * multiple for key in ("minimum", "licence", "setup", "history", "exit")}
+        return self.scaled(multiple).model_copy(update=fees)

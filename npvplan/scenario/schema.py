@@ -8,7 +8,7 @@ from npvplan.errors import UserError
 from npvplan.scenario import limits
 from npvplan.scenario.base import Block
 from npvplan.scenario.costs import Costs
-from npvplan.scenario.files import FileOrPath
+from npvplan.scenario.files import File, FileOrPath
 from npvplan.scenario.formula import Formula
 from npvplan.scenario.models import Model
 from npvplan.scenario.values import (
@@ -197,6 +197,10 @@ class Scenario(Block):
     def cost_blocks(self) -> dict[str, Costs]:
         """Our costs and each perspective's, by dotted key."""
         return {"costs": self.costs} | {f"perspectives.{name}": costs for name, costs in self.perspectives.items()}
+
+    def files(self) -> dict[str, File]:
+        """Every file, by the dotted key of its block."""
+        return {"data": self.data.file} | {f"vendors.{name}": v.file for name, v in self.vendors.items() if v.file}
 
     def formulas(self) -> dict[str, Formula]:
         """Every rule and cost, by dotted key."""

@@ -110,6 +110,10 @@ class Source:
         """The scenario as YAML. `portable` makes its paths absolute, so that it runs from any folder."""
         return yaml_text.write(self._printable(self.values, (), portable))
 
+    def flat(self) -> dict[str, str | float]:
+        """Every value by its dotted key, with lists of plain values as text."""
+        return dict(_leaves(self._printable(self.values, (), portable=False), ()))
+
     def _printable(self, value: Any, path: tuple[str, ...], portable: bool) -> Any:
         if isinstance(value, dict):
             return {str(key): self._printable(item, (*path, key), portable) for key, item in value.items()}
@@ -177,6 +181,16 @@ def _put(block: Any, key: str, value: Any, whole: str) -> None:
         block.pop(step, None)
     else:
         block[step] = value
+
+
+def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str | float]]:
+    if isinstance(value, list) and not any(isinstance(item, dict | list) for item in value):
+        yield ".".join(path), ", ".join(map(str, value))
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _leaves(item, (*path, str(key)))
+    elif value is not None:
+        yield ".".join(path), value if type(value) in (int, float) else str(value)
 
 
 def _ranges(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:

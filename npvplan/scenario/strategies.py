@@ -68,7 +68,7 @@ class Grid:
         strategies = tuple(islice(found, limits.STRATEGIES + 1))
         if len(strategies) > limits.STRATEGIES:
             raise UserError(
-                f"the grid passes the limit of {limits.STRATEGIES:,} strategies. Lower `combine`, or try fewer at once.",
+                f"the grid passes the limit of {limits.STRATEGIES:,} strategies. Lower `combine`, or try fewer.",
                 "vendors" if scenario.vendors else "models",
             )
         if twice := [name for name, count in Counter(strategy.id for strategy in strategies).items() if count > 1]:

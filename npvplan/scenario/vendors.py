@@ -53,9 +53,10 @@ class Vendor(Block):
         AfterValidator(distinct),
     ] = []
     """How to sum up several rows with one key."""
-    buy: Annotated[
-        list[Way], BeforeValidator(as_list, json_schema_input_type=Way | list[Way]), Field(min_length=1)
-    ] = ["all", "targeted"]
+    buy: Annotated[list[Way], BeforeValidator(as_list, json_schema_input_type=Way | list[Way]), Field(min_length=1)] = [
+        "all",
+        "targeted",
+    ]
     """The ways to try."""
     explore: Share = 0.05
     """The random share that `targeted` buys in order to keep learning."""

@@ -32,12 +32,14 @@ class _Walk:
         if len(path) > limits.SCENARIO_DEPTH:
             raise YamlError(_TOO_DEEP, line)
         if self.seen > limits.SCENARIO_VALUES:
-            raise YamlError(f"with its aliases, the scenario passes the limit of {limits.SCENARIO_VALUES:,} values.", line)
+            raise YamlError(
+                f"with its aliases, the scenario passes the limit of {limits.SCENARIO_VALUES:,} values.", line
+            )
         if isinstance(node, MappingNode):
             return self._mapping(node, path)
         if isinstance(node, SequenceNode):
             return [self.value(item, (*path, str(index))) for index, item in enumerate(node.value)]
-        return node.value if node.style else _plain(node.value, typed="params" in path[2:3])
+        return node.value if getattr(node, "style", None) else _plain(node.value, typed="params" in path[2:3])
 
     def _mapping(self, node: MappingNode, path: tuple[str, ...]) -> dict[str, Any]:
         own: dict[str, Any] = {}

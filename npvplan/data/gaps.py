@@ -1,0 +1,37 @@
+"""Gaps whose true values we know, for a vendor of missing values that has no file."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from npvplan.data import draws
+from npvplan.data.records import Records
+from npvplan.errors import UserError, listing
+
+
+def imitate_gaps(
+    records: Records, batch: np.ndarray, columns: list[str], seed: int
+) -> tuple[Records, np.ndarray, pd.DataFrame]:
+    """The complete records with gaps like the real ones made in them, their batches, and their true features.
+
+    It goes batch by batch, so that no later batch has a say, and each keeps its weight and its share of gaps.
+    """
+    gaps = records.features[columns].isna().to_numpy()
+    complete = ~gaps.any(axis=1)
+    made, weight = np.zeros_like(gaps), records.weight.copy()
+    for rows in np.split(np.arange(len(batch)), np.flatnonzero(np.diff(batch)) + 1):
+        whole, holed = rows[complete[rows]], rows[~complete[rows]]
+        if not len(whole):
+            raise UserError(
+                f"no record of batch {batch[rows[0]] + 1} has all of {listing(columns)}, so none can play the vendor. "
+                "Sell fewer columns, use longer batches, or give the vendor's `file`."
+            )
+        chance = draws.generator(seed, f"gaps {batch[rows[0]]}")
+        chosen = chance.choice(whole, round(len(whole) * len(holed) / len(rows)), replace=False)
+        made[chosen] = gaps[chance.choice(holed, len(chosen))] if len(chosen) else False
+        weight[whole] *= weight[rows].sum() / weight[whole].sum()
+    kept = np.flatnonzero(complete)
+    rest = replace(records, weight=weight).take(kept)
+    masked = {column: rest.features[column].mask(made[kept, place]) for place, column in enumerate(columns)}
+    return replace(rest, features=rest.features.assign(**masked)), batch[kept], rest.features
