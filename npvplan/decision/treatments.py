@@ -1,0 +1,34 @@
+"""The four ways to treat costs.
+
+`none` and `threshold` share a model of the outcome. `weights` and `metacost` refit on the right action, so their
+predictions are over actions, and a cost threshold on top would count the costs twice.
+"""
+
+import numpy as np
+
+from npvplan.decision.learners import Learner
+from npvplan.decision.loss import ClassLoss, Loss, first_best
+from npvplan.decision.sample import Examples
+from npvplan.scenario.models import Treatment
+
+BAGS = 10
+
+
+def act(treatment: Treatment, loss: Loss, prediction: np.ndarray) -> np.ndarray:
+    if treatment == "threshold":
+        return loss.best(prediction)
+    return loss.likeliest(prediction) if treatment == "none" else first_best(prediction)
+
+
+def weighted(loss: ClassLoss, outcome: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Labels and weights for `weights`: each record counts for what getting it wrong would cost."""
+    regret = weight * loss.regret(outcome)
+    return loss.right(outcome), regret if regret.any() else weight
+
+
+def bagged(learner: Learner, examples: Examples) -> np.ndarray:
+    """MetaCost's first step, which reads no costs: each example's class probabilities, over bootstrap fits."""
+    chance = np.random.default_rng(learner.seed)
+    count = len(examples.outcome)
+    draws = (np.bincount(chance.integers(count, size=count), minlength=count) for _ in range(BAGS))
+    return sum(learner.resampled(examples, draws), start=np.zeros((1, 1), dtype=np.float32)) / BAGS
