@@ -1,0 +1,1 @@
+"""What one more field is worth for one record. Knows nothing of time or contracts."""
