@@ -1,0 +1,89 @@
+"""The plan's periods and their volumes."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from npvplan.data.history import History
+from npvplan.errors import UserError
+from npvplan.ledger.cash import OFFSETS, Clock
+from npvplan.scenario import Scenario
+from npvplan.scenario.schema import GrowingVolume
+
+
+@dataclass(frozen=True, eq=False)
+class Horizon:
+    volume: np.ndarray
+    replayed: np.ndarray  # the volume of each scored batch
+    pooled: bool  # whether each period takes the replay's mean per record, and not its own batch's figures
+    clock: Clock
+    budget: np.ndarray | None  # for each year of the clock
+
+    @classmethod
+    def of(cls, scenario: Scenario, history: History, pooled: bool = False) -> "Horizon":
+        volume = _volume(scenario, history.volume)
+        prices = [vendor.price for vendor in scenario.vendors.values()]
+        wait = max([model.lead_time for model in scenario.models.values()] + [price.lead_time for price in prices])
+        length = max(len(volume), wait + 1) + max((price.term for price in prices), default=0)
+        clock = Clock(length, scenario.per_year, scenario.discount, OFFSETS[scenario.timing])
+        growth = max([1.0, *(1 + price.rises for price in prices)]) / min(1, 1 + scenario.discount)
+        if not volume.max() < 1e18 or math.log10(growth) * length / scenario.per_year > 30:
+            raise UserError("over so many years, these rates grow past any sum of money. Check them.", "horizon")
+        return cls(
+            volume, history.volume, pooled or scenario.is_projected, clock, _budget(scenario, len(volume), clock)
+        )
+
+    def __len__(self) -> int:
+        return len(self.volume)
+
+    @cached_property
+    def scale(self) -> np.ndarray:
+        """Pooled: each period's volume, as a multiple of the whole replay's."""
+        return self.volume / self.replayed.sum()
+
+    def projected(self, by_batch: np.ndarray) -> np.ndarray:
+        """From sums over each scored batch to sums over each period."""
+        return self.scale * by_batch.sum() if self.pooled else by_batch
+
+    def batch_weights(self, period_weights: np.ndarray) -> np.ndarray:
+        """What each batch's sums count for, in a weighted sum over the periods."""
+        return np.full(len(self.replayed), self.scale @ period_weights) if self.pooled else period_weights
+
+    @cached_property
+    def discounts(self) -> np.ndarray:
+        return self.clock.factors.running[: len(self)]
+
+    def padded(self, by_period: np.ndarray) -> np.ndarray:
+        """Out to the length of the clock."""
+        whole = np.zeros((*by_period.shape[:-1], self.clock.length))
+        whole[..., : len(self)] = by_period
+        return whole
+
+    def affords(self, by_year: np.ndarray, budget: np.ndarray | None) -> np.ndarray:
+        return np.all(by_year <= (np.inf if budget is None else budget * (1 + 1e-9) + 1e-9), axis=-1)
+
+
+def _volume(scenario: Scenario, replayed: np.ndarray) -> np.ndarray:
+    given = scenario.volume
+    if not scenario.is_projected:
+        return replayed
+    if isinstance(given, list):
+        return np.array(given)
+    periods = np.arange(scenario.horizon or len(replayed))
+    if isinstance(given, GrowingVolume):
+        with np.errstate(over="ignore", invalid="ignore"):
+            return given.start * (1 + given.growth) ** (periods / scenario.per_year)
+    return np.full(len(periods), replayed.mean() if given is None else given)
+
+
+def _budget(scenario: Scenario, periods: int, clock: Clock) -> np.ndarray | None:
+    """What a contract still owes after the last listed year is held to that year's budget."""
+    if scenario.budget is None:
+        return None
+    listed = scenario.budget if isinstance(scenario.budget, list) else [scenario.budget]
+    years = math.ceil(periods / scenario.per_year)
+    if isinstance(scenario.budget, list) and len(listed) < years:
+        raise UserError(f"`budget` lists {len(listed)} year(s), but the plan spans {years}. Give one a year.", "budget")
+    return np.array(listed)[np.minimum(np.arange(clock.year[-1] + 1), len(listed) - 1)]
