@@ -1,0 +1,1 @@
+"""What to do, and when: the cheapest sequence of strategies."""

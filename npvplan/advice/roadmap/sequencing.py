@@ -1,0 +1,115 @@
+"""The roadmap as a mixed-integer program: one strategy in each epoch, with one-off costs, terms and exits."""
+
+from collections import defaultdict
+from itertools import groupby
+
+import numpy as np
+
+from npvplan.advice.roadmap.program import Program
+from npvplan.advice.roadmap.tables import Asset, Tables
+from npvplan.ledger.accounts import Step
+from npvplan.scenario import Strategy
+
+
+class Sequencing:
+    def __init__(self, tables: Tables, allowed: dict[Strategy, np.ndarray]) -> None:
+        """`allowed` says in which epochs each strategy may decide."""
+        self._tables, self._program, self._strategies = tables, Program(), list(allowed)
+        self._runs = self._program.variables(np.array(list(allowed.values())), whole=True)
+        self._program.require([(1, self._runs.T)], 1, 1)
+        costs = np.array([tables.running(strategy) for strategy in allowed])
+        costs[..., 0] -= np.median(costs[..., 0], axis=0)  # one always runs, so only differences matter
+        self._program.charge(self._runs, costs)
+        users: dict[Asset, list[int]] = defaultdict(list)
+        for place, strategy in enumerate(allowed):
+            for asset in tables.assets(strategy):
+                users[asset].append(place)
+        for asset, places in users.items():
+            self._add_asset(asset, places)
+
+    def solve(self, budget: np.ndarray | None, seconds: float) -> tuple[list[Step] | None, bool]:
+        """The cheapest steps, if there are any, and whether the solver proved that."""
+        solution = self._program.solve(budget, seconds)
+        if solution.values is None:
+            return None, solution.proven
+        chosen = solution.values[self._runs].argmax(axis=0).tolist()
+        steps = zip(self._tables.starts.tolist(), (self._strategies[place] for place in chosen), strict=True)
+        return merged(list(steps)), solution.proven
+
+    def _any_of(self, places: list[int]) -> np.ndarray:
+        """By epoch: whether one of these strategies runs."""
+        if len(places) == 1:
+            return self._runs[places[0]]
+        used = self._program.variables(self._runs[places].max(axis=0) != Program.NEVER)
+        self._program.require([(1, used), (-1, self._runs[places].T)])
+        return used
+
+    def _turned_on(self, may: np.ndarray, cause: np.ndarray, costs: np.ndarray) -> np.ndarray:
+        """By epoch: a state that, once on, stays on. It turns on only with its `cause`, and is charged then."""
+        program, state = self._program, self._program.variables(np.maximum.accumulate(may), whole=True)
+        program.require([(1, state), (-1, _before(state))], 0, np.inf)
+        program.require([(1, state), (-1, _before(state)), (-1, cause)], -np.inf, 0)
+        program.charge(state, costs)
+        program.charge(_before(state), -costs)
+        return state
+
+    def _add_asset(self, asset: Asset, places: list[int]) -> None:
+        kind, owner, _ = asset
+        costs = self._tables.assets(self._strategies[places[0]])[asset]
+        if kind != "vendor" and not costs.any():
+            return
+        used = self._any_of(places)
+        begun = self._turned_on(used != Program.NEVER, used, costs)
+        if kind == "vendor":
+            self._add_contract(owner, places, used, begun)
+        else:
+            self._program.require([(1, begun), (-1, used)], 0, np.inf)
+
+    def _add_contract(self, vendor: str, places: list[int], used: np.ndarray, begun: np.ndarray) -> None:
+        tables, program, kept = self._tables, self._program, begun
+        if tables.staying(vendor).any() or tables.leaving(vendor).any():
+            left = self._turned_on(_before(used) != Program.NEVER, _before(used), tables.leaving(vendor))
+            kept = program.variables(begun != Program.NEVER)
+            program.require([(1, kept), (1, left), (-1, begun)])
+            program.require([(1, kept[-1:]), (-1, used[-1:])])  # a contract no longer used has to be left
+            self._charge_by_age(begun, kept[None], tables.staying(vendor)[None])
+        program.require([(1, kept), (-1, used)], 0, np.inf)
+        manners: dict[object, list[int]] = defaultdict(list)
+        for place in places:
+            manners[tables.manner(self._strategies[place], vendor)].append(place)
+        usage = np.array([tables.usage(self._strategies[alike[0]], vendor) for alike in manners.values()])
+        self._charge_by_age(begun, np.array([self._any_of(alike) for alike in manners.values()]), usage)
+
+    def _charge_by_age(self, begun: np.ndarray, states: np.ndarray, costs: np.ndarray) -> None:
+        """Charges `states` (by state and epoch, at most one on) costs that depend on when the contract began.
+
+        In each epoch the possible beginnings fall into a few groups of equal cost. Each state is split over the
+        groups, and a group can take a share only if the contract began in it.
+        """
+        program, earlier, first = self._program, _before(begun), int(np.argmax(begun != Program.NEVER))
+        if costs.shape[1] == 1:
+            program.charge(states, costs[:, 0])
+            return
+        for epoch in range(first, len(begun)):
+            groups: dict[bytes, list[list[int]]] = defaultdict(list)
+            for key, run in groupby(range(first, epoch + 1), key=lambda start: costs[:, start, epoch].tobytes()):
+                groups[key].append(list(run))
+            by_group = costs[:, [runs[0][0] for runs in groups.values()], epoch]
+            if len(groups) == 1:
+                program.charge(states[:, epoch], by_group)
+                continue
+            shares = program.variables(np.repeat(states[:, epoch, None] != Program.NEVER, len(groups), axis=1))
+            program.charge(shares, by_group)
+            program.require([(1, shares), (-1, states[:, epoch])])
+            ends = np.full((2, len(groups), max(map(len, groups.values()))), Program.NEVER)
+            for place, runs in enumerate(groups.values()):
+                ends[:, place, : len(runs)] = [begun[run[-1]] for run in runs], [earlier[run[0]] for run in runs]
+            program.require([(1, shares.T), (-1, ends[0]), (1, ends[1])], -np.inf, 0)
+
+
+def _before(by_epoch: np.ndarray) -> np.ndarray:
+    return np.append(Program.NEVER, by_epoch[:-1])
+
+
+def merged(steps: list[Step]) -> list[Step]:
+    return [next(run) for _, run in groupby(steps, key=lambda step: step[1])]

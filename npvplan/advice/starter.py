@@ -1,0 +1,157 @@
+"""A first guess at a scenario, from the data alone."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from npvplan.advice.audit.leaks import gives_away
+from npvplan.data.outcomes import meaning
+from npvplan.data.reading import Sheet
+from npvplan.errors import UserError, listing, suggest
+
+_SURE_TARGETS = ("target", "label", "outcome", "y")
+_TARGET_WORDS = (*_SURE_TARGETS, "class", "default", "defaulted", "fraud", "churn", "churned", "late", "arrest", "bad")
+_ID_WORDS = {"id", "key", "uuid", "guid", "number", "no", "nr", "ref", "index", "row", "rownames", "unnamed"}
+_MOST_CLASSES = 12
+
+
+@dataclass
+class Guess:
+    target: str
+    classes: list[str]  # empty for a quantity
+    positive: str | None = None
+    time: str | None = None
+    period: str = "month"
+    batches: int = 10
+    id: str | None = None
+    features: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # and why
+
+
+def guess(sheet: Sheet, target: str | None, positive: str | None, time: str | None) -> Guess:
+    columns, unreadable = _readable(sheet)
+    target = sheet.header(target) if target else _likely_target(columns, unreadable)
+    found, outcome = _outcome(sheet, target, positive)
+    columns.pop(target, None)
+    found.left_out = {name: reason for name, reason in unreadable.items() if name != target}
+    found.time = sheet.header(time) if time else _likely_time(columns, unreadable)
+    if found.time:
+        columns.pop(found.time, None)
+        found.left_out.pop(found.time, None)
+        found.period = _period(sheet.times(found.time))
+    found.batches = int(np.clip(len(sheet) // 100, 2, 10))
+    known = ~np.isnan(outcome)
+    for name, column in columns.items():
+        if reason := _unfit(name, column[known], outcome[known], is_quantity=not found.classes):
+            found.left_out[name] = reason
+            found.id = found.id or (name if reason.startswith("an id") else None)
+        else:
+            found.features.append(name)
+    return found
+
+
+def _readable(sheet: Sheet) -> tuple[dict[str, pd.Series], dict[str, str]]:
+    columns, unreadable = {}, {}
+    for name in filter(None, sheet.columns):
+        try:
+            columns[name] = sheet.values(name)
+        except UserError as error:
+            unreadable[name] = f"it cannot be read as it is: {error}"
+    return columns, unreadable
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())) | {name.lower()}
+
+
+def _likely_target(columns: dict[str, pd.Series], unreadable: dict[str, str]) -> str:
+    """By its name; else the last column, unless that is no class and an earlier one has two values."""
+    varied = [name for name, column in columns.items() if column.nunique() > 1 and column.dtype.kind != "M"]
+    if not varied:
+        raise UserError(next(iter(unreadable.values()), "no column varies, so there is nothing to predict."))
+    for word in _TARGET_WORDS:
+        named = [name for name in varied if name.lower() == word or (len(word) > 1 and word in _words(name))]
+        if classed := [
+            name for name in named if columns[name].nunique() <= _MOST_CLASSES or name.lower() in _SURE_TARGETS
+        ]:
+            return classed[-1]
+    two = [
+        name
+        for name in varied
+        if columns[name].nunique() == 2 and not _words(name) & {"sex", "gender", "male", "female"}
+    ]
+    return varied[-1] if columns[varied[-1]].nunique() <= _MOST_CLASSES or not two else two[-1]
+
+
+def _outcome(sheet: Sheet, target: str, positive: str | None) -> tuple[Guess, np.ndarray]:
+    labels = sheet.labels(target)
+    by_meaning = {meaning(word): word for word in labels.cat.categories}
+    if len(by_meaning) > _MOST_CLASSES and positive is None:
+        if sheet.values(target).dtype.kind != "f":
+            raise UserError(f"{target!r} holds {len(by_meaning):,} different words. Name the outcome with --target.")
+        return Guess(target, []), sheet.numbers(target).to_numpy()
+    if len(by_meaning) < 2:
+        raise UserError(
+            f"{target!r} holds only {listing(by_meaning.values()) or 'blanks'}. Name the outcome with --target."
+        )
+    if positive is not None and meaning(positive) not in by_meaning:
+        raise UserError(f"{target!r} is never {positive!r}. {suggest(positive, by_meaning.values())}")
+    if positive is None and len(by_meaning) == 2:
+        positive = by_meaning.get("1") or labels.value_counts().index[-1]
+    codes = labels.cat.codes.to_numpy()
+    outcome = (
+        codes if positive is None else np.array([meaning(w) == meaning(positive) for w in labels.cat.categories])[codes]
+    )
+    return Guess(target, list(by_meaning.values()), positive), np.where(codes < 0, np.nan, outcome)
+
+
+def _likely_time(columns: dict[str, pd.Series], unreadable: dict[str, str]) -> str | None:
+    """Of the full columns of dates, the earliest that is no birthday: later ones record what happened next."""
+    dates = {
+        name: column.dt.tz_localize(None).median()
+        for name, column in columns.items()
+        if column.dtype.kind == "M"
+        and column.notna().all()
+        and column.nunique() > 1
+        and not _words(name) & {"birth", "born", "dob"}
+    }
+    if not dates and (
+        unclear := [name for name in unreadable if "date_format" in unreadable[name] or _words(name) & {"date", "time"}]
+    ):
+        raise UserError(unreadable[unclear[0]].partition(": ")[2] + " Here, --date-format sets it.")
+    return min(dates, key=dates.__getitem__, default=None)
+
+
+def _period(times: pd.Series) -> str:
+    days = (times.max() - times.min()).days
+    return next(
+        (period for period, most in (("day", 35), ("week", 170), ("month", 1830), ("quarter", 5500)) if days <= most),
+        "year",
+    )
+
+
+def _unfit(name: str, column: pd.Series, outcome: np.ndarray, is_quantity: bool) -> str | None:
+    present = column.dropna()
+    distinct = present.nunique()
+    if column.dtype.kind == "M":
+        return "another date; it may have been written after the decision"
+    whole = column.dtype.kind == "f" and bool((present % 1 == 0).all())
+    named = bool(_words(name) & _ID_WORDS)
+    counts_up = whole and (
+        present.is_monotonic_increasing or np.ptp(present.to_numpy()) < 1.01 * len(present) if len(present) else False
+    )
+    if distinct > 0.95 * len(column) and (column.dtype.kind != "f" or (whole and (named or counts_up))):
+        return "an id: nearly every record has its own"
+    if "id" in _words(name) and distinct > _MOST_CLASSES:
+        return "a key, by its name; if its records err together, name it in `together`"
+    if how := gives_away(column, outcome, is_quantity):
+        return f"{'its blanks give' if how == 'blanks' else 'it gives'} the outcome away, as if filled in afterwards"
+    if distinct < 2 and len(present) in (0, len(column)):
+        return "it never varies"
+    return (
+        "free text: most records have their own"
+        if column.dtype.kind != "f" and distinct > max(0.5 * len(column), 50)
+        else None
+    )

@@ -1,0 +1,68 @@
+"""Each vendor's entry in the result."""
+
+import numpy as np
+
+from npvplan.advice.audit import matching
+from npvplan.advice.prices import Haggle
+from npvplan.advice.result import Invoice, InvoiceLine, VendorAdvice
+from npvplan.ledger.book import Ledger
+from npvplan.scenario import Strategy
+from npvplan.words import money
+
+
+def advised(haggle: Haggle) -> VendorAdvice:
+    standing, name = haggle.standing, haggle.vendor
+    ledger, vendor = standing.ledger, standing.ledger.scenario.vendors[name]
+    bill, rates = ledger.account(haggle.best).bills[name], matching.rates(ledger.board.history, ledger.scenario, name)
+    return VendorAdvice(
+        sells=vendor.sells,
+        unit=vendor.unit,
+        advice=advice(haggle),
+        chosen=name in standing.choice.vendors,
+        match_rate=rates.overall,
+        match_by_batch=rates.by_batch,
+        match_by_outcome=rates.by_outcome,
+        quoted=haggle.quoted,
+        all_in=float(bill.cash.total.sum() / bill.units.sum()) if bill.units.any() else None,
+        best=haggle.best.id,
+        bill=haggle.bill(haggle.best),
+        against=haggle.against.id,
+        worth=haggle.worth,
+        walk_away=haggle.walk_away,
+        targeted_walk_away=haggle.targeted_walk_away,
+        safe_price=haggle.safe_price,
+        demand=haggle.demand(),
+        amounts=haggle.amounts(),
+        invoice=first_invoice(ledger, haggle.best, name),
+    )
+
+
+def advice(haggle: Haggle) -> str:
+    standing, name = haggle.standing, haggle.vendor
+    currency, unit = standing.ledger.scenario.currency, standing.ledger.scenario.vendors[name].unit
+    quote = f"the quote is {money(haggle.quoted, currency)}"
+    if haggle.is_unlimited and name in standing.choice.vendors:
+        return "Buy on these terms: the included units cover the volume, so the unit price does not matter."
+    if haggle.safe_price is not None:
+        how = "only where it pays" if haggle.at(haggle.safe_price).choice.targeted else ""
+        return f"Safe to buy{how and ' ' + how} at up to {money(haggle.safe_price, currency)} a {unit}; {quote}."
+    if name in haggle.free.choice.vendors:
+        worth = money(haggle.worth, currency)
+        fits = any(map(haggle.at(0.0).affords, haggle.hopefuls)) or not haggle.hopefuls
+        cause = "not enough for the fixed fees" if fits else "its fixed fees do not fit the budget from the start"
+        return f"No unit price is safe: the data helps, but {cause}. It is worth {worth} in all."
+    return f"No evidence of value, even for free; {quote} a {unit}."
+
+
+def first_invoice(ledger: Ledger, strategy: Strategy, vendor: str) -> Invoice:
+    bill, price, tariff = ledger.account(strategy).bills[vendor], ledger.price(vendor), ledger.tariff(vendor)
+    unit = ledger.scenario.vendors[vendor].unit
+    units = float(bill.units[bill.first]) if bill.first < len(bill.units) else 0.0
+    fees = {"Setup, on signing": price.setup, "Back file": price.history, "Licence, first year": price.licence}
+    lines = [InvoiceLine(text, None, None, fee) for text, fee in fees.items() if fee]
+    if price.included:
+        lines.append(InvoiceLine(f"Included {unit}s", min(units, price.included), 0.0, 0.0))
+    lines += [InvoiceLine(f"{unit.capitalize()}s", used, each, used * each) for used, each in tariff.by_step(units)]
+    if top_up := float(tariff.charge(np.array(units)) - tariff.listed(np.array(units))):
+        lines.append(InvoiceLine("Top-up to the minimum", None, None, top_up))
+    return Invoice(strategy.id, bill.first, lines, sum(line.amount for line in lines))
