@@ -1,0 +1,69 @@
+"""What several commands share: the scenario, changes to it, and how to run its fits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from npvplan.planning import Plan
+    from npvplan.replay.runner import Progress
+    from npvplan.scenario import Source
+
+PATH = click.Path(path_type=Path)
+scenario_argument = click.argument("scenario", type=PATH)
+_READING = (
+    click.option(
+        "--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a value of the scenario. Repeatable."
+    ),
+    click.option(
+        "--allow-import", multiple=True, metavar="PACKAGE", help="Let a `learner` be imported from this package."
+    ),
+)
+_FITTING = (
+    click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"),
+    click.option("--cluster", metavar="ADDRESS", help="Run the fits on this Dask scheduler."),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of fits."),
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    changes: tuple[str, ...]
+    allow_import: tuple[str, ...]
+    jobs: int | None = None
+    cluster: str | None = None
+    no_cache: bool = False
+
+    def source(self, scenario: Path) -> "Source":
+        from npvplan.scenario.source import Source, parse_change
+
+        return Source.open(scenario, self.allow_import).changed(dict(map(parse_change, self.changes)))
+
+    def plan(self, source: "Source", progress: "Progress", with_sweep: bool = True) -> "Plan":
+        source.scenario()  # a mistake here is refused before the learners are imported
+        from npvplan.planning import Plan
+        from npvplan.replay.cache import FitCache
+        from npvplan.replay.runner import Runner
+
+        cache = None if self.no_cache else FitCache.of_user()
+        return Plan.of(source, Runner(self.jobs, cache, self.cluster, progress), with_sweep)
+
+
+def with_settings(fitting: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds the shared options, and hands them to the command as `settings`."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def gathered(**given: Any) -> None:
+            shared = {name: given.pop(name) for name in Settings.__dataclass_fields__ if name in given}
+            command(settings=Settings(**shared), **given)
+
+        for option in reversed((*_READING, *(_FITTING if fitting else ()))):
+            option(gathered)
+        return gathered
+
+    return decorate

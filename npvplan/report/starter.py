@@ -1,0 +1,90 @@
+"""A first scenario, as short, commented YAML."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from npvplan.advice.starter import Guess
+
+
+def _word(text: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z_][\w./-]*( [\w./-]+)*", text) and text.lower() not in (
+        "null",
+        "yes",
+        "no",
+        "true",
+        "false",
+    )
+    return text if plain else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _remark(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _list(names: Iterable[str]) -> str:
+    return f"[{', '.join(map(_word, names))}]"
+
+
+def scenario_text(guess: Guess, title: str, file: dict[str, str], costs: dict[str, float], discount: str) -> str:
+    """`costs` has the keys of one form, or `mistake` for the cost of any wrong class."""
+    spelt = ", ".join(f"{key}: {_word(value)}" for key, value in file.items())
+    lines = [
+        "# Check each guess below, then: npvplan check <this file>, and npvplan run <this file>.",
+        f"title: {_word(title)}",
+        "# currency: USD",
+        f"discount: {discount}  # a year",
+        "",
+        "data:",
+        f"  file: {_word(file['path']) if len(file) == 1 else '{' + spelt + '}'}",
+        *_target(guess),
+        *_order(guess),
+        *([f"  id: {_word(guess.id)}"] if guess.id else []),
+        "  # Keep only what is known when the decision is made: one later column spoils every figure.",
+        f"  features: {_list(guess.features)}",
+        *(f"  # Left out {_remark(name)}: {_remark(reason)}" for name, reason in guess.left_out.items()),
+        "",
+        "costs:  # numbers, or formulas over the record's columns",
+        *_costs(guess, costs),
+        "",
+        "models:  # the first is the one in use today",
+        "  today: {learner: tree, cost_sensitive: none}  # or today's rule: {decision: score < 620}",
+        "  boosted: {learner: boosting, build: 0, running: 0}  # what would it cost to build and to run?",
+        "",
+        "# vendors:",
+        "#   bureau: {sells: features, file: trial.csv, match: customer, price: {each: 0.5, setup: 5000}}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _target(guess: Guess) -> list[str]:
+    if guess.positive is None or len(guess.classes) == 2:
+        positive = [] if guess.positive is None else [f"  positive: {_word(guess.positive)}  # the value to catch"]
+        return [f"  target: {_word(guess.target)}", *positive]
+    name = _word(f"{guess.target} is {guess.positive}")
+    return [f"  derive: {{{name}: {_word(f'`{guess.target}` == {guess.positive!r}')}}}", f"  target: {name}"]
+
+
+def _order(guess: Guess) -> list[str]:
+    if guess.time:
+        return [
+            f"  time: {_word(guess.time)}  # when each record was decided",
+            f"  period: {guess.period}",
+            "  # label_delay: 30 days  # if outcomes take time to be known",
+        ]
+    return [
+        f"  batches: {guess.batches}  # no column of dates, so the file's order stands for time; each counts as a month"
+    ]
+
+
+def _costs(guess: Guess, costs: dict[str, float]) -> list[str]:
+    if "mistake" not in costs:
+        return [f"  {key}: {amount:.12g}" for key, amount in costs.items()]
+    rows = {
+        said: ", ".join(f"{_word(true)}: {0 if true == said else costs['mistake']:.12g}" for true in guess.classes)
+        for said in guess.classes
+    }
+    return [
+        "  actions:  # each action's cost under each outcome",
+        *(f"    {_word(said)}: {{{row}}}" for said, row in rows.items()),
+    ]
