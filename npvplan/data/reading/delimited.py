@@ -34,7 +34,7 @@ def read_delimited(content: bytes, name: str) -> Grid:
         text, sample = _without_padding(text, delimiter), _without_padding(sample, delimiter)
     widths = Counter(len(row) for row in csv.reader(_lines(sample), delimiter=delimiter))
     grid = _parse(text, delimiter, usual=max(widths, key=lambda width: (widths[width], width), default=1))
-    if grid.height < text.count("\n") + (not text.endswith("\n")) or _ends_in_line_break(grid):
+    if '"' in text and (grid.height < text.count("\n") + (not text.endswith("\n")) or _ends_in_line_break(grid)):
         _check_quotes(text, delimiter, name)
     return grid
 
