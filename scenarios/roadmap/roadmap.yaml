@@ -29,12 +29,12 @@ perspectives:
 
 horizon: 36
 volume: {start: 3000, growth: {low: 40%, likely: 100%, high: 140%}}
-budget: [40000, 90000, 150000]
+budget: [40000, 100000, 150000]
 
 models:
   today: {learner: tree, cost_sensitive: none, retrain_every: never}
-  quarterly: {learner: boosting, retrain_every: 3, build: 20000, lead_time: 4, running: 300, retrain_cost: 2000}
-  monthly: {learner: boosting, half_life: 6, build: 20000, lead_time: 4, running: 300, retrain_cost: 2000}
+  quarterly: {learner: boosting, retrain_every: 3, build: 20000, lead_time: 4, running: 300, retrain_cost: 4500}
+  monthly: {learner: boosting, half_life: 6, build: 20000, lead_time: 4, running: 300, retrain_cost: 4500}
 
 vendors:
   devices:                            # a risk score for the buyer's device

@@ -55,7 +55,7 @@ def _undelivered(history: History, scenario: Scenario) -> Iterator[Finding]:
         if delivery.delivered < delivery.ordered - 0.5 and scenario.vendors[purchase.vendor].enabled:
             message = (
                 f"For {purchase}, only {figure(delivery.delivered)} of the {figure(delivery.ordered)} rows ordered had a "
-                "known outcome in time. Only those are learnt from and billed. Order less, or get older rows."
+                "known outcome in time. Only those are learnt from and billed. Try a smaller amount."
             )
             yield Finding("undelivered_rows", str(purchase), message)
 
