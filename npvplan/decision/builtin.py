@@ -1,9 +1,12 @@
 """The built-in learners: scikit-learn's estimators, set to give probabilities good enough to act on."""
 
 import math
+import warnings
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import (
     HistGradientBoostingClassifier,
@@ -11,6 +14,7 @@ from sklearn.ensemble import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -18,6 +22,9 @@ from npvplan.decision.encoding import Style
 
 _RANK_FROM = 20_000  # examples from which trees split on ranks, which sort faster
 _SPLIT_EVIDENCE = 12.0  # about the chi-squared that the best of a few hundred useless splits reaches
+_NOISE_PER_SPLIT = 2.3  # what a useless split cuts from the summed log loss, at a learning rate of 1
+_PATIENCE = 8  # trees
+_STOPPING = {"max_iter", "early_stopping", "tol", "n_iter_no_change", "validation_fraction", "scoring", "loss"}
 
 
 def estimator(name: str, quantity: bool, examples: int) -> Any:
@@ -32,12 +39,11 @@ def estimator(name: str, quantity: bool, examples: int) -> Any:
             )
         case "boosting":
             return (HistGradientBoostingRegressor if quantity else HistGradientBoostingClassifier)(
-                max_iter=60,
-                learning_rate=0.1,
-                max_depth=6,
-                max_leaf_nodes=int(np.clip(math.sqrt(examples) / 10, 8, 31)),
+                learning_rate=0.18,
+                max_leaf_nodes=int(np.clip(math.sqrt(examples) / 4, 6, 24)),
                 min_samples_leaf=leaf,
-                l2_regularization=5.0,
+                max_features=0.55,  # so that columns which matter only together get tried
+                l2_regularization=1.0,
                 early_stopping=False,
             )
         case "logistic":
@@ -55,7 +61,41 @@ def style(name: str, examples: int, weighted: bool) -> Style:
     return "ranks" if examples >= _RANK_FROM else "trees"
 
 
-def temper(tree: Any) -> None:
+def train(
+    name: str, fresh: Any, inputs: np.ndarray, labels: np.ndarray, weight: np.ndarray | None, own: Set[str]
+) -> None:
+    """`own` names the settings that the user chose."""
+    if name == "boosting" and not own & _STOPPING:
+        _boost(fresh, inputs, labels, weight)
+        return
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fresh.fit(inputs, labels, sample_weight=weight)
+    if name == "tree":
+        _temper(fresh)
+
+
+def _boost(booster: Any, inputs: np.ndarray, labels: np.ndarray, weight: np.ndarray | None) -> None:
+    """Adds trees until they cut the training loss no faster than they would on pure noise.
+
+    So it stops early on a noisy table and goes on where the signal is clean, with no records held out.
+    """
+    examples = len(labels) if weight is None else weight.sum() ** 2 / (weight @ weight)
+    splits = (booster.max_leaf_nodes or 32) - 1
+    by_chance = _PATIENCE * _NOISE_PER_SPLIT * booster.learning_rate * splits / examples
+    booster.set_params(early_stopping=True, validation_fraction=None, n_iter_no_change=_PATIENCE)
+    if is_classifier(booster):
+        booster.set_params(tol=by_chance * (labels.max() + 1) / 2).fit(inputs, labels, sample_weight=weight)
+        return
+    noise = float(np.var(labels))  # unknown, so it starts at the most that it can be, and falls with the errors
+    while True:
+        booster.set_params(tol=by_chance * noise, warm_start=True).fit(inputs, labels, sample_weight=weight)
+        errors = -2 * float(booster.train_score_[-1])
+        if booster.n_iter_ >= booster.max_iter or not 0 < errors < noise / 2:
+            return
+        noise = errors
+
+
+def _temper(tree: Any) -> None:
     """Pulls each node of a fitted tree towards its parent, the more so the weaker the evidence for the split."""
     nodes = tree.tree_
     value, mass = nodes.value, nodes.impurity * nodes.weighted_n_node_samples

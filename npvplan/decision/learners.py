@@ -1,13 +1,11 @@
 """One way to fit and predict, whichever estimator does the work."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 
 from npvplan.decision import builtin, custom
@@ -100,7 +98,7 @@ class Learner:
             rows = np.flatnonzero(weight)
             inputs, outcome, weight = _rows(inputs, rows), outcome[rows], weight[rows]
         if not self.classes:
-            self._train(estimator, inputs, outcome, {argument: weight / weight.mean()} if argument else {})
+            self._train(estimator, inputs, outcome, weight, argument)
             return lambda rows: _checked(np.reshape(estimator.predict(rows), (-1, 1)))
         counts = np.bincount(outcome.astype(np.intp), minlength=self.classes)
         seen, labels = np.flatnonzero(counts), (np.cumsum(counts > 0) - 1)[outcome.astype(np.intp)]
@@ -113,18 +111,18 @@ class Learner:
             and counts[seen].min() >= 3
         ):
             estimator, argument = CalibratedClassifierCV(estimator, cv=3, ensemble=False), argument and "sample_weight"
-        self._train(estimator, inputs, labels, {argument: weight / weight.mean()} if argument else {})
+        self._train(estimator, inputs, labels, weight, argument)
         if hasattr(estimator, "predict_proba"):
             return lambda rows: _checked(estimator.predict_proba(rows)) @ spread
         return lambda rows: spread[np.ravel(estimator.predict(rows)).astype(np.intp)]
 
-    def _train(self, estimator: Any, inputs: Any, labels: np.ndarray, weights: dict[str, np.ndarray]) -> None:
-        with warnings.catch_warnings():
-            if self.is_built_in:
-                warnings.simplefilter("ignore", ConvergenceWarning)
-            estimator.fit(inputs, labels, **weights)
-        if self.is_built_in and self.source == "tree":
-            builtin.temper(estimator)
+    def _train(self, estimator: Any, inputs: Any, labels: np.ndarray, weight: np.ndarray, argument: str | None) -> None:
+        """`argument` is the name under which to pass the weights, if at all."""
+        weight = weight / weight.mean()
+        if self.is_built_in:
+            builtin.train(self.source, estimator, inputs, labels, weight if argument else None, self.params.keys())
+        else:
+            estimator.fit(inputs, labels, **({argument: weight} if argument else {}))
 
 
 def _varies(weight: np.ndarray) -> bool:

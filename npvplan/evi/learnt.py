@@ -14,7 +14,14 @@ from npvplan.scenario.models import Treatment
 _REALISED_SHARE = 0.3  # the promised gain is steadier; the realised one shows where the richer model is wrong
 _MOST_SCALE = 3.0
 _DOUBT = 3.0  # in squared standard errors: a total gain below this counts for nothing
-_SETTINGS = {"max_iter": 40, "max_depth": 6, "max_leaf_nodes": 12, "max_features": 0.5, "min_samples_leaf": 30}
+_SETTINGS = {
+    "max_iter": 40,
+    "learning_rate": 0.1,
+    "max_depth": 6,
+    "max_leaf_nodes": 12,
+    "max_features": 0.5,
+    "min_samples_leaf": 30,
+}
 
 
 @dataclass(frozen=True)
