@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -144,6 +145,9 @@ class Ledger:
         for name, first in firsts.items():
             opening = terms.opening(grid.models[name], clock, first)
             cash += Cash(opening.upfront, opening.running * (first < len(self.horizon)))
+        for (_, before), (start, strategy) in pairwise(steps):
+            if (name := grid.build_of(strategy.model)) != grid.build_of(before.model) and start > firsts[name]:
+                cash += terms.resuming(grid.models[name], clock, start)
         for phase in phases:
             upkeep = terms.upkeep(grid.models[phase.strategy.model], clock)
             cash += Cash(upkeep.upfront, upkeep.running * self.horizon.padded(phase.runs))

@@ -53,6 +53,12 @@ def opening(model: Model, clock: Clock, first: int | np.ndarray) -> Cash:
     return Cash(build, -_refits(model, clock) * (clock.period == first))
 
 
+def resuming(model: Model, clock: Clock, period: int | np.ndarray) -> Cash:
+    """A model that comes back after a pause is refitted first, if it is not due anyway."""
+    refit = (model.retrain_cost - _refits(model, clock)) * (clock.period == period) * (model.retrain_every is not None)
+    return Cash(np.zeros(refit.shape), refit)
+
+
 def upkeep(model: Model, clock: Clock) -> Cash:
     """For each period in which the model runs. Refits fall every `retrain_every` periods of the plan."""
     return Cash(np.zeros(clock.length), model.running + _refits(model, clock))

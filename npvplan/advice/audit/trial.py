@@ -54,8 +54,8 @@ def _undelivered(history: History, scenario: Scenario) -> Iterator[Finding]:
     for purchase, delivery in history.deliveries.items():
         if delivery.delivered < delivery.ordered - 0.5 and scenario.vendors[purchase.vendor].enabled:
             message = (
-                f"For {purchase}, only {figure(delivery.delivered)} of the {figure(delivery.ordered)} rows ordered had a "
-                "known outcome in time. Only those are learnt from and billed. Try a smaller amount."
+                f"For {purchase}, only {figure(delivery.delivered)} of the {figure(delivery.ordered)} rows ordered "
+                "had a known outcome in time. Only those are learnt from and billed. Try a smaller amount."
             )
             yield Finding("undelivered_rows", str(purchase), message)
 

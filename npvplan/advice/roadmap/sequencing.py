@@ -62,8 +62,13 @@ class Sequencing:
         begun = self._turned_on(used != Program.NEVER, used, costs)
         if kind == "vendor":
             self._add_contract(owner, places, used, begun)
-        else:
-            self._program.require([(1, begun), (-1, used)], 0, np.inf)
+            return
+        program = self._program
+        program.require([(1, begun), (-1, used)], 0, np.inf)
+        if kind == "model" and (refits := self._tables.resuming(owner)).any():
+            back = program.variables(used != Program.NEVER)
+            program.require([(1, back), (-1, used), (1, _before(used)), (1, begun), (-1, _before(begun))], 0, np.inf)
+            program.charge(back, refits)
 
     def _add_contract(self, vendor: str, places: list[int], used: np.ndarray, begun: np.ndarray) -> None:
         tables, program, kept = self._tables, self._program, begun

@@ -99,6 +99,12 @@ class Tables:
         """By the first epoch without it."""
         return self._whole(self._contract(vendor).leaving(self.starts[:, None]))
 
+    def resuming(self, model: str) -> np.ndarray:
+        """By the first epoch after a pause."""
+        return self._whole(
+            terms.resuming(self.ledger.grid.models[model], self.ledger.horizon.clock, self.starts[:, None])
+        )
+
     def assets(self, strategy: Strategy) -> dict[Asset, np.ndarray]:
         """What the strategy needs paid once, by the epoch of its first use."""
         model = self.ledger.grid.build_of(strategy.model)
