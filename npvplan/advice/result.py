@@ -46,6 +46,7 @@ class PeriodCost:
     data: float
     model: float
     upfront: float  # the part of data and model that falls at the period's start, whatever the `timing`
+    data_upfront: float  # the part of `upfront` that is data
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,6 @@ def _line(standing: Standing, strategy: Strategy, p_best: float) -> StrategyResu
 
 def period_costs(account: Account, horizon: Horizon) -> list[PeriodCost]:
     columns = (horizon.padded(horizon.volume), account.mistakes.total, account.data.total, account.model.total)
-    rows = np.column_stack([*columns, account.spend.upfront])
+    rows = np.column_stack([*columns, account.spend.upfront, account.data.upfront])
     last = max(len(horizon) - 1, *np.flatnonzero(account.spend.total)[-1:], 0)
     return [PeriodCost(*row) for row in rows[: last + 1].tolist()]
