@@ -1,0 +1,50 @@
+"""The report, the printable briefs and a notebook's view of a plan, as HTML. Only the report loads matplotlib."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from npvplan.advice.result import Result, Setting, StrategyResult, Verdict
+from npvplan.report.brief import Section
+from npvplan.report.page.blocks import Block, Row, Table, Text
+from npvplan.report.page.comparison import Comparison
+from npvplan.report.provenance import Provenance
+from npvplan.report.story import Story
+
+
+def report_page(result: Result, provenance: Provenance) -> str:
+    story = Story.of(result.setting, result.verdict, result.strategies, result.vendors)
+    table = Comparison(result.setting, result.verdict).gains(result.strategies)
+    opening = [*map(Text, story.sentences[1:]), table]
+    return _render("report.html", title=result.setting.title, decision=story.decision, opening=opening, chapters=[])
+
+
+def sections_page(sections: list[Section]) -> str:
+    """One printable page that holds nothing but the sections. The first heading is the title."""
+    laid_out = [(section.heading, _blocks(section)) for section in sections]
+    return _render("sections.html", title=sections[0].heading, sections=laid_out)
+
+
+def notebook_html(story: Story, setting: Setting, verdict: Verdict, strategies: list[StrategyResult]) -> str:
+    comparison = Comparison(setting, verdict)
+    table = comparison.gains(comparison.leading(strategies), of=len(strategies))
+    return _render("notebook.html", story=story, table=table)
+
+
+def _blocks(section: Section) -> list[Block]:
+    rows = [Row(name, cells) for name, *cells in section.rows]
+    return [*map(Text, section.text), Table("", section.headers, rows) if rows else None]
+
+
+def _render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("npvplan.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    templates.filters["svg"] = lambda chart: Markup(chart.svg())
+    return templates
