@@ -52,6 +52,11 @@ class Advisor:
     def vendors(self) -> dict[str, VendorAdvice]:
         return {name: self.vendor(name) for name in self.haggles}
 
+    @cached_property
+    def vendors_without_curves(self) -> dict[str, VendorAdvice]:
+        """Quicker, with `demand` and `amounts` left empty."""
+        return {name: vendors.advised(haggle, curves=False) for name, haggle in self.haggles.items()}
+
     def vendor(self, name: str) -> VendorAdvice:
         return vendors.advised(self.haggles[name])
 

@@ -10,7 +10,7 @@ from npvplan.scenario import Strategy
 from npvplan.words import money
 
 
-def advised(haggle: Haggle) -> VendorAdvice:
+def advised(haggle: Haggle, curves: bool = True) -> VendorAdvice:
     standing, name = haggle.standing, haggle.vendor
     ledger, vendor = standing.ledger, standing.ledger.scenario.vendors[name]
     bill, rates = ledger.account(haggle.best).bills[name], matching.rates(ledger.board.history, ledger.scenario, name)
@@ -31,8 +31,8 @@ def advised(haggle: Haggle) -> VendorAdvice:
         walk_away=haggle.walk_away,
         targeted_walk_away=haggle.targeted_walk_away,
         safe_price=haggle.safe_price,
-        demand=haggle.demand(),
-        amounts=haggle.amounts(),
+        demand=haggle.demand() if curves else [],
+        amounts=haggle.amounts() if curves else [],
         invoice=first_invoice(ledger, haggle.best, name),
     )
 

@@ -85,7 +85,7 @@ class _Maker:
 
     def vendor(self, name: str, vendor: Vendor) -> Group:
         key, price, per_year = f"vendors.{name}.price", vendor.price, self.plan.scenario.per_year
-        advice = self.plan.advisor.vendors.get(name)
+        advice = self.plan.advisor.vendors_without_curves.get(name)
         worth = 1.2 * advice.worth if advice and advice.worth else self.stake
         yearly = worth / max(self.periods / per_year, 1)
         included = Slider.spanning(3 * price.included, 2 * self.volume, whole=True)
@@ -103,7 +103,7 @@ class _Maker:
         return Group(name, "vendor", shown, [term for term in terms if not term.value], switch)
 
     def _unit_prices(self, name: str, vendor: Vendor) -> Iterator[Control]:
-        key, advice = f"vendors.{name}.price", self.plan.advisor.vendors.get(name)
+        key, advice = f"vendors.{name}.price", self.plan.advisor.vendors_without_curves.get(name)
         limits = (advice.walk_away or 0, advice.safe_price or 0) if advice else (0,)
         reach = 1.25 * max(*limits, *(step.each for step in vendor.price.steps))
         if not vendor.price.tiers:

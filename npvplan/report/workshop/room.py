@@ -36,7 +36,8 @@ class Case:
     def of(cls, plan: "Plan", values: Mapping[str, Value]) -> "Case":
         advisor = plan.advisor
         with plan.source.locating():
-            return cls(values, advisor.setting, plan.verdict, advisor.strategies, advisor.vendors, advisor.roadmap)
+            vendors = advisor.vendors_without_curves
+            return cls(values, advisor.setting, plan.verdict, advisor.strategies, vendors, advisor.roadmap)
 
     @property
     def story(self) -> Story:

@@ -1,6 +1,7 @@
 """Listening, on loopback only."""
 
 import errno
+import gc
 import os
 import socket
 from contextlib import closing, suppress
@@ -42,6 +43,7 @@ class Server:
 def serve(plan: "Plan", port: int) -> None:
     """Serves until Ctrl-C. Port 0 takes a free one."""
     with closing(Server(plan, port)) as server, suppress(KeyboardInterrupt):
+        gc.freeze()  # or each full collection walks all that was imported and replayed, and a slider stutters
         print(f"The workshop is open at {server.url}\nCtrl-C closes it.", flush=True)
         server.http.serve_forever()
 
