@@ -32,6 +32,7 @@ class Chance:
     blocks: Blocks
     surprises: Callable[[Strategy], np.ndarray]  # by cell
     vendors: int
+    one_mistake: float
     memo: Memo = field(default_factory=Memo)
 
     @cached_property
@@ -58,11 +59,20 @@ class Chance:
         return max(self.block_margin(one, other), self._batch_margin(one, other))
 
     def to_beat(self, one: Strategy, other: Strategy) -> float:
-        """The lead that passes both tests. Each vendor is one more chance to be fooled, so they share the level."""
-        level = LEVEL / max(self.vendors, 1)
+        """The lead that passes both tests."""
         return self.memo.get(
-            (one, other), lambda: max(self.block_margin(one, other, level), self._batch_margin(one, other))
+            (one, other), lambda: max(self._guarded_margin(one, other), self._batch_margin(one, other))
         )
+
+    def _guarded_margin(self, one: Strategy, other: Strategy) -> float:
+        """Each vendor is one more chance to be fooled, so they share the level.
+
+        Where two strategies differ on few records, the rare, dear mistake may not have come up yet, and the spread
+        looks smaller than it is. So the spread is taken with one such mistake more, unless there is none at all.
+        """
+        error = _error(self.by_block(one) - self.by_block(other))
+        unseen = self.one_mistake if error > 1e-6 * self.one_mistake else 0.0
+        return _critical(LEVEL / max(self.vendors, 1), self.blocks.count) * math.hypot(error, unseen)
 
     def of_being_lowest(self, strategies: list[Strategy], npv: np.ndarray, seed: int) -> np.ndarray:
         """Redraws the NPVs from their joint error, by blocks or by batches, whichever leaves the first less sure."""

@@ -83,15 +83,19 @@ class Haggle:
         rise = ledger.contract(self.vendor, bill.first).rise[: len(horizon)]
         billable = ledger.tariff(self.vendor).billable(bill.units) @ (horizon.discounts * np.minimum(rise, 1))
         room = abs(self.limit - self.at(0.0).npv(strategy)) + horizon.clock.present(bill.cash)
-        return 2 * room / billable if billable > 1e-9 else None
+        return float(2 * room / billable) if billable > 1e-9 else None
 
     @cached_property
     def is_unlimited(self) -> bool:
         """Whether the included units cover a strategy that gains, so that no unit price is too high."""
-        return any(self._ceiling(s, 0.0) is None and self._buys(self.at(0.0), s) for s in self.hopefuls)
+        steady = (strategy for strategy in self.hopefuls if not strategy.targeted)
+        return any(self._units(0.0, s).any() and not self._pays_for_units(0.0, s) for s in steady)
 
-    def _buys(self, standing: Standing, strategy: Strategy) -> bool:
-        return bool(standing.ledger.account(strategy).bills[self.vendor].units.any())
+    def _units(self, each: float, strategy: Strategy) -> np.ndarray:
+        return self.at(each).ledger.account(strategy).bills[self.vendor].units
+
+    def _pays_for_units(self, each: float, strategy: Strategy) -> bool:
+        return bool(self._units(each, strategy).max() > self.quote.included + 1e-6)
 
     @cached_property
     def walk_away(self) -> float | None:
@@ -115,8 +119,8 @@ class Haggle:
             top = max(top, self._ceiling(strategy, top) or 0.0)
 
             def gains(each: float, strategy: Strategy = strategy) -> bool:
-                at = self.at(each)
-                return self._excess(each, strategy) <= 0 and self._buys(at, strategy) and not at.short_of(strategy)
+                buys = self._excess(each, strategy) <= 0 and self._pays_for_units(each, strategy)
+                return buys and not self.at(each).short_of(strategy)
 
             prices = [top * 0.75**step for step in range(32)] + [0.0]
             candidates = [price for price in prices if found is None or price > found] + [found or 0.0]
@@ -136,7 +140,7 @@ class Haggle:
         if self.top is None:
             return None
         quote = [self.quoted] if self.quoted <= self.top and not self.quote.tiers else []
-        return search.highest(buys, [*search.down_from(self.top, even=8, halvings=2), *quote], steps=12)
+        return search.highest(buys, [*search.down_from(self.top, even=14, halvings=2), *quote], steps=11)
 
     def demand(self) -> list[Demand]:
         reach = 1.2 * max(self.top or 0.0, self.quoted)

@@ -1,5 +1,6 @@
 """The strategies of one ledger, ranked: which are eligible, which is lowest, and which to choose."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -63,7 +64,12 @@ class Standing:
 
     @cached_property
     def chance(self) -> Chance:
-        return Chance(self.ledger.board.blocks, partial(records.surprises, self.ledger), len(self.field.vendors))
+        return self.chance_in(self.ledger, records.surprises)
+
+    def chance_in(self, ledger: Ledger, surprises: Callable[[Ledger, Strategy], np.ndarray]) -> Chance:
+        return Chance(
+            ledger.board.blocks, partial(surprises, ledger), len(self.field.vendors), records.one_mistake(ledger)
+        )
 
     @cached_property
     def contest(self) -> Contest:

@@ -35,7 +35,7 @@ def estimator(name: str, quantity: bool, examples: int) -> Any:
             return (DecisionTreeRegressor if quantity else DecisionTreeClassifier)(min_samples_leaf=leaf, max_depth=12)
         case "forest":
             return (RandomForestRegressor if quantity else RandomForestClassifier)(
-                n_estimators=60, min_samples_leaf=max(1, leaf // 3), max_features=0.5 if quantity else "sqrt"
+                n_estimators=60, min_samples_leaf=max(1, leaf // 2), max_features=0.5 if quantity else "sqrt"
             )
         case "boosting":
             return (HistGradientBoostingRegressor if quantity else HistGradientBoostingClassifier)(

@@ -30,6 +30,10 @@ class Loss(ABC):
     def take(self, rows: np.ndarray | slice) -> Self:
         return self if len(self.table) == 1 else type(self)(self.table[rows])
 
+    def dearest(self) -> np.ndarray:
+        """What the worst wrong action would cost each record. A quantity's errors are many and small, and have none."""
+        return np.zeros(1)
+
     @abstractmethod
     def of(self, action: np.ndarray, outcome: np.ndarray) -> np.ndarray:
         """What each record's action did cost."""
@@ -86,7 +90,15 @@ class ClassLoss(Loss):
         return (costs.sum(axis=1) - costs.min(axis=1) * costs.shape[1]) / (costs.shape[1] - 1)
 
     def stake(self) -> np.ndarray:
-        return np.ptp(self.table, axis=1).sum(axis=1)
+        return self._swings.sum(axis=1)
+
+    def dearest(self) -> np.ndarray:
+        return self._swings.max(axis=1)
+
+    @cached_property
+    def _swings(self) -> np.ndarray:
+        """Record x class: the worst action's cost less the best's."""
+        return np.ptp(self.table, axis=1)
 
     def summary(self, prediction: np.ndarray) -> np.ndarray:
         risks = np.sort(self.risks(prediction), axis=1)

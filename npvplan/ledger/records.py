@@ -54,6 +54,13 @@ def confusion(ledger: Ledger, strategy: Strategy) -> Confusion:
     return (ledger.home_of(strategy).memo if strategy.targeted else ledger.unpriced).get(("confusion", strategy), count)
 
 
+def one_mistake(ledger: Ledger) -> float:
+    """What one more dear mistake, on a typical record, would add to an NPV."""
+    board, horizon = ledger.board, ledger.horizon
+    cost = board.by_costs.get("dearest", lambda: float(np.mean(board.loss.dearest() * board.history.scored_weight)))
+    return cost * float(np.average(horizon.batch_weights(horizon.discounts), weights=horizon.replayed))
+
+
 def surprises(ledger: Ledger, strategy: Strategy) -> np.ndarray:
     """For each cell, its part of the strategy's NPV less what its volume would cost at the mean. They sum to 0."""
     account = ledger.account(strategy)

@@ -76,6 +76,9 @@ class _Saving:
         differences = self.by_record[self.by_record != 0]
         top = np.sort(differences)[-_FEW:]
         top = top[top > _OUTSIZED * np.median(np.abs(differences))]
+        if self.strategy != self.standing.choice:  # the verdict has already refused a few ordinary strokes of luck
+            board = self.standing.ledger.board
+            top = top[top > _OUTSIZED * np.mean(board.loss.dearest() * board.history.scored_weight)]
         if top.sum() < total / 2:
             return None
         message = (

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -66,9 +66,7 @@ class Router:
 
     @cached_property
     def _chance(self) -> Chance:
-        return Chance(
-            self.ledger.board.blocks, partial(records.steady_surprises, self.ledger), self.standing.chance.vendors
-        )
+        return self.standing.chance_in(self.ledger, records.steady_surprises)
 
     def _supported(self, budget: np.ndarray | None) -> np.ndarray:
         """Whether each strategy is supported over some tail of the plan, against the rivals that the budget allows."""
