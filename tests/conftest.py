@@ -1,4 +1,5 @@
 import pytest
+import spies
 from hypothesis import settings
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
@@ -10,3 +11,9 @@ def _cache_of_our_own(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NPVPLAN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def fits():
+    spies.FITS.clear()
+    return spies.FITS

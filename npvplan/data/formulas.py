@@ -208,4 +208,4 @@ def _call(function: str, arguments: list[Value]) -> Value:
             return np.asarray(pd.isna(first), dtype=float)
     if not isinstance(first, pd.Series) or not _is_time(first):
         raise UserError(f"{function} takes a column of dates or times.")
-    return getattr(first.dt, function).to_numpy(dtype=float, na_value=np.nan)
+    return getattr(first.dt, function.replace("weekday", "day_of_week")).to_numpy(dtype=float, na_value=np.nan)

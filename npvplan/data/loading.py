@@ -9,6 +9,7 @@ from npvplan.data import draws
 from npvplan.data.deliveries import deliver
 from npvplan.data.formulas import Scope
 from npvplan.data.gaps import imitate_gaps
+from npvplan.data.hindsight import hindsight
 from npvplan.data.history import FileFacts, History, LeftOut
 from npvplan.data.lookups import look_up
 from npvplan.data.outcomes import class_words
@@ -120,7 +121,7 @@ def _our_records(table: Table) -> Records:
     for name in table.scenario.data.derive:
         with collecting(errors, f"data.derive.{name}"):
             table.values(name)
-    errors += _hindsight(table)
+    errors += hindsight(table)
     scope = replace(table.scope, assume={"period": 0.0, **table.scenario.assume})
     for key, formula in table.scenario.formulas().items():
         with collecting(errors, key):
@@ -131,34 +132,6 @@ def _our_records(table: Table) -> Records:
     if errors:
         raise UserErrors(errors)
     return records
-
-
-def _hindsight(table: Table) -> list[UserError]:
-    """Costs steer each decision, so a cost that reads the outcome would decide with hindsight."""
-    scenario = table.scenario
-
-    def folded(names: list[str]) -> set[str]:
-        return {source.strip().casefold() for name in names for source in table.sources(name)}
-
-    unknown = folded([scenario.data.target]) - folded(scenario.features)
-    if scenario.data.target not in scenario.data.derive:
-        for key, names in [("data.features", scenario.data.features), *_other_inputs(scenario)]:
-            if leaks := [name for name in names if folded([name]) & folded([scenario.data.target])]:
-                return [UserError(f"{leaks[0]!r} is the target, or is derived from it. Remove it.", key)]
-    return [
-        UserError(
-            f"this cost reads {name!r}, from which the outcome comes, so each decision would be made with hindsight. "
-            "Use what is known beforehand, such as an average. If it is known beforehand, list it in `data.features`.",
-            f"costs.{key}",
-        )
-        for key, cost in scenario.costs.entries().items()
-        for name in table.scope.sources(cost)
-        if name.strip().casefold() in unknown and name not in scenario.assume
-    ]
-
-
-def _other_inputs(scenario: Scenario) -> list[tuple[str, list[str]]]:
-    return [(f"models.{name}.features", model.features or []) for name, model in scenario.models.items()]
 
 
 def _vendor_columns(scenario: Scenario, sheets: dict[str, Sheet]) -> list[UserError]:

@@ -23,14 +23,9 @@ def _baseline(scenario: Scenario) -> Iterator[UserError]:
 
 
 def _models(scenario: Scenario) -> Iterator[UserError]:
-    target, quantity = scenario.data.target, scenario.costs.is_quantity
-    leak = f"{target!r} is the target, so no model may see it. Remove it."
-    if target in scenario.data.features:
-        yield UserError(leak, "data.features")
+    quantity = scenario.costs.is_quantity
     for name, model in scenario.models.items():
         key = f"models.{name}"
-        if target in (model.features or ()):
-            yield UserError(leak, f"{key}.features")
         if model.learns and model.features is None and "features" not in scenario.data.model_fields_set:
             yield UserError("`features` is missing. List the columns known when the decision is made.", "data")
         if model.learns and scenario.data.warm_up == 0:

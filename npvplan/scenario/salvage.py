@@ -37,7 +37,7 @@ def salvaged(source: Source) -> tuple[Scenario | None, list[UserError]]:
                 return None, mistakes
             dropped.append(key)
             try:
-                source = source.changed({key: _STAND_INS.get(key)})
+                source = source.changed({key: "tree" if key.endswith(".learner") else _STAND_INS.get(key)})
             except UserError:
                 continue
     return None, mistakes

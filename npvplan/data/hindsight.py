@@ -1,0 +1,28 @@
+"""Features and costs that read the outcome itself."""
+
+from collections.abc import Iterator
+
+from npvplan.data.records import Needs
+from npvplan.data.table import Table
+from npvplan.errors import UserError
+
+
+def hindsight(table: Table) -> Iterator[UserError]:
+    scenario, target = table.scenario, table.scenario.data.target
+
+    def folded(names: list[str]) -> set[str]:
+        return {source.strip().casefold() for name in names for source in table.sources(name)}
+
+    for name, key in Needs.of(scenario, table.scope.sources).features.items():
+        if name == target or (target not in scenario.data.derive and folded([name]) & folded([target])):
+            yield UserError(f"{name!r} is the target, or is derived from it, so no model may see it. Remove it.", key)
+    unknown = folded([target]) - folded(scenario.features)
+    for key, cost in scenario.costs.entries().items():  # costs steer each decision, as features do
+        for name in table.scope.sources(cost):
+            if name.strip().casefold() in unknown and name not in scenario.assume:
+                yield UserError(
+                    f"this cost reads {name!r}, from which the outcome comes, so each decision would be made with "
+                    "hindsight. Use what is known beforehand, such as an average, or price it under `perspectives`. "
+                    "If it is known beforehand, list it in `data.features`.",
+                    f"costs.{key}",
+                )

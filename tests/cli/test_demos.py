@@ -1,0 +1,41 @@
+"""The shipped scenarios tell the stories that the docs say they do."""
+
+import json
+import re
+from pathlib import Path
+
+from worlds import command
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_readme_shows_the_flights_demos_real_output(tmp_path):
+    printed = command("demo", "--out", tmp_path, "--set", "sweep.cost_factor=[]").stdout
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    assert printed.splitlines()[0] == shown.splitlines()[0]
+    result = json.loads((tmp_path / "plan.json").read_text())
+    assert [name for name, vendor in result["vendors"].items() if vendor["safe_price"]] == ["weather"]
+    assert sum(path.stat().st_size for path in (ROOT / "scenarios/flights").iterdir()) < 3_000_000
+
+
+def test_the_hospital_phones_for_pneumonia_and_not_for_cataracts():
+    result = json.loads(command("demo", "hospital", "--json").stdout)
+    choice = result["verdict"]["choice"]
+    asked = {group["value"]: group["share_bought"] for group in result["groups"] if group["strategy"] == choice}
+    assert choice == "today+phone:targeted" and asked["pneumonia"] > 3 * asked["cataract"]
+
+
+def test_the_roadmap_pivots():
+    roadmap = json.loads(command("demo", "roadmap", "--json", "--set", "sweep.cost_factor=[]").stdout)["roadmap"]
+    assert [step["strategy"] for step in roadmap["steps"]] == ["today-retuned", "quarterly", "quarterly+devices"]
+    assert roadmap["optimal"] and roadmap["gain_over_choice"] > 0
+
+
+def test_pendigits_has_the_papers_four_cases():
+    result = json.loads(command("demo", "pendigits", "--json", "--set", "sweep.cost_factor=[]").stdout)
+    assert {line["id"].partition("+")[2].partition(":")[0] for line in result["strategies"]} == {
+        "",
+        "batches",
+        "dump",
+        "strokes",
+    }

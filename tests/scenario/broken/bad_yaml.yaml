@@ -1,0 +1,7 @@
+# 8: this is not valid YAML
+discount: 10%
+data: {file: loans.csv, time: applied, target: bad, features: [score]}
+costs: {false_positive: 10, false_negative: 100}
+models:
+  today: {learner: tree}
+vendors: [

@@ -1,0 +1,7 @@
+# 7: the key 'discount' is given twice
+discount: 10%
+data: {file: loans.csv, time: applied, target: bad, features: [score]}
+costs: {false_positive: 10, false_negative: 100}
+models:
+  today: {learner: tree}
+discount: 5%

@@ -1,0 +1,6 @@
+# Ridge is not a classifier
+discount: 10%
+data: {file: loans.csv, time: applied, target: bad, features: [score]}
+costs: {false_positive: 10, false_negative: 100}
+models:
+  today: {learner: sklearn.linear_model.Ridge}

@@ -1,0 +1,6 @@
+# is not an estimator class
+discount: 10%
+data: {file: loans.csv, time: applied, target: bad, features: [score]}
+costs: {false_positive: 10, false_negative: 100}
+models:
+  today: {learner: sklearn.preprocessing.StandardScaler}

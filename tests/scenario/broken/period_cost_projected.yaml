@@ -1,0 +1,7 @@
+# cannot be projected
+discount: 10%
+data: {file: loans.csv, time: applied, target: bad, features: [score]}
+costs: {false_positive: 10, false_negative: 100 + period}
+models:
+  today: {learner: tree}
+horizon: 12

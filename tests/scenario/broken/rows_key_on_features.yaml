@@ -1,0 +1,12 @@
+# 12: vendors.bureau.amounts: a vendor of features takes no `amounts`
+discount: 10%
+data: {file: loans.csv, time: applied, target: bad, features: [score]}
+costs: {false_positive: 10, false_negative: 100}
+models:
+  today: {learner: tree}
+vendors:
+  bureau:
+    sells: features
+    file: bureau.csv
+    match: customer
+    amounts: [2]

@@ -1,0 +1,8 @@
+# is already one of our features
+discount: 10%
+data: {file: loans.csv, time: applied, target: bad, features: [score]}
+costs: {false_positive: 10, false_negative: 100}
+models:
+  today: {learner: tree}
+vendors:
+  bureau: {sells: features, columns: [score]}

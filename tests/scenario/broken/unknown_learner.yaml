@@ -1,0 +1,6 @@
+# 6: models.today.learner: there is no learner named 'boost'. Did you mean 'boosting'?
+discount: 10%
+data: {file: loans.csv, time: applied, target: bad, features: [score]}
+costs: {false_positive: 10, false_negative: 100}
+models:
+  today: {learner: boost}
