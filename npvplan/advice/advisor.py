@@ -8,7 +8,17 @@ from typing import cast
 from npvplan.advice import bearers, bounds, models, naming, strategies, sweeps, trade_offs, vendors
 from npvplan.advice.audit import Flaw, gains, trial
 from npvplan.advice.prices import Haggle
-from npvplan.advice.result import FORMAT, CostFactor, Result, Roadmap, Setting, StrategyResult, VendorAdvice, Verdict
+from npvplan.advice.result import (
+    FORMAT,
+    CostFactor,
+    PriceSweep,
+    Result,
+    Roadmap,
+    Setting,
+    StrategyResult,
+    VendorAdvice,
+    Verdict,
+)
 from npvplan.advice.roadmap import frontier, telling
 from npvplan.advice.roadmap.routes import Route, Router
 from npvplan.advice.standing import Standing
@@ -108,7 +118,9 @@ class Advisor:
     def result(self) -> Result:
         standing, scenario = self.standing, self.board.scenario
         boards: dict[float | None, Scoreboard] = {**self.by_cost_factor()}  # type: ignore[dict-item]
-        sweep, winners = sweeps.swept(boards or {self.cost_factor.macro if self.cost_factor else None: self.board})
+        own_factor = self.cost_factor.macro if self.cost_factor else None
+        sweep, winners = sweeps.swept(boards or {own_factor: self.board})
+        is_own = not boards and not scenario.sweep.discount and 1 in scenario.sweep.price
         targeted = {name: targeting(standing, name) for name in self.haggles}
         perspectives = bearers.perspectives(standing)
         ranges = {key: ends for key, ends in self.source.ranges().items() if not key.startswith("perspectives.")}
@@ -123,6 +135,7 @@ class Advisor:
             targeting={name: found for name, found in targeted.items() if found},
             sweep=sweep,
             winners=winners,
+            by_price=PriceSweep(sweep, winners) if is_own else sweeps.by_price(standing, own_factor),
             roadmap=self.roadmap,
             waiting=frontier.waiting(self._router, self._route),
             frontier=frontier.frontier(self._router, self._route),

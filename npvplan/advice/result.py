@@ -197,6 +197,14 @@ class Winner:
 
 
 @dataclass(frozen=True)
+class PriceSweep:
+    """At the scenario's own costs and discount, which the sweep's lists may leave out. It always holds the quote."""
+
+    rows: list[SweepRow]
+    winners: list[Winner]
+
+
+@dataclass(frozen=True)
 class RoadmapStep:
     period: int
     strategy: str
@@ -348,6 +356,7 @@ class Result:
     targeting: dict[str, Targeting]
     sweep: list[SweepRow]
     winners: list[Winner]
+    by_price: PriceSweep
     roadmap: Roadmap
     waiting: Waiting
     frontier: Frontier
