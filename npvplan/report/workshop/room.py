@@ -74,7 +74,8 @@ class Room:
     def close(self) -> None:
         """Gives fits under way a moment to clear their workers away."""
         self._closed = True
-        self._working.acquire(timeout=_SECONDS_TO_CLOSE)
+        if self._working.acquire(timeout=_SECONDS_TO_CLOSE):
+            self._working.release()
 
     def _work_out(self, values: Mapping[str, Value]) -> Case:
         """From the latest plan, which holds the latest fits. Whole blocks are replaced, so none of its changes stay."""

@@ -1,0 +1,166 @@
+import io
+import shutil
+import subprocess
+from dataclasses import replace
+from functools import cache
+
+import openpyxl
+import pandas as pd
+import pytest
+import rooms
+import worlds
+
+from npvplan.report.workbook import cash, workbook
+
+TIMINGS = ("start", "middle", "end")
+PERIODS = {"day": "D", "week": "7D", "month": "MS", "quarter": "QS", "year": "YS"}
+
+
+@cache
+def planned(period="month", timing="start"):
+    if timing != "start":
+        return planned(period).what_if({"timing": timing})
+    scenario = rooms.contracts()
+    frame = scenario["data"]["file"]
+    when = pd.date_range("2018-01-01", periods=6, freq=PERIODS[period]).repeat(len(frame) // 6)
+    return worlds.plan(scenario, {"data.file": frame.assign(when=when), "data.period": period, "sweep.price": [1]})
+
+
+@cache
+def replayed():
+    return worlds.plan(
+        rooms.small(), {"timing": "middle", "vendors.good.price.term": 7, "vendors.good.price.minimum": 9}
+    )
+
+
+def opened(plan, **options):
+    return openpyxl.load_workbook(io.BytesIO(workbook(plan.result, plan.provenance)), **options)
+
+
+def table(sheet, first_heading):
+    rows = list(sheet.values)
+    top = next(place for place, row in enumerate(rows) if row[0] == first_heading)
+    return [dict(zip(rows[top], row, strict=True)) for row in rows[top + 1 :]]
+
+
+def labelled(sheet):
+    return {row[0]: row[1] for row in sheet.values}
+
+
+def texts(book):
+    return [cell for sheet in book for row in sheet.values for cell in row if isinstance(cell, str)]
+
+
+def set_discount(book, rate):
+    ((sheet, cell),) = book.defined_names["discount_rate"].destinations
+    book[sheet][cell] = rate
+    return book
+
+
+CASES = [(period, timing) for period in PERIODS for timing in TIMINGS]
+
+
+@pytest.fixture(scope="module")
+def recalculated(tmp_path_factory):
+    """openpyxl drops every cached value, so each figure that comes back is LibreOffice's own."""
+    if not (office := shutil.which("soffice")):
+        pytest.skip("LibreOffice (soffice) is not on PATH; install it to recalculate the workbook")
+    folder = tmp_path_factory.mktemp("office")
+    books = {f"{period}-{timing}": set_discount(opened(planned(period, timing)), 0.37) for period, timing in CASES}
+    books |= {
+        "projected": opened(planned("month", "end")),
+        "replayed": opened(replayed()),
+        "edited": opened(replayed()),
+    }
+    books["edited"]["Cash flows"]["F5"] = 1e6
+    for name, book in books.items():
+        book.save(folder / f"{name}.xlsx")
+    convert = [office, f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless", "--convert-to", "xlsx"]
+    subprocess.run([*convert, "--outdir", folder / "out", *folder.glob("*.xlsx")], check=True, capture_output=True)
+    return lambda name: openpyxl.load_workbook(folder / "out" / f"{name}.xlsx", data_only=True)
+
+
+def assert_compares_as(book, plan):
+    found = {row["Strategy"]: row for row in table(book["Comparison"], "No.")}
+    assert set(found) == set(worlds.lines(plan))
+    for name, line in worlds.lines(plan).items():
+        figures = [found[name][c] for c in ("PV of mistakes", "PV of data", "PV of model", "NPV of costs", "Gain")]
+        expected = [line.cost.misprediction, line.cost.data, line.cost.model, line.npv_cost, line.gain]
+        assert figures == pytest.approx(expected, rel=1e-10, abs=1e-6)
+
+
+@pytest.mark.parametrize(("period", "timing"), CASES)
+def test_a_changed_discount_cell_gives_the_what_ifs_figures(recalculated, period, timing):
+    plan, book = planned(period, timing), recalculated(f"{period}-{timing}")
+    assert any(len(line.periods) > len(plan.result.setting.periods) for line in plan.result.strategies)
+    dearer = plan.what_if({"discount": 0.37})
+    assert_compares_as(book, dearer)
+    assert dearer.advisor.roadmap.steps == plan.result.roadmap.steps
+    summary = labelled(book["Summary"])
+    assert summary["NPV of costs, the roadmap"] == pytest.approx(dearer.advisor.roadmap.npv_cost, rel=1e-10)
+    assert summary["Gain of the roadmap"] == pytest.approx(dearer.advisor.roadmap.gain, rel=1e-9)
+    assert "The discount cell has been changed. The verdict and grey figures are still at 10%." in summary
+
+
+@pytest.mark.parametrize("name", ["projected", "replayed"])
+def test_every_stored_value_is_what_its_formula_gives(recalculated, name):
+    plan = replayed() if name == "replayed" else planned("month", "end")
+    stored, fresh = opened(plan, data_only=True), recalculated(name)
+    assert_compares_as(fresh, plan)
+    assert "Every live NPV equals npvplan's." in texts(fresh)
+    for sheet in stored:
+        for cell in (cell for row in sheet.iter_rows() for cell in row if cell.value is not None):
+            expected = cell.value if isinstance(cell.value, str) else pytest.approx(cell.value, rel=1e-10, abs=1e-6)
+            assert fresh[sheet.title][cell.coordinate].value == expected
+
+
+def test_an_edited_cash_flow_is_noticed(recalculated):
+    assert "The NPVs differ from npvplan's: a cell has been edited." in texts(recalculated("edited"))
+
+
+def test_the_roadmap_in_the_tests_builds_or_buys():
+    assert any(cost.upfront for cost in planned().result.roadmap.periods)
+
+
+def test_the_same_plan_gives_the_same_bytes():
+    plan = replayed()
+    content = workbook(plan.result, plan.provenance)
+    assert content == workbook(plan.result, plan.provenance)
+    assert openpyxl.load_workbook(io.BytesIO(content)).properties.modified.year == 2000
+
+
+def test_vendors_prices_are_the_results():
+    (good, *_), advice = table(opened(replayed())["Vendors"], "Vendor"), replayed().result.vendors["good"]
+    figures = [good[name] for name in ("Safe price", "Walk-away price", "Worth in all, PV")]
+    assert figures == pytest.approx([advice.safe_price, advice.walk_away, advice.worth])
+
+
+def test_names_stay_text():
+    book = opened(worlds.plan(rooms.hostile()))
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if isinstance(cell.value, str)]
+    for name in (*rooms.HOSTILE, "<r><t>rich</t></r>"):
+        assert {cell.data_type for cell in cells if name in cell.value} == {"s"}
+
+
+def test_a_plan_without_vendors_says_so():
+    assert "No vendor is on offer in this scenario." in texts(opened(replayed().what_if({"vendors": None})))
+
+
+def test_a_plan_too_large_lists_the_strategies_that_matter_and_says_so(monkeypatch):
+    monkeypatch.setattr(cash, "MOST_ROWS", 1)
+    plan = planned()
+    book, result = opened(plan), plan.result
+    listed = {row["Strategy"] for row in table(book["Cash flows"], "No.")}
+    assert listed == {result.verdict.choice, result.verdict.lowest, "today"}
+    assert any(f"Only {len(listed)} of the {len(result.strategies)} strategies" in text for text in texts(book))
+    for row in table(book["Comparison"], "No."):
+        is_live = str(row["Gain"]).startswith("=")
+        assert is_live == (row["Strategy"] in listed) == ("not listed" not in (row["Note"] or ""))
+    assert_compares_as(opened(plan, data_only=True), plan)
+
+
+def test_an_endless_figure_is_spelt_out():
+    plan = replayed()
+    vendors = {"good": replace(plan.result.vendors["good"], worth=float("inf"))}
+    content = workbook(replace(plan.result, vendors=vendors), plan.provenance)
+    assert "unlimited" in texts(openpyxl.load_workbook(io.BytesIO(content)))

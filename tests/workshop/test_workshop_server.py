@@ -1,0 +1,239 @@
+import re
+import signal
+import socket
+import subprocess
+import sys
+from html import unescape
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+import rooms
+import spies
+import worlds
+
+import npvplan
+from npvplan.report.workshop import Server
+from npvplan.report.workshop.app import application
+from npvplan.report.workshop.guard import MOST_BYTES
+from npvplan.report.workshop.room import Room, Stopped
+from npvplan.words import money
+
+HOME = "http://127.0.0.1:8765"
+
+
+class Page:
+    """Flask's test client: nothing here opens a socket."""
+
+    def __init__(self, plan):
+        self.plan, self.room = plan, Room(plan)
+        self.client = application(self.room, 8765).test_client()
+
+    def post(self, path, body, origin=HOME):
+        return self.client.post(path, json=body, base_url=HOME, headers={"Origin": origin} if origin else {})
+
+    def ask(self, values, pinned=None):
+        return self.post("/plan", {"values": values, "pinned": pinned}).json
+
+    def npvs(self, values):
+        return {line.id: line.npv_cost for line in self.room.case(values).strategies}
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return worlds.on_disk(rooms.contracts(), tmp_path_factory.mktemp("scenario"))
+
+
+@pytest.fixture(scope="module")
+def page(path):
+    return Page(npvplan.plan(path, jobs=1))
+
+
+@pytest.fixture(scope="module")
+def plain():
+    return worlds.plan(rooms.small(), {"vendors.good.buy": ["all"]})
+
+
+def test_the_controls_cover_prices_costs_and_the_plan(page):
+    terms = ["included", "minimum", "licence", "setup", "history", "rises", "term", "exit", "lead_time"]
+    tiers = ["tiers.steps.0.each", "tiers.steps.0.up_to", "tiers.steps.1.each"]
+    assert set(page.room.panel.controls) == {
+        *(f"vendors.good.price.{key}" for key in terms + tiers),
+        *(f"vendors.junk.price.{key}" for key in [*terms, "each"]),
+        *(f"models.new.{key}" for key in ("build", "running", "retrain_cost", "lead_time", "enabled")),
+        *("vendors.good.enabled", "vendors.junk.enabled", "models.today.running", "models.today.retrain_cost"),
+        *("costs.false_positive", "assume.miss", "assume.share"),
+        *("discount", "horizon", "volume", "volume.growth", "budget"),
+    }
+
+
+def test_the_far_end_of_every_slider_gives_a_plan(page):
+    controls = page.room.panel.controls.values()
+    for half in (0, 1):
+        values = {c.key: c.slider.high for c in list(controls)[half::2] if c.slider}
+        assert "html" in page.ask(values)
+
+
+@pytest.mark.parametrize(
+    ("values", "changes"),
+    [
+        ({"discount": 250}, {"discount": "250%"}),
+        ({"vendors.good.price.tiers.steps.1.each": 0.9}, None),
+        ({"vendors.good.price.rises": 0.5, "horizon": 30}, {"vendors.good.price.rises": 0.005, "horizon": 30}),
+        ({"assume.share": 30, "costs.false_positive": 4}, {"assume.share": 0.3, "costs.false_positive": 4}),
+        ({"vendors.good.enabled": False, "models.new.enabled": False}, None),
+        ({"horizon": False, "volume": False}, {"horizon": None, "volume": None}),
+        ({"volume": 50, "volume.growth": 80}, {"volume": {"start": 50, "growth": 0.8}}),
+        ({"volume": False, "volume.growth": -20}, {"volume": {"start": 150, "growth": -0.2}}),
+        ({"budget": 0}, None),
+    ],
+)
+def test_a_case_is_the_what_if_whatever_came_before(page, values, changes):
+    case, expected = page.room.case(values), page.plan.what_if(changes or values)
+    assert (case.verdict, case.strategies) == (expected.verdict, expected.advisor.strategies)
+    assert case.roadmap == expected.advisor.roadmap
+    limits = [{name: (v.safe_price, v.walk_away) for name, v in of.vendors.items()} for of in (case, expected.advisor)]
+    assert limits[0] == limits[1]
+
+
+def test_no_budget_is_not_a_budget_of_nothing(plain):
+    room = Room(plain.what_if({"budget": 50}))
+    assert room.case({"budget": 0}).setting.budget == [0]
+    assert room.case({"budget": False}).setting.budget is None
+
+
+def test_a_range_stays_a_range(page):
+    ranges = page.room.source({"discount": 7, "vendors.junk.price.each": 0.5}).ranges()
+    assert [(r.low, r.likely, r.high) for r in ranges.values()] in (
+        [(0.05, 0.07, 0.15), (0.005, 0.5, 0.5)],
+        [(0.005, 0.5, 0.5), (0.05, 0.07, 0.15)],
+    )
+
+
+def test_listed_volumes_scale_together(plain):
+    room = Room(plain.what_if({"volume": [100, {"low": 100, "likely": 200, "high": 400}]}))
+    assert "horizon" not in room.panel.controls
+    assert room.source({"volume": 150}).values["volume"] == [150, {"low": 150, "likely": 300, "high": 600}]
+
+
+def test_the_last_listed_budget_holds_for_a_longer_horizon(plain):
+    room = Room(plain.what_if({"horizon": 24, "budget": [100, 200]}))
+    assert room.case({"horizon": 40, "budget.1": 300}).setting.budget == [100, 300, 300, 300]
+
+
+def test_the_download_runs_from_any_folder_and_the_scenario_is_untouched(page, path, tmp_path, monkeypatch):
+    before, values = path.read_bytes(), {"discount": 21, "vendors.junk.enabled": False, "volume.growth": 40}
+    (tmp_path / "case.yaml").write_bytes(page.post("/scenario", {"values": values}).data)
+    monkeypatch.chdir(tmp_path)
+    assert worlds.npvs(npvplan.plan("case.yaml", jobs=1)) == page.npvs(values)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("vendors.junk.price.each", -1, "-1 is negative"),
+        ("vendors.good.price.term", 1.5, "whole number of months"),
+        ("vendors.good.price.tiers.steps.0.up_to", 0, "out of order"),
+        ("vendors.good.enabled", 3, "on or off"),
+        ("discount", -150, "not a yearly rate"),
+        ("discount", None, "Type a number"),
+        ("discount", True, "Type a number"),
+        ("discount", float("nan"), "Type a number"),
+        ("budget", 10**400, "more than the limit"),
+        ("horizon", 0, "1"),
+        ("horizon", 1e9, "3"),
+        ("volume.growth", -100, "not a yearly rate"),
+    ],
+)
+def test_a_bad_value_gets_a_message_for_its_field(page, key, value, message):
+    (error,) = page.ask({key: value, "models.new.build": 1})["errors"]
+    assert error["key"] == key
+    assert message in error["message"]
+    assert "scenario.yaml" not in error["message"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"values": {"data.file": 1}},
+        {"values": {"models.new.learner": "sklearn.svm.SVC"}},
+        {"values": {"costs.false_negative": 5}},
+        {"values": {"costs.false_positive": "amount"}},
+        {"values": {"discount": {"low": 0, "likely": 1, "high": 2}}},
+        {"values": {"models.today.enabled": False}},
+        {"values": [1]},
+        {"values": {}, "pinned": {"seed": 1}},
+        {"changes": {}},
+        [],
+    ],
+)
+def test_only_the_panels_numbers_and_switches_get_through(page, body):
+    assert page.post("/plan", body).status_code == 400
+
+
+def test_a_large_request_is_refused(page):
+    assert page.post("/plan", {"values": {"x" * MOST_BYTES: 1}}).status_code == 413
+
+
+@pytest.mark.parametrize(
+    "origin", [None, "null", "http://elsewhere.test", "http://127.0.0.1:1", "https://127.0.0.1:8765"]
+)
+def test_a_post_must_come_from_the_workshops_own_page(page, origin):
+    for route in ("/plan", "/scenario", "/stop"):
+        assert page.post(route, {"values": {}}, origin).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:8765"}, 200),
+        ({"Host": "elsewhere.test:8765"}, 403),
+        ({"Host": "127.0.0.1:1"}, 403),
+        ({"Origin": "http://elsewhere.test"}, 403),
+    ],
+)
+def test_a_request_must_name_the_workshop(page, headers, status):
+    for route in ("/", "/progress", "/static/workshop.js"):
+        with page.client.get(route, base_url=HOME, headers=headers) as answer:
+            assert answer.status_code == status
+            assert answer.headers["Content-Security-Policy"].startswith("default-src 'none'")
+
+
+def test_a_pinned_case_shows_what_differs(page):
+    html = page.ask({"discount": 30, "vendors.good.enabled": False}, pinned={"discount": 20})["html"]
+    text = " ".join(unescape(re.sub("<[^>]+>", " ", html)).split())
+    old, new = (page.plan.what_if(c).verdict.gain for c in ({"discount": 0.2}, {"discount": 0.3, "vendors.good": None}))
+    assert "good on off Discount rate 20% 30%" in text
+    assert f"Its gain {money(old, 'USD')} {money(new, 'USD')} {money(new - old, 'USD')}" in text
+
+
+def test_fits_are_made_once_for_new_costs_and_can_be_called_off(fits):
+    room = Room(worlds.plan(rooms.small(), {"models.today": {"learner": spies.Counted(), "cost_sensitive": "weights"}}))
+    assert room.panel.controls["costs.false_positive"].refits
+    room.case({"costs.false_positive": 20})
+    fits.clear()
+    room.case({"costs.false_positive": 20, "discount": 3})
+    room.case({"discount": 4})
+    assert not fits
+    room.close()
+    with pytest.raises(Stopped):
+        room.case({"costs.false_positive": 30})
+    assert not fits
+
+
+def test_a_busy_port_is_a_users_mistake(plain):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(npvplan.UserError, match=r"in use.*--port"):
+        Server(plain, taken.getsockname()[1])
+
+
+def test_the_command_serves_on_loopback_until_ctrl_c(page, path):
+    command = [sys.executable, "-m", "npvplan", "workshop", path, "--port", "0", "--jobs", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+            with build_opener(ProxyHandler({})).open(url) as answer:
+                assert "A made-up world" in answer.read().decode()
+            process.send_signal(signal.SIGINT)
+            assert (process.wait(30), process.stderr.read()) == (0, "")
+        finally:
+            process.kill()
