@@ -29,7 +29,7 @@ def write(sheet: Sheet, result: Result, flows: Flows) -> Places:
     for number, line in enumerate(result.strategies, 1):
         values = _live(sheet.row, line, flows, baseline) if line.id in flows.numbers else _fixed(line)
         check = Live(f"=ROUND(F{sheet.row}-H{sheet.row},2)", 0) if line.id in flows.numbers else None
-        cells = [number, line.id, *values, line.npv_cost, *line.interval, line.p_best, *_returns(line), check]
+        cells = [number, line.id, *values, line.npv_cost, *line.interval, line.p_best, line.irr, line.payback, check]
         sheet.line(columns, [*cells, _remark(line, result, flows)], bold=line.id == result.verdict.choice)
         npv[line.id], gain[line.id] = Live(f"={sheet.cell('F')}", line.npv_cost), Live(f"={sheet.cell('G')}", line.gain)
     return Places(npv, gain, sheet.span("N", first))
@@ -68,11 +68,6 @@ def _fixed(line: StrategyResult) -> list[Cell]:
     return [Fixed(value) for value in (*_parts(line), line.npv_cost, line.gain)]
 
 
-def _returns(line: StrategyResult) -> list[Cell]:
-    """Neither depends on the discount rate."""
-    return [line.irr, line.payback]
-
-
 def _remark(line: StrategyResult, result: Result, flows: Flows) -> str:
     remarks = {
         "the choice": line.id == result.verdict.choice,
@@ -80,4 +75,5 @@ def _remark(line: StrategyResult, result: Result, flows: Flows) -> str:
         f"not eligible: {line.excluded}": not line.eligible,
         "cash flows not listed": line.id not in flows.numbers,
     }
+    remarks[line.irr_note or ""] = line.irr_note is not None and line.id != result.setting.baseline
     return "; ".join(text for text, holds in remarks.items() if holds)

@@ -14,9 +14,9 @@ from npvplan.report.console import harmless
 _LOOKS: dict[str, dict[str, Any]] = {
     "text": {},
     "money": {"num_format": "#,##0.00"},
-    "price": {"num_format": "#,##0.00######"},
+    "price": {"num_format": "[<0.01]0.00######;#,##0.00##"},
     "units": {"num_format": "#,##0"},
-    "number": {"align": "right"},
+    "number": {},
     "factor": {"num_format": "0.000000"},
     "share": {"num_format": "0.0%"},
     "rate": {"num_format": "0.00##%"},
@@ -24,12 +24,13 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "title": {"font_size": 15, "font_color": "#1F3A5F"},
     "section": {"font_size": 12, "font_color": "#1F3A5F"},
     "prose": {"text_wrap": True},
-    "remark": {"text_wrap": True, "align": "right"},
+    "remark": {"text_wrap": True},
     "note": {"text_wrap": True, "font_color": "#555555"},
     "left": {"text_wrap": True, "valign": "bottom", "font_color": "#FFFFFF", "bg_color": "#1F3A5F"},
-    "right": {"text_wrap": True, "valign": "bottom", "font_color": "#FFFFFF", "bg_color": "#1F3A5F", "align": "right"},
+    "right": {"text_wrap": True, "valign": "bottom", "font_color": "#FFFFFF", "bg_color": "#1F3A5F"},
 }
-_FIXED = {"bg_color": "#EDEDED"}
+_FROM_THE_LEFT: dict[str, Any] = {"align": "left", "indent": 1}
+_FIXED = {"bg_color": "#E4E6E9"}
 _FIXED_HEADING = {"bg_color": "#5F6368"}
 _WARNING = {"font_color": "#9C0006", "bg_color": "#FFC7CE"}
 _WORDY = ("text", "prose")
@@ -68,8 +69,8 @@ class Styles:
     def of(self, look: str, bold: bool = False, fixed: bool = False) -> Format:
         if (key := (look, bold, fixed)) not in self._made:
             shade = (_FIXED_HEADING if look in ("left", "right") else _FIXED) if fixed else {}
-            indent = {"indent": 1} if look in (*_WORDY, "left", "note", "title", "section") else {}
-            self._made[key] = self._book.add_format({"valign": "top", "bold": bold} | indent | _LOOKS[look] | shade)
+            side = _FROM_THE_LEFT if look in (*_WORDY, "left", "note", "title", "section") else {"align": "right"}
+            self._made[key] = self._book.add_format({"valign": "top", "bold": bold, **side, **_LOOKS[look], **shade})
         return self._made[key]
 
 
@@ -171,7 +172,7 @@ class Sheet:
         if isinstance(content, Live):
             value = harmless(content.value) if isinstance(content.value, str) else content.value
             self.page.write_formula(row - 1, place, content.formula, style, value)
-        elif content is None:
+        elif content is None or content == "":
             self.page.write_blank(row - 1, place, None, style)
         elif isinstance(content, str):
             self.page.write_string(row - 1, place, _inert(content), style)

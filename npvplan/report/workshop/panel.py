@@ -27,7 +27,7 @@ def panel(plan: "Plan") -> Panel:
 
 
 def _brief(value: float) -> str:
-    return money(value, short=True) if abs(value) >= 10_000 else figure(value)
+    return money(value, short=True) if abs(value) >= 1000 else figure(value)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class Bar:
     gain: float
     low: float
     high: float
+    is_cut: bool
 
     @property
     def left(self) -> float:
@@ -96,11 +97,15 @@ class View:
         return f"The other {rest:,}" if rest == len(self.others) else f"The next {len(self.others)} of {rest:,} others"
 
     def _rows(self, ranked: list[tuple[int, StrategyResult]]) -> list[Row]:
+        """A loss far beyond the best gain is cut short, or it would flatten every other bar."""
         ends = [0.0, *(end for _, line in ranked for end in line.interval)]
-        least, span = min(ends), (max(ends) - min(ends)) or 1.0
+        most = max(ends)
+        least = max(min(ends), -most) if any(line.gain > 0 for _, line in ranked) else min(ends)
 
         def bar(line: StrategyResult) -> Bar:
-            return Bar(*(round(1 + 98 * (at - least) / span, 2) for at in (0.0, line.gain, *line.interval)))
+            shares = (max(at - least, 0) / ((most - least) or 1) for at in (0.0, line.gain, *line.interval))
+            zero, gain, low, high = (round(1 + 98 * share, 2) for share in shares)
+            return Bar(zero, gain, low, high, is_cut=line.interval[0] < least)
 
         return [Row(rank, line, self._tags(line), bar(line)) for rank, line in ranked]
 
