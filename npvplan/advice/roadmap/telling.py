@@ -10,7 +10,7 @@ from npvplan.ledger.book import Ledger
 from npvplan.scenario import Strategy
 from npvplan.words import count, figure, joined, money
 
-_ORDER = ("leave", "switch", "build", "sign")
+_ORDER = ("leave", "build", "sign", "switch")
 
 
 def roadmap(router: Router, route: Route) -> Roadmap:
