@@ -29,7 +29,7 @@ def write(sheet: Sheet, result: Result, flows: Flows) -> Places:
     for number, line in enumerate(result.strategies, 1):
         values = _live(sheet.row, line, flows, baseline) if line.id in flows.numbers else _fixed(line)
         check = Live(f"=ROUND(F{sheet.row}-H{sheet.row},2)", 0) if line.id in flows.numbers else None
-        cells = [number, line.id, *values, line.npv_cost, *line.interval, line.p_best, line.irr, line.payback, check]
+        cells = [number, line.id, *values, line.npv_cost, *line.interval, line.p_best, _irr(line), line.payback, check]
         sheet.line(columns, [*cells, _remark(line, result, flows)], bold=line.id == result.verdict.choice)
         npv[line.id], gain[line.id] = Live(f"={sheet.cell('F')}", line.npv_cost), Live(f"={sheet.cell('G')}", line.gain)
     return Places(npv, gain, sheet.span("N", first))
@@ -66,6 +66,10 @@ def _live(row: int, line: StrategyResult, flows: Flows, baseline: int) -> list[C
 
 def _fixed(line: StrategyResult) -> list[Cell]:
     return [Fixed(value) for value in (*_parts(line), line.npv_cost, line.gain)]
+
+
+def _irr(line: StrategyResult) -> Cell:
+    return "over 10,000%" if line.irr is not None and line.irr > 100 else line.irr
 
 
 def _remark(line: StrategyResult, result: Result, flows: Flows) -> str:

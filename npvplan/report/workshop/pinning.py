@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from npvplan.report.workshop.controls import Control, Panel, Value
 from npvplan.report.workshop.room import Case
@@ -14,13 +15,13 @@ class Difference:
     before: str
     after: str
     change: str = ""
-    is_assumption: bool = False
+    kind: Literal["assumption", "names", "money"] = "money"
 
 
 def assumptions(panel: Panel, before: Mapping[str, Value], after: Mapping[str, Value]) -> list[Difference]:
     def difference(control: Control) -> Difference:
         old, new = (control.spoken(side.get(control.key, control.value)) for side in (before, after))
-        return Difference(panel.names[control.key], old, new, is_assumption=True)
+        return Difference(panel.names[control.key], old, new, kind="assumption")
 
     rows = [difference(control) for key, control in panel.controls.items() if key in before or key in after]
     return [row for row in rows if row.before != row.after]
@@ -32,7 +33,7 @@ def compared(panel: Panel, pinned: Case, current: Case) -> list[Difference]:
     priced = [name for name in before | after if before.get(name) is not None or after.get(name) is not None]
     return [
         *assumptions(panel, pinned.values, current.values),
-        Difference("Choice", _choice(pinned), _choice(current)),
+        Difference("Choice", _choice(pinned), _choice(current), kind="names"),
         *(_in_money(name, before, after, current.setting.currency) for name in priced),
     ]
 
