@@ -42,6 +42,10 @@ class Loss(ABC):
     def expected(self, action: np.ndarray, prediction: np.ndarray) -> np.ndarray:
         """What it is expected to cost, up to a term that no action changes."""
 
+    def misfit(self, prediction: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+        """A proper score of each prediction, which tells something even where no action would change."""
+        return self.of(self.best(prediction), outcome)
+
     @abstractmethod
     def best(self, prediction: np.ndarray) -> np.ndarray:
         """The action of least expected cost."""
@@ -67,6 +71,9 @@ class ClassLoss(Loss):
 
     def expected(self, action: np.ndarray, prediction: np.ndarray) -> np.ndarray:
         return np.einsum("nk,nk->n", self.table[self._records, action], prediction)
+
+    def misfit(self, prediction: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+        return self.stake() * np.sum((prediction - (outcome[:, None] == np.arange(prediction.shape[1]))) ** 2, axis=1)
 
     def risks(self, prediction: np.ndarray) -> np.ndarray:
         """The expected cost of every action."""

@@ -1,0 +1,120 @@
+"""What `targeted` earns on real tables beside the post's donors, how fast it scores, and what it promises for noise."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from common import show, timed, watched
+from threadpoolctl import threadpool_limits
+
+import npvplan
+from npvplan.decision.learners import Learner
+from npvplan.decision.loss import TwoClassLoss
+from npvplan.decision.sample import Examples, Sample
+from npvplan.evi import learnt
+from npvplan.evi.donors import Guesses
+from npvplan.evi.neighbours import nearest
+from npvplan.scenario import Purchase, Strategy
+
+MULTIPLES = (0.5, 1, 2)
+TARGETED = Strategy("m", (Purchase("v", targeted=True),))
+BOOSTING = Learner("boosting", {}, classes=2, quantiles=False, seed=0)
+
+
+def replayed(table, frame, on_sale):
+    return npvplan.plan(
+        {
+            "discount": 0,
+            "free_rivals": False,
+            "data": {"file": frame, "batches": 8, "warm_up": 2, "target": "y", "features": table.known},
+            "costs": {"false_positive": 1, "false_negative": table.miss},
+            "models": {"m": {"learner": "boosting"}},
+            "vendors": {"v": {"sells": "features", "columns": on_sale, "explore": 0}},
+        },
+        cache=False,
+    )
+
+
+def fitted(frame, outcome):
+    predict = BOOSTING.fit(Examples(Sample.of(frame), outcome, np.ones(len(frame))))
+    return lambda records: predict(Sample.of(records))
+
+
+def by_donors(predict, records, donors, known, loss, count):
+    near = nearest(records[known], donors[known], count)
+    return Guesses.of(predict, records, donors.drop(columns=known), near, loss).evi()
+
+
+def earnings(table):
+    """Each way of choosing gets the same predictions before and after a look-up; only whom it buys for differs."""
+    found = replayed(table, table.frame, table.on_sale)
+    board, history = found.advisor.board, found.study.history
+    cost = {line.id: line.npv_cost for line in found.advisor.strategies}
+    first, count = history.timeline.first_scored, len(history.scored_weight)
+    unit = cost["m"] - cost["m+v"]
+    saved = board.mistakes(TARGETED) - board.mistakes(TARGETED, looked_up=True)
+    features = history.records.features
+    trial, scored = features[:first], features[first:]
+    predict = fitted(trial, history.records.outcome[:first])
+    donors = {k: by_donors(predict, scored, trial, table.known, board.loss, k) for k in (5, 32)}
+    by_margin = np.argsort(np.abs(board.loss.advantage(board.forecasts[TARGETED].prediction[first:])))
+    earned = np.zeros(4)
+    for price in (multiple * unit / count for multiple in MULTIPLES):
+        priced = found.what_if({"vendors.v.price.each": price}).strategies.set_index("id").loc[TARGETED.id]
+        picks = [donors[5] > price, donors[32] > price, by_margin[: round(priced["bought"]["v"])]]
+        earned += [priced["gain"], *(np.sum(saved[pick] - price) for pick in picks)]
+    return earned / unit, _scoring_speed(board, table, predict, trial, scored)
+
+
+def _scoring_speed(board, table, predict, trial, scored):
+    """How many times faster than 32 donors, given each record's prediction, which its decision needs anyway."""
+    forecast, first = board.forecasts[TARGETED], len(trial)
+
+    def cases(frame, prediction):
+        return learnt.Cases(Sample.of(frame[table.known]), board.loss, prediction, "threshold")
+
+    past = cases(trial, forecast.prediction[:first]), forecast.looked_up[:first]
+    estimate = learnt.learn(learnt.Evidence(*past, board.history.records.outcome[:first], np.ones(first)), seed=0)
+    with threadpool_limits(1):
+        ours = timed(lambda: estimate(cases(scored, forecast.prediction[first:])), repeats=3)[1]
+        return timed(lambda: by_donors(predict, scored, trial, table.known, board.loss, 32))[1] / ours
+
+
+def promise_for_noise(table):
+    frame = table.frame.assign(noise=np.random.default_rng(0).normal(size=len(table.frame)))
+    result = replayed(table, frame, ["noise"]).result
+    return np.mean([decile.promised for decile in result.targeting["v"].deciles]) / np.mean(result.aging["m"])
+
+
+def score_a_million():
+    chance = np.random.default_rng(0)
+    frame = pd.DataFrame(chance.normal(size=(1_020_000, 21))).rename(columns=str)
+    outcome = (frame["0"] + frame["20"] + chance.logistic(size=len(frame)) > 1).to_numpy(dtype=float)
+    known, loss = frame.drop(columns="20"), TwoClassLoss(np.array([[[0.0, 5], [1, 0]]]))
+    base, rich = fitted(known[:10_000], outcome[:10_000]), fitted(frame[:10_000], outcome[:10_000])
+    past, today = slice(10_000, 20_000), known[20_000:]
+    cases = learnt.Cases(Sample.of(known[past]), loss, base(known[past]), "threshold")
+    estimate = learnt.learn(learnt.Evidence(cases, rich(frame[past]), outcome[past], np.ones(10_000)), seed=0)
+    today_cases = learnt.Cases(Sample.of(today), loss, base(today), "threshold")
+    print(timed(lambda: estimate(today_cases))[1])
+
+
+def main():
+    from tables import held_out_tables, tuning_tables
+
+    rows = []
+    for title, tables in (("tuning", tuning_tables()), ("held out", held_out_tables())):
+        total = np.zeros(4)
+        for table in tables:
+            earned, speed = earnings(table)
+            total += earned
+            rows.append([table.name, *earned.tolist(), earned[0] / earned[1], f"{speed:.0f}x", f"{promise_for_noise(table):.2%}"])
+        rows.append([f"**{title}, summed**", *total.tolist(), total[0] / total[1], "", ""])
+    headers = ["table", "targeted", "5 donors", "32 donors", "nearest the threshold", "targeted / 5 donors"]
+    show("Targeting", [*headers, "speed over 32 donors", "promise for noise"], rows)
+    seconds, _, peak = watched([__file__, "million"])
+    show("Scoring a million records of 20 columns", ["seconds", "peak GiB"], [[float(seconds), peak]])
+
+
+if __name__ == "__main__":
+    score_a_million() if sys.argv[1:] == ["million"] else main()
