@@ -22,7 +22,8 @@ from npvplan.decision.encoding import Style
 
 _RANK_FROM = 20_000  # examples from which trees split on ranks, which sort faster
 _SPLIT_EVIDENCE = 12.0  # about the chi-squared that the best of a few hundred useless splits reaches
-_NOISE_PER_SPLIT = 2.3  # what a useless split cuts from the summed log loss, at a learning rate of 1
+_FALLEN = 0.45  # a loss below this share of the noise assumed so far calls for a lower bar
+_BAR = 0.8  # of the gain on pure noise
 _PATIENCE = 8  # trees
 _STOPPING = {"max_iter", "early_stopping", "tol", "n_iter_no_change", "validation_fraction", "scoring", "loss"}
 
@@ -39,7 +40,7 @@ def estimator(name: str, quantity: bool, examples: int) -> Any:
             )
         case "boosting":
             return (HistGradientBoostingRegressor if quantity else HistGradientBoostingClassifier)(
-                learning_rate=0.18,
+                learning_rate=0.15,
                 max_leaf_nodes=int(np.clip(math.sqrt(examples) / 4, 6, 24)),
                 min_samples_leaf=leaf,
                 max_features=0.55,  # so that columns which matter only together get tried
@@ -81,18 +82,23 @@ def _boost(booster: Any, inputs: np.ndarray, labels: np.ndarray, weight: np.ndar
     """
     examples = len(labels) if weight is None else weight.sum() ** 2 / (weight @ weight)
     splits = (booster.max_leaf_nodes or 32) - 1
-    by_chance = _PATIENCE * _NOISE_PER_SPLIT * booster.learning_rate * splits / examples
-    booster.set_params(early_stopping=True, validation_fraction=None, n_iter_no_change=_PATIENCE)
-    if is_classifier(booster):
-        booster.set_params(tol=by_chance * (labels.max() + 1) / 2).fit(inputs, labels, sample_weight=weight)
-        return
-    noise = float(np.var(labels))  # unknown, so it starts at the most that it can be, and falls with the errors
+    by_chance = _BAR * _PATIENCE * booster.learning_rate * splits * _useless_split(inputs) / examples
+    by_chance *= (labels.max() + 1) / 2 if is_classifier(booster) else np.var(labels)
+    booster.set_params(early_stopping=True, validation_fraction=None, n_iter_no_change=_PATIENCE, warm_start=True)
+    noise = 1.0  # as a share of the first loss: it starts at the most that it can be, and falls with the loss
     while True:
-        booster.set_params(tol=by_chance * noise, warm_start=True).fit(inputs, labels, sample_weight=weight)
-        errors = -2 * float(booster.train_score_[-1])
-        if booster.n_iter_ >= booster.max_iter or not 0 < errors < noise / 2:
+        booster.set_params(tol=by_chance * noise).fit(inputs, labels, sample_weight=weight)
+        left = booster.train_score_[-1] / min(booster.train_score_[0], -1e-300)
+        if booster.n_iter_ >= booster.max_iter or not 0 < left < _FALLEN * noise:
             return
-        noise = errors
+        noise = left
+
+
+def _useless_split(inputs: np.ndarray) -> float:
+    """What the best split on pure noise cuts from the summed loss. The curve was fitted to simulated noise."""
+    some = np.sort(np.nan_to_num(inputs[:: len(inputs) // 255 + 1]), axis=0)
+    choice = np.log(1 + np.count_nonzero(np.diff(some, axis=0), axis=0)).sum()
+    return max(1.55 * math.log(1 + choice) - 1.6, 1.0)
 
 
 def _temper(tree: Any) -> None:
