@@ -170,6 +170,8 @@ class Scenario(Block):
     """Two classes: the most flags in a period."""
     perspectives: dict[Name, Costs] = {}
     """What the same decisions cost someone else."""
+    roadmap_seconds: Annotated[float, Field(gt=0, le=3600)] = 1.5
+    """How long the search for a large roadmap may take."""
     sweep: Sweep = Sweep()
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
 

@@ -39,7 +39,7 @@ def quotes(seed, *keys):
     return {f"vendors.v{n}.price": quote() for n in range(8)}
 
 
-def main():
+def main(patience=30):
     found, rows = npvplan.plan(scenario(), cache=False), []
     contract = ("each", "setup", "minimum", "term", "exit", "lead_time")
     for terms, keys in (("unit price, setup", contract[:2]), ("and minimum, term, exit, lead time", contract), ("and licence, rises", (*contract, "licence", "rises"))):
@@ -47,9 +47,14 @@ def main():
             cases = [found.what_if(quotes(seed, *keys) | {"budget": budget}) for seed in range(3)]
             roadmaps, seconds = zip(*(timed(lambda case=case: case.advisor.roadmap) for case in cases), strict=True)
             proven = sum(roadmap.optimal for roadmap in roadmaps)
-            rows.append([terms, "yes" if budget else "no", float(np.median(seconds)), max(seconds), f"{proven} of 3"])
+            longer = [
+                (found if found.optimal else case.what_if({"roadmap_seconds": patience}).advisor.roadmap).gain
+                for case, found in zip(cases, roadmaps, strict=True)
+            ]
+            kept = min(roadmap.gain / gain for roadmap, gain in zip(roadmaps, longer, strict=True))
+            rows.append([terms, "yes" if budget else "no", float(np.median(seconds)), max(seconds), f"{proven} of 3", f"{kept:.1%}"])
     title = f"Roadmap: {len(found.strategies)} strategies, 60 periods, three sets of quotes"
-    show(title, ["terms in every quote", "binding budget", "median seconds", "worst", "proven optimal"], rows)
+    show(title, ["terms in every quote", "binding budget", "median seconds", "worst", "proven optimal", f"least share of the gain found in {patience} s"], rows)
 
 
 if __name__ == "__main__":

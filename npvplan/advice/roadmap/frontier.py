@@ -10,25 +10,21 @@ from npvplan.advice.roadmap.routes import Route, Router
 from npvplan.advice.roadmap.telling import steps_of
 
 _LEVELS = 6
-_SECONDS = 5.0
 
 
 def waiting(router: Router, route: Route) -> Waiting:
     if router.quarter >= len(router.ledger.horizon):
         return Waiting(router.quarter, None, optimal=True)
-    later = router.cheapest(router.standing.budget, router.quarter, _SECONDS)
+    later = router.cheapest(router.standing.budget, router.quarter)
     return Waiting(router.quarter, later.account.npv_cost - route.account.npv_cost, later.proven and route.proven)
 
 
 def frontier(router: Router, route: Route) -> Frontier:
     """`route` is the cheapest under the scenario's own budget."""
     ledger, own = router.ledger, router.standing.budget
-    free = route if own is None else router.cheapest(None, seconds=_SECONDS)
+    free = route if own is None else router.cheapest(None)
     enough = max(float(free.account.spend_by_year.max()), 0.0)
-    routes = {
-        level: router.cheapest(np.full(len(free.account.spend_by_year), level), seconds=_SECONDS)
-        for level in _levels(enough)
-    }
+    routes = {level: router.cheapest(np.full(len(free.account.spend_by_year), level)) for level in _levels(enough)}
     routes[enough] = free
     if own is not None and own.min() == own.max():
         routes[float(own[0])] = route

@@ -22,7 +22,7 @@ class Program:
     def __init__(self) -> None:
         self._upper = [np.zeros(1)]
         self._whole = [np.zeros(1)]
-        self._size = 1
+        self.size = 1
         self._charges: list[tuple[np.ndarray, np.ndarray]] = []
         self._entries: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
         self._sides: list[np.ndarray] = []
@@ -32,8 +32,8 @@ class Program:
         """A variable wherever `allowed` is true, and NEVER elsewhere."""
         count = int(np.count_nonzero(allowed))
         made = np.full(allowed.shape, self.NEVER)
-        made[allowed] = np.arange(count) + self._size
-        self._size += count
+        made[allowed] = np.arange(count) + self.size
+        self.size += count
         self._upper.append(np.ones(count))
         self._whole.append(np.full(count, whole))
         return made
@@ -52,12 +52,12 @@ class Program:
         self._rows += count
 
     def solve(self, budget: np.ndarray | None, seconds: float) -> Solution:
-        costs = np.zeros((self._size, self._charges[0][1].shape[1]))
+        costs = np.zeros((self.size, self._charges[0][1].shape[1]))
         for variables, amounts in self._charges:
             np.add.at(costs, variables, amounts)
         costs[self.NEVER] = 0
         values, rows, columns = map(np.concatenate, zip(*self._entries, strict=True))
-        matrix = coo_array((values, (rows, columns)), shape=(self._rows, self._size))
+        matrix = coo_array((values, (rows, columns)), shape=(self._rows, self.size))
         constraints = [LinearConstraint(matrix.tocsr(), *np.concatenate(self._sides).T)]
         if budget is not None:
             unit = np.maximum(np.abs(costs[:, 1:]).max(axis=0) / 1e3, 1e-300)

@@ -16,8 +16,11 @@ from npvplan.ledger.accounts import Account, Step
 from npvplan.ledger.book import Ledger
 from npvplan.scenario import Strategy
 
+Allowed = dict[Strategy, np.ndarray]  # the epochs in which each strategy may decide
 MOST_EPOCHS = 72
-SECONDS = 20.0
+_SMALL = 1_500  # variables: such a program is given the time to finish, so that its answer is repeatable
+_TIME_TO_FINISH = 10.0
+_COARSE_EPOCHS = 5
 
 
 @dataclass(frozen=True)
@@ -91,36 +94,64 @@ class Router:
         steps = [(0, self.standing.baseline)] * (wait > 0) + [(at + wait, s) for at, s in self.ledger.rollout(choice)]
         return merged([step for step in steps if step[0] < len(self.ledger.horizon)])
 
-    def _allowed(self, budget: np.ndarray | None, wait: int, kept: list[Step]) -> dict[Strategy, np.ndarray]:
+    def _allowed(self, budget: np.ndarray | None, wait: int, kept: list[Step]) -> Allowed:
         starts, place = self.tables.starts, self.standing.field.place
         allowed = self._supported(budget)[:, None] & (starts >= self._ready + wait)
         latest = np.searchsorted([start for start, _ in kept], starts, side="right") - 1
         allowed[[place[kept[step][1]] for step in latest], np.arange(len(starts))] = True
         return {strategy: allowed[at] for strategy, at in place.items() if allowed[at].any()}
 
-    def cheapest(self, budget: np.ndarray | None, wait: int = 0, seconds: float = SECONDS) -> Route:
+    def cheapest(self, budget: np.ndarray | None, wait: int = 0) -> Route:
         """With `wait`, nothing is changed, built or signed before that period."""
         kept = self.keeping_choice(budget, wait)
-        fallback, allowed = self.ledger.account_of(kept), self._allowed(budget, wait, kept)
+        allowed, best = self._allowed(budget, wait, kept), self._route(kept, proven=True)
         if len(allowed) == 1:
-            return Route(kept, fallback, proven=True)
-        sequencing = Sequencing(self.tables, allowed)
-        steps, proven = sequencing.solve(budget, seconds)
-        if steps and budget is not None and not self._affords(self.ledger.account_of(steps), budget):
-            steps, proven = sequencing.solve(budget * (1 - 1e-4), seconds)  # it was over by the solver's tolerance
-        if steps and self._affords(account := self.ledger.account_of(steps), budget):
-            better = account.npv_cost < fallback.npv_cost - self.standing.tie(fallback.npv_cost)
-            if better or not self._affords(fallback, budget):
-                return self._tidied(Route(steps, account, proven), allowed, budget)
-            return Route(kept, fallback, proven)
-        if not self._affords(fallback, budget):
-            kept = [(0, self.standing.baseline)]
-        return Route(kept, self.ledger.account_of(kept), proven and not steps)
+            return best
+        found, proven = self._search(allowed, budget, wait)
+        for route in found:
+            better = route.account.npv_cost < best.account.npv_cost - self.standing.tie(best.account.npv_cost)
+            best = self._tidied(route, allowed, budget) if better or not self._affords(best.account, budget) else best
+        return self._route(best.steps if self._affords(best.account, budget) else [(0, self.standing.baseline)], proven)
+
+    def _route(self, steps: list[Step], proven: bool = False) -> Route:
+        return Route(steps, self.ledger.account_of(steps), proven)
+
+    def _search(self, allowed: Allowed, budget: np.ndarray | None, wait: int) -> tuple[list[Route], bool]:
+        """Routes within the budget, and whether the cheapest of all is among them.
+
+        A binding budget over many useful vendors can take minutes to prove. If time runs out, a plan that turns only
+        a few times shows which strategies matter, and the plan over those alone is then found period by period.
+        """
+        seconds, starts = self.ledger.scenario.roadmap_seconds, self.tables.starts
+        exact = Sequencing(self.tables, allowed)
+        found, proven = self._solved(exact, budget, max(0.4 * seconds, _TIME_TO_FINISH * (exact.size < _SMALL)))
+        if proven:
+            return found, True
+        coarse = (np.arange(len(starts)) % math.ceil(len(starts) / _COARSE_EPOCHS) == 0) | (starts == wait)
+        coarse[np.searchsorted(starts, self._ready.max() + wait) % len(starts)] = True
+        throughout = {s: np.logical_and.reduceat(may, np.flatnonzero(coarse)) for s, may in allowed.items()}
+        rough = Sequencing(Tables(self.ledger, starts[coarse]), {s: may for s, may in throughout.items() if may.any()})
+        found += self._solved(rough, budget, 0.3 * seconds)[0]
+        best = (
+            min(found, key=lambda route: route.account.npv_cost).steps if found else self.keeping_choice(budget, wait)
+        )
+        models, vendors = {s.model for _, s in best}, frozenset().union(*(s.vendors for _, s in best))
+        near = {s: may for s, may in allowed.items() if s.model in models and s.vendors <= vendors}
+        return found + self._solved(Sequencing(self.tables, near), budget, 0.2 * seconds)[0], False
+
+    def _solved(self, sequencing: Sequencing, budget: np.ndarray | None, seconds: float) -> tuple[list[Route], bool]:
+        for limit in (budget, None if budget is None else budget * (1 - 1e-4)):  # the solver has a tolerance
+            steps, proven = sequencing.solve(limit, seconds)
+            if steps is None:
+                return [], proven
+            if self._affords((route := self._route(steps)).account, budget):
+                return [route], proven
+        return [], False
 
     def _affords(self, account: Account, budget: np.ndarray | None) -> bool:
         return bool(self.ledger.horizon.affords(account.spend_by_year, budget))
 
-    def _tidied(self, route: Route, allowed: dict[Strategy, np.ndarray], budget: np.ndarray | None) -> Route:
+    def _tidied(self, route: Route, allowed: Allowed, budget: np.ndarray | None) -> Route:
         """The solver picks among equals at will. This keeps the strategies that the rule for ties prefers."""
         starts, tables = self.tables.starts, self.tables
         most = route.account.npv_cost + self.standing.tie(route.account.npv_cost)

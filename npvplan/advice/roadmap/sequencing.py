@@ -27,6 +27,10 @@ class Sequencing:
         for asset, places in users.items():
             self._add_asset(asset, places)
 
+    @property
+    def size(self) -> int:
+        return self._program.size
+
     def solve(self, budget: np.ndarray | None, seconds: float) -> tuple[list[Step] | None, bool]:
         """The cheapest steps, if there are any, and whether the solver proved that."""
         solution = self._program.solve(budget, seconds)
@@ -72,18 +76,34 @@ class Sequencing:
 
     def _add_contract(self, vendor: str, places: list[int], used: np.ndarray, begun: np.ndarray) -> None:
         tables, program, kept = self._tables, self._program, begun
-        if tables.staying(vendor).any() or tables.leaving(vendor).any():
+        licences, minimums = tables.staying(vendor)
+        if licences.any() or minimums.any() or tables.leaving(vendor).any():
             left = self._turned_on(_before(used) != Program.NEVER, _before(used), tables.leaving(vendor))
             kept = program.variables(begun != Program.NEVER)
             program.require([(1, kept), (1, left), (-1, begun)])
             program.require([(1, kept[-1:]), (-1, used[-1:])])  # a contract no longer used has to be left
-            self._charge_by_age(begun, kept[None], tables.staying(vendor)[None])
+            self._charge_by_age(begun, kept[None], minimums[None])
+            if licences.any():
+                self._charge_renewals(begun, kept, licences)
         program.require([(1, kept), (-1, used)], 0, np.inf)
         manners: dict[object, list[int]] = defaultdict(list)
         for place in places:
             manners[tables.manner(self._strategies[place], vendor)].append(place)
         usage = np.array([tables.usage(self._strategies[alike[0]], vendor) for alike in manners.values()])
         self._charge_by_age(begun, np.array([self._any_of(alike) for alike in manners.values()]), usage)
+
+    def _charge_renewals(self, begun: np.ndarray, kept: np.ndarray, licences: np.ndarray) -> None:
+        """Follows each possible beginning through its renewals. A contract is kept only as far as it is renewed."""
+        program, epochs = self._program, np.arange(len(begun))
+        due = licences.any(axis=-1) & (begun != Program.NEVER)[:, None]
+        paid = program.variables(due | (np.diag(begun) != Program.NEVER))
+        program.charge(paid, licences)
+        program.require([(1, np.diag(paid)), (-1, begun), (1, _before(begun))])
+        latest = np.take_along_axis(paid, np.maximum.accumulate(np.where(paid != Program.NEVER, epochs, 0), axis=1), 1)
+        starts, renewals = np.nonzero(np.triu(due, 1))
+        if len(starts):
+            program.require([(1, paid[starts, renewals]), (-1, latest[starts, renewals - 1])], -np.inf, 0)
+        program.require([(1, kept), (-1, latest.T)], -np.inf, 0)
 
     def _charge_by_age(self, begun: np.ndarray, states: np.ndarray, costs: np.ndarray) -> None:
         """Charges `states` (by state and epoch, at most one on) costs that depend on when the contract began.

@@ -4,7 +4,7 @@ A plan may turn at the start of an epoch. The last axis of every table is (prese
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -34,12 +34,9 @@ class Tables:
     def _whole(self, cash: Cash) -> np.ndarray:
         return cash.upfront @ self._worths.upfront + cash.running @ self._worths.running
 
-    def _by_epoch(self, running: np.ndarray, upfront: np.ndarray | None = None) -> np.ndarray:
-        periods = len(self.ledger.horizon)
-        amounts = running[..., :periods, None] * self._worths.running[:periods]
-        if upfront is not None:
-            amounts += upfront[..., :periods, None] * self._worths.upfront[:periods]
-        return np.add.reduceat(amounts, self.starts, axis=-2)
+    def _by_epoch(self, cash: np.ndarray, upfront: bool = False) -> np.ndarray:
+        periods, worths = len(self.ledger.horizon), self._worths.upfront if upfront else self._worths.running
+        return np.add.reduceat(cash[..., :periods, None] * worths[:periods], self.starts, axis=-2)
 
     def _mistakes(self, by_period: np.ndarray) -> np.ndarray:
         table = self._by_epoch(by_period)
@@ -86,14 +83,14 @@ class Tables:
             charge += at_level * level * tariff.above_minimum(flow.units[vendor])
         return self._mistakes(mistakes) + self._by_epoch(charge)
 
-    def staying(self, vendor: str) -> np.ndarray:
-        """By the contract's first epoch, and by epoch: what keeping it costs after the term."""
+    def staying(self, vendor: str) -> tuple[np.ndarray, np.ndarray]:
+        """By the contract's first epoch, and by epoch: the licence and the minimum of keeping it after the term."""
 
-        def table() -> np.ndarray:
+        def tables() -> tuple[np.ndarray, np.ndarray]:
             cash = self._contract(vendor).staying(len(self.ledger.horizon))
-            return self._by_epoch(cash.running, cash.upfront)
+            return self._by_epoch(cash.upfront, upfront=True), self._by_epoch(cash.running)
 
-        return self.memo.get(("staying", vendor), table)
+        return self.memo.get(("staying", vendor), tables)
 
     def leaving(self, vendor: str) -> np.ndarray:
         """By the first epoch without it."""
@@ -111,7 +108,7 @@ class Tables:
         assets: list[Asset] = [("model", model, None), *(("vendor", p.vendor, None) for p in strategy.purchases)]
         if not strategy.targeted:
             assets += [("dump", vendor, dump) for vendor, dump in self.ledger.flow(strategy).dumped]
-        return {asset: self.memo.get(asset, lambda asset=asset: self._once(strategy, *asset)) for asset in assets}  # type: ignore[misc]
+        return {asset: self.memo.get(asset, partial(self._once, strategy, *asset)) for asset in assets}
 
     def _once(self, strategy: Strategy, kind: str, owner: str, dump: Purchase | None) -> np.ndarray:
         ledger = self.ledger
@@ -131,12 +128,13 @@ class Tables:
         """By epoch: taking the strategy up then, with all its one-off costs, and keeping it to the end."""
         total = self._to_the_end(self.running(strategy)) + sum(self.assets(strategy).values())
         for vendor in sorted(strategy.vendors):
-            key = ("tails", self.manner(strategy, vendor))
-            total = total + self.memo.get(
-                key,
-                lambda vendor=vendor: self._to_the_end(self.usage(strategy, vendor) + self.staying(vendor)),  # type: ignore[misc]
+            total += self.memo.get(
+                ("tails", self.manner(strategy, vendor)), partial(self._vendor_tails, strategy, vendor)
             )
         return total
+
+    def _vendor_tails(self, strategy: Strategy, vendor: str) -> np.ndarray:
+        return self._to_the_end(self.usage(strategy, vendor) + sum(self.staying(vendor)))
 
     def model_tails(self, model: str) -> np.ndarray:
         """The present value of the model's own part in `tails`."""

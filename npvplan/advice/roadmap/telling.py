@@ -43,7 +43,7 @@ def _note(router: Router, route: Route) -> str | None:
     if not router.ledger.horizon.affords(route.account.spend_by_year, router.standing.budget):
         return "No sequence fits the budget, so the baseline stays."
     if not route.proven:
-        return "The solver stopped short of proving this the cheapest. It is the best that it found."
+        return "The solver stopped short of proving this the cheapest. Raise `roadmap_seconds` to let it search on."
     if router.stride > 1:
         return (
             f"The plan is long, so it may turn only every {count(router.stride, router.ledger.scenario.data.period)}."
