@@ -31,6 +31,12 @@ def money(amount: float, currency: str = "", short: bool = False) -> str:
     )
 
 
+def at_most(amount: float, currency: str = "") -> str:
+    """A limit, rounded down, so that paying the figure shown stays within it."""
+    step = 10.0 ** (0 if amount >= 100 else min(math.floor(math.log10(amount)) - 2, -2)) if amount > 0 else 1.0
+    return money(math.floor(amount / step + 1e-6) * step, currency)
+
+
 def percent(share: float) -> str:
     return f"{figure(100 * share, 3 if 0.99 < abs(share) < 1 else 2)}%"
 

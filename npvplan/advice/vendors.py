@@ -7,7 +7,7 @@ from npvplan.advice.prices import Haggle
 from npvplan.advice.result import Invoice, InvoiceLine, VendorAdvice
 from npvplan.ledger.book import Ledger
 from npvplan.scenario import Strategy
-from npvplan.words import money
+from npvplan.words import at_most, money
 
 
 def advised(haggle: Haggle, curves: bool = True) -> VendorAdvice:
@@ -44,10 +44,12 @@ def advice(haggle: Haggle) -> str:
     if haggle.is_unlimited and name in standing.choice.vendors:
         return "Buy on these terms: the included units cover the volume, so the unit price does not matter."
     if haggle.safe_price is not None:
-        how = "only where it pays" if haggle.at(haggle.safe_price).choice.targeted else ""
-        return f"Safe to buy{how and ' ' + how} at up to {money(haggle.safe_price, currency)} a {unit}; {quote}."
+        how = " (at that price, only where it pays)" if haggle.at(haggle.safe_price).choice.targeted else ""
+        unsigned = haggle.quoted <= haggle.safe_price and name not in standing.choice.vendors
+        caution = " At the quote itself the evidence falls just short, so take this limit as rough." * unsigned
+        return f"Safe to buy at up to {at_most(haggle.safe_price, currency)} a {unit}{how}; {quote}.{caution}"
     if name in haggle.free.choice.vendors:
-        worth = money(haggle.worth, currency)
+        worth = at_most(haggle.worth, currency)
         fits = any(map(haggle.at(0.0).affords, haggle.hopefuls)) or not haggle.hopefuls
         cause = "not enough for the fixed fees" if fits else "its fixed fees do not fit the budget from the start"
         return f"No unit price is safe: the data helps, but {cause}. It is worth {worth} in all."

@@ -19,7 +19,7 @@ data:
   report_by: [origin]
 
 assume:
-  disruption: {low: 250, likely: 400, high: 500}
+  disruption: {low: 200, likely: 300, high: 400}
 
 costs:
   false_positive: 60        # a standby crew that was not needed
@@ -36,7 +36,7 @@ vendors:
     file: weather.csv.gz
     match: origin
     known_at: published
-    price: {each: {low: 2, likely: 3.5, high: 6}, setup: 5000}
+    price: {each: {low: 2, likely: 3, high: 6}, setup: 5000}
   aircraft:                 # the aircraft register
     sells: features
     file: aircraft.csv.gz

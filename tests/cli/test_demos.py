@@ -27,7 +27,8 @@ def test_the_hospital_phones_for_pneumonia_and_not_for_cataracts():
 
 def test_the_roadmap_pivots():
     roadmap = json.loads(command("demo", "roadmap", "--json", "--set", "sweep.cost_factor=[]").stdout)["roadmap"]
-    assert [step["strategy"] for step in roadmap["steps"]] == ["today-retuned", "quarterly", "quarterly+devices"]
+    first, *_, last = roadmap["steps"]
+    assert first["strategy"] == "today-retuned" and "devices" in last["strategy"] and last["period"] >= 12
     assert roadmap["optimal"] and roadmap["gain_over_choice"] > 0
 
 

@@ -8,7 +8,7 @@ from npvplan.advice.audit import Flaw, leaks, matching
 from npvplan.advice.result import Finding
 from npvplan.data.history import History
 from npvplan.scenario import Scenario
-from npvplan.words import count, figure, percent
+from npvplan.words import count, figure, joined, percent
 
 _DROP = 0.7  # of the earlier rate of positives
 _SIGMAS = 4.0
@@ -34,20 +34,23 @@ def _left_out(history: History, scenario: Scenario) -> Iterator[Finding]:
         if blank:
             message = f"Left out for a blank outcome: {count(blank, 'row')} from {name}. Ask for their outcomes."
             yield Finding("blank_outcomes", name, message)
-    for name, vendor in scenario.vendors.items():
-        if vendor.sells == "rows" and not vendor.file:
-            message = (
-                f"To play {name}, {figure(left.played_rows)} of our records were set aside, so the replay covers half "
-                "of our volume. Give `volume` to plan for all of it."
-            )
-            yield Finding("set_aside", name, message, alarm=False)
-        if vendor.sells == "missing_values" and not vendor.file and left.real_gaps:
-            message = (
-                f"To play {name}, {count(left.real_gaps, 'record')} with real gaps were set aside, and gaps were made "
-                "at random in the rest. This assumes that gaps are random. If records with gaps differ, "
-                "buy a trial file."
-            )
-            yield Finding("random_gaps", name, message, alarm=False)
+
+    def played(sells: str) -> str:
+        return joined(name for name, vendor in scenario.vendors.items() if vendor.sells == sells and not vendor.file)
+
+    if left.played_rows:
+        message = (
+            f"To play {played('rows')}, {figure(left.played_rows)} of our records were set aside, so the replay covers "
+            "half of our volume. Give `volume` to plan for all of it."
+        )
+        yield Finding("set_aside", played("rows"), message, alarm=False)
+    if left.real_gaps:
+        message = (
+            f"To play {played('missing_values')}, {count(left.real_gaps, 'record')} with real gaps were set aside, and "
+            "gaps were made at random in the rest. This assumes that gaps are random. If records with gaps differ, "
+            "buy a trial file."
+        )
+        yield Finding("random_gaps", played("missing_values"), message, alarm=False)
 
 
 def _undelivered(history: History, scenario: Scenario) -> Iterator[Finding]:
