@@ -14,10 +14,18 @@ from npvplan.report.story import Story
 
 
 def report_page(result: Result, provenance: Provenance) -> str:
-    story = Story.of(result.setting, result.verdict, result.strategies, result.vendors)
-    table = Comparison(result.setting, result.verdict).gains(result.strategies)
-    opening = [*map(Text, story.sentences[1:]), table]
-    return _render("report.html", title=result.setting.title, decision=story.decision, opening=opening, chapters=[])
+    from npvplan.report.page.material import Material
+    from npvplan.report.page.opening import opening
+    from npvplan.report.page.report import chapters
+
+    view, story = Material(result), Story.of(result.setting, result.verdict, result.strategies, result.vendors)
+    return _render(
+        "report.html",
+        title=result.setting.title,
+        decision=story.decision,
+        opening=opening(view, story),
+        chapters=chapters(view, provenance),
+    )
 
 
 def sections_page(sections: list[Section]) -> str:

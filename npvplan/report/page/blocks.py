@@ -14,7 +14,7 @@ Block: TypeAlias = "Text | Cards | Table | Chart | Items | Code | Pair | Fold | 
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["", "lead", "note"] = ""
+    style: Literal["", "lead", "strong", "note"] = ""
 
 
 @dataclass(frozen=True)

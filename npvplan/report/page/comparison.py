@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from npvplan.advice.result import Setting, StrategyResult, Verdict
 from npvplan.report.page.blocks import Row, Table, Tag
-from npvplan.report.page.shortlist import landmarks, shortlist
+from npvplan.report.shortlist import landmarks, shortlist
 from npvplan.words import count, money, percent
 
 _MOST_ROWS = 12

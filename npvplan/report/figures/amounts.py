@@ -1,0 +1,102 @@
+"""How many rows to buy: the paper's Figure 6 and, across cost factors, its Figure 8."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+
+from npvplan.advice.result import AmountCurve, VendorAdvice
+from npvplan.report.figures import scales
+from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.grids import shown_prices
+from npvplan.report.figures.palette import INK, MUTED, price_colours
+from npvplan.report.figures.sheet import Key, Sheet
+from npvplan.report.figures.view import View
+from npvplan.scenario import Purchase, Strategy
+from npvplan.words import figure, joined, percent
+
+_MARKERS = "osD^vPX"
+_AMOUNT = "Rows bought for each of your own"
+
+
+def amounts(view: View, name: str) -> Chart | None:
+    vendor = view.result.vendors[name]
+    if not vendor.amounts:
+        return None
+    quoted = min(vendor.amounts, key=lambda curve: abs(curve.price - vendor.quoted))
+    curves = scales.spread(vendor.amounts, len(_MARKERS), keep=quoted)
+    costs = [cost for curve in curves for cost in curve.npv_costs]
+    near = [cost for curve in curves if curve.price <= quoted.price for cost in curve.npv_costs]
+    top = min(max(costs), 2 * max(near) - min(near)) if max(near) > min(near) else max(costs)
+    y = scales.cash([min(costs), top], view.currency, f"NPV of costs, with the model {quoted.model}")
+
+    def draw(sheet: Sheet) -> None:
+        _legend(sheet, view, vendor, curves)
+        _lines(sheet.plot(scales.linear(quoted.amounts, figure, _AMOUNT), y), curves)
+
+    best = f"the best amount of {name} is {figure(quoted.best)} for each of your own"
+    title = f"At {view.cash(quoted.price)} a row, {best if quoted.best else f'it costs least to buy none from {name}'}"
+    note = "One line for each price." + " The dearest run off the top." * (max(costs) > y.high)
+    return Chart(f"amounts:{name}", title + ", on paper" * bool(quoted.best), note + _luck(vendor), draw)
+
+
+def factors(view: View, name: str) -> Chart | None:
+    vendor, sweep = view.result.vendors[name], view.result.sweep
+    swept = sorted({row.cost_factor for row in sweep if row.cost_factor is not None})
+    if not vendor.amounts or len(swept) < 2:
+        return None
+    discount = min({row.discount for row in sweep}, key=lambda rate: (abs(rate - view.result.setting.discount), rate))
+    panels = {factor: _curves(view, name, factor, discount) for factor in scales.spread(swept, 3)}
+    costs = [cost for curves in panels.values() for curve in curves for cost in curve.npv_costs]
+    first = vendor.amounts[0]
+    y = scales.log_cash(costs, view.currency, f"NPV of costs, with the model {first.model}")
+
+    def draw(sheet: Sheet) -> None:
+        _legend(sheet, view, vendor, panels[swept[0]])
+        x, titles = scales.linear(first.amounts, figure, _AMOUNT, 3), [f"Factor {figure(f)}" for f in panels]
+        for axes, curves in zip(sheet.panels(x, y, titles, 190), panels.values(), strict=True):
+            _lines(axes, curves)
+
+    limits = joined(f"{_pays_up_to(view, curves)} at {figure(factor)}" for factor, curves in panels.items())
+    title = f"By cost factor, the highest price tried at which {name} pays on paper is {limits}"
+    if not any(curve.best for curves in panels.values() for curve in curves):
+        title = f"Rows from {name} pay at none of these prices and cost factors"
+    note = f"The cost factor is a miss over a false alarm. The panels share their axes, at {percent(discount)} a year."
+    return Chart(f"factors:{name}", title, note + _luck(vendor), draw)
+
+
+def _curves(view: View, name: str, factor: float, discount: float) -> list[AmountCurve]:
+    vendor = view.result.vendors[name]
+    model, sizes = vendor.amounts[0].model, vendor.amounts[0].amounts
+    rows = [row for row in view.result.sweep if (row.cost_factor, row.discount) == (factor, discount)]
+    found = {(row.strategy, row.price): row.npv_cost for row in rows}
+    ids = [Strategy(model, (Purchase(name, size),) if size else ()).id for size in sizes]
+    curves = []
+    for multiple in shown_prices({row.price for row in rows}):
+        costs = [found[strategy, multiple] for strategy in ids]
+        curves.append(AmountCurve(multiple * vendor.quoted, model, sizes, costs, sizes[costs.index(min(costs))]))
+    return curves
+
+
+def _pays_up_to(view: View, curves: Sequence[AmountCurve]) -> str:
+    paying = [curve.price for curve in curves if curve.best]
+    return view.cash(max(paying)) if paying else "none"
+
+
+def _luck(vendor: VendorAdvice) -> str:
+    return " No price is safe at your own costs, so a dip may be luck." * (vendor.safe_price is None)
+
+
+def _legend(sheet: Sheet, view: View, vendor: VendorAdvice, curves: Sequence[AmountCurve]) -> None:
+    keys = [
+        Key(view.cash(curve.price) + " (quote)" * (curve.price == vendor.quoted), colour, "-", marker)
+        for curve, colour, marker in zip(curves, price_colours(len(curves)), _MARKERS, strict=False)
+    ]
+    sheet.legend([*keys, Key("best amount", INK, marker="*"), Key("buying none", MUTED, "--", "")])
+
+
+def _lines(axes: Axes, curves: Sequence[AmountCurve]) -> None:
+    axes.axhline(curves[0].npv_costs[0], color=MUTED, ls="--", lw=0.9)
+    for curve, colour, marker in zip(curves, price_colours(len(curves)), _MARKERS, strict=False):
+        axes.plot(curve.amounts, curve.npv_costs, color=colour, marker=marker, ms=3.5, lw=1.2)
+    best = [curve.npv_costs[curve.amounts.index(curve.best)] for curve in curves]
+    axes.plot([curve.best for curve in curves], best, "*", color=INK, ms=7, mew=0, clip_on=False)

@@ -1,0 +1,74 @@
+"""The most to spend on building a model (the paper's Figure 7), and how the models fare over time."""
+
+from collections import Counter
+
+from npvplan.report.figures import scales
+from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.palette import INK
+from npvplan.report.figures.sheet import Key, Sheet
+from npvplan.report.figures.view import View
+
+_MARKERS = "osD^v"
+_LINES = ("-", "--", "-.", ":", "-")
+
+
+def max_budget(view: View, name: str) -> Chart | None:
+    model = view.result.models[name]
+    if name == view.baseline.model or not model.max_budget or model.against is None:
+        return None
+    most, own, rival = model.max_budget, view.result.strategy(model.best), view.result.strategy(model.against)
+    builds = [0, 1.3 * max(most, model.build)]
+    costs = [rival.npv_cost + build - most for build in builds]
+    mine, theirs = view.colours[own.id], view.colours[rival.id]
+
+    def draw(sheet: Sheet) -> None:
+        sheet.legend([Key(own.id, mine, "-", ""), Key(f"{rival.id}, the lowest without it", theirs, "--", "")])
+        sheet.top -= 5
+        estimate = Key(f"your estimate, {view.short(model.build)}", mine, marker="o")
+        sheet.legend([estimate, Key(f"break-even, {view.short(most)}", INK, marker="D")])
+        x = scales.cash(builds, view.currency, f"Cost of building {name}")
+        axes = sheet.plot(x, scales.cash(costs, view.currency, "NPV of costs"), 130)
+        axes.axhline(rival.npv_cost, color=theirs, ls="--")
+        axes.plot(builds, costs, color=mine)
+        axes.plot(model.build, own.npv_cost, "o", color=mine, ms=7, clip_on=False)
+        axes.plot(most, rival.npv_cost, "D", color=INK, ms=5.5)
+
+    title = f"On paper, {name} pays for a build of up to {view.short(most)}"
+    note = "Past the break-even, the best strategy without the model is cheaper. It leaves no margin for chance."
+    return Chart(f"max_budget:{name}", title, note, draw)
+
+
+def aging(view: View) -> Chart | None:
+    setting = view.result.setting
+    series = {name: view.result.aging[name] for name in view.models}
+    seen = [cost for costs in series.values() for cost in costs if cost is not None]
+    if len(setting.batches) < 2 or not seen:
+        return None
+
+    def draw(sheet: Sheet) -> None:
+        keys = [Key(name, view.colours[name], *look) for name, *look in zip(series, _LINES, _MARKERS, strict=False)]
+        sheet.legend(keys)
+        y = scales.cash([0, *seen], view.currency, "Cost of mistakes for one record")
+        axes = sheet.plot(scales.named(setting.batches), y, 140)
+        for key, costs in zip(keys, series.values(), strict=True):
+            values = [float("nan") if cost is None else cost for cost in costs]
+            axes.plot(values, color=key.colour, ls=key.line, marker=key.marker, ms=3 if len(costs) < 40 else 1, lw=1.2)
+
+    total = len(view.result.aging)
+    note = "Each model with no bought data, over the replayed history, undiscounted."
+    note += f" {len(series)} of {total} models." * (total > len(series))
+    return Chart("aging", _aging_title(view, series, seen), note, draw)
+
+
+def _aging_title(view: View, series: dict[str, list[float | None]], seen: list[float]) -> str:
+    batches = [costs for costs in zip(*series.values(), strict=True) if None not in costs]
+    wins = Counter(
+        name
+        for costs in batches
+        for name, cost in zip(series, costs, strict=True)
+        if cost == min(costs) and costs.count(cost) == 1
+    )
+    if len(series) < 2 or not wins:
+        return f"Mistakes cost from {view.cash(min(seen))} to {view.cash(max(seen))} a record, depending on the batch"
+    name, won = wins.most_common(1)[0]
+    return f"Mistakes cost least under {name} in {won} of {len(batches)} batches"

@@ -1,0 +1,104 @@
+"""Each strategy's gain, and where its money goes."""
+
+from matplotlib.axes import Axes
+
+from npvplan.advice.result import StrategyResult
+from npvplan.report.figures import scales
+from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.palette import DATA, INK, MISTAKES, MODEL, MUTED
+from npvplan.report.figures.sheet import BAR, Key, Sheet
+from npvplan.report.figures.view import View
+from npvplan.words import joined
+
+_MOST = 10
+_PARTS = {"mistakes": MISTAKES, "data": DATA, "model": MODEL}
+
+
+def gains(view: View) -> Chart | None:
+    lines, choice, baseline = view.leading(_MOST), view.choice, view.baseline
+    if len(lines) < 2:
+        return None
+    ends = [end for line in lines for end in line.interval]
+    reach = max(*ends, *(-line.interval[0] for line in [*lines[:2], choice]))
+    x = scales.cash([0, max(min(ends), -reach or min(ends)), max(ends)], view.currency, f"Gain over {baseline.id}")
+
+    def draw(sheet: Sheet) -> None:
+        labels = [(line.id, _tagged(view, line, view.short(line.gain))) for line in lines]
+        axes = sheet.rows(x, labels, lines.index(choice))
+        middles = [place + BAR for place in range(len(lines))]
+        axes.vlines([0] * len(lines), [y - 0.2 for y in middles], [y + 0.2 for y in middles], color=INK, lw=0.8)
+        for y, line in zip(middles, lines, strict=True):
+            colour = view.colours[line.id]
+            axes.plot(line.interval, [y, y], color=colour, lw=3, alpha=0.55, solid_capstyle="butt")
+            face = colour if line.eligible else "white"
+            axes.plot(line.gain, y, "o", color=colour, mfc=face, ms=6.5, clip_on=line.gain < x.low)
+            _off_scale(axes, x, y, *line.interval)
+
+    note = "Dots are gains, lines their 90% intervals, and the upright mark is no gain."
+    note += " Hollow dots are not eligible." * any(not line.eligible for line in lines)
+    note += " An arrow runs off the scale." * (min(ends) < x.low)
+    return Chart("gains", _gains_title(view), note + _left_out(view, lines), draw)
+
+
+def _gains_title(view: View) -> str:
+    choice, baseline, lowest = view.choice, view.baseline, view.result.strategy(view.result.verdict.lowest)
+    if choice is baseline:
+        allowed = "eligible " * any(not line.eligible for line in view.result.strategies)
+        return f"No {allowed}option is proven to cost less than {baseline.id}"
+    if choice.gain < 0:
+        return f"{choice.id} costs {view.short(-choice.gain)} more than {baseline.id}"
+    unproven = f"; the further gain of {lowest.id} is not proven" * (lowest is not choice)
+    return f"{choice.id} gains {view.short(choice.gain)} over {baseline.id}{unproven}"
+
+
+def costs(view: View) -> Chart:
+    lines, choice = view.leading(_MOST), view.choice
+    stacks = [_stack(line) for line in lines]
+    ends = [start + size for stack in stacks for start, size in stack]
+    reach = 2.5 * max(abs(start + size) for line in (choice, view.baseline) for start, size in _stack(line))
+    x = scales.cash([0, min(ends), min(max(ends), reach or max(ends))], view.currency, "NPV of costs")
+
+    def draw(sheet: Sheet) -> None:
+        sheet.legend([Key(part, colour) for part, colour in _PARTS.items()])
+        labels = [(line.id, _tagged(view, line, view.short(line.npv_cost))) for line in lines]
+        axes = sheet.rows(x, labels, lines.index(choice))
+        for place, stack in enumerate(stacks):
+            axes.broken_barh(stack, (place + BAR - 0.16, 0.32), facecolors=list(_PARTS.values()), lw=0)
+            _off_scale(axes, x, place + BAR, 0, max(start + size for start, size in stack))
+
+    cost = choice.cost
+    paid = [f"{part} {view.short(size)}" for part, size in (("data", cost.data), ("the model", cost.model)) if size]
+    mistakes = f"mistakes cost {view.short(cost.misprediction)}"
+    if cost.misprediction < 0:
+        mistakes = f"decisions earn {view.short(-cost.misprediction)}"
+        paid = [
+            f"pay {view.short(size)} for {p}" for p, size in (("data", cost.data), ("the model", cost.model)) if size
+        ]
+    title = f"Under {choice.id}, {joined([mistakes, *paid])}" + ", and nothing else is paid" * (not paid)
+    note = "In today's money; the figure on the right is the total." + " Bars left of zero are earnings." * (x.low < 0)
+    return Chart("costs", title, note + " An arrow runs off the scale." * (max(ends) > x.high), draw)
+
+
+def _stack(line: StrategyResult) -> list[tuple[float, float]]:
+    """The start and size of each part. Earnings stack to the left."""
+    reached, stack = {True: 0.0, False: 0.0}, []
+    for size in (line.cost.misprediction, line.cost.data, line.cost.model):
+        stack.append((reached[size < 0], size))
+        reached[size < 0] += size
+    return stack
+
+
+def _tagged(view: View, line: StrategyResult, value: str) -> str:
+    tags = ["choice"] if line is view.choice else ["baseline"] if line is view.baseline else []
+    tags += ["over budget" if line.excluded == "over budget" else "not eligible"] * (not line.eligible)
+    return " · ".join([*tags, value])
+
+
+def _off_scale(axes: Axes, x: scales.Scale, y: float, low: float, high: float) -> None:
+    if low < x.low or high > x.high:
+        axes.plot(x.low if low < x.low else x.high, y, "<" if low < x.low else ">", color=MUTED, ms=6, clip_on=False)
+
+
+def _left_out(view: View, lines: list[StrategyResult]) -> str:
+    total = len(view.result.strategies)
+    return f" {len(lines)} of {total:,} strategies." * (total > len(lines))

@@ -1,0 +1,55 @@
+"""Whether a vendor is best asked about some records only, and whether we can tell which."""
+
+from npvplan.report.figures import scales
+from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.palette import INK, MISTAKES, MUTED
+from npvplan.report.figures.sheet import Key, Sheet
+from npvplan.report.figures.view import View
+from npvplan.words import percent
+
+
+def targeting(view: View, vendor: str) -> Chart:
+    found = view.result.targeting[vendor]
+    colour, curve = view.colours[found.strategy], found.curve
+    shares, picked = [point.share for point in curve], [point.targeted for point in curve]
+
+    def draw(sheet: Sheet) -> None:
+        keys = [Key("most promising first", colour, "-", ""), Key("at random", MUTED, "--", "")]
+        sheet.legend([*keys, Key("as bought", INK, marker="o")])
+        y = scales.cash([0, found.saved, *picked], view.currency, "Saved on mistakes")
+        axes = sheet.plot(scales.shares("Share of records looked up"), y)
+        axes.plot(shares, [point.at_random for point in curve], color=MUTED, ls="--", lw=1.2)
+        axes.plot(shares, picked, color=colour, lw=2)
+        axes.plot(found.share_bought, found.saved, "o", color=INK, ms=6, clip_on=False)
+
+    title = (
+        f"Asking {vendor} about {percent(found.share_bought)} of the records {_saves(view, found.saved)}; "
+        f"asking about all {_saves(view, picked[-1])}"
+    )
+    note = "Over the replayed history, undiscounted, before the bill. It buys batch by batch, so may lie off the curve."
+    return Chart(f"targeting:{vendor}", title, note, draw)
+
+
+def deciles(view: View, vendor: str) -> Chart:
+    found = view.result.targeting[vendor]
+    colour, top = view.colours[found.strategy], found.deciles[0]
+    promised, realised = [tenth.promised for tenth in found.deciles], [tenth.realised for tenth in found.deciles]
+
+    def draw(sheet: Sheet) -> None:
+        sheet.legend([Key("promised", MISTAKES), Key("realised", colour)])
+        x = scales.named([str(tenth.decile) for tenth in found.deciles], "Tenths of the records, most promising first")
+        axes = sheet.plot(x, scales.cash([0, *promised, *realised], view.currency, "Saved for one record"))
+        axes.bar([at - 0.2 for at in range(len(promised))], promised, 0.38, color=MISTAKES)
+        axes.bar([at + 0.2 for at in range(len(realised))], realised, 0.38, color=colour)
+        axes.axhline(0, color=MUTED, lw=0.6)
+
+    came = f"saved {view.cash(top.realised)}" if top.realised >= 0 else f"lost {view.cash(-top.realised)}"
+    title = (
+        f"For the most promising tenth, {vendor} was expected to save {view.cash(top.promised)} a record, and {came}"
+    )
+    note = "Each promise was made before the outcome was known. Bars of like height mean that it can be trusted."
+    return Chart(f"deciles:{vendor}", title, note, draw)
+
+
+def _saves(view: View, amount: float) -> str:
+    return f"saves {view.short(amount)}" if amount >= 0 else f"loses {view.short(-amount)}"
