@@ -25,8 +25,7 @@ def amounts(view: View, name: str) -> Chart | None:
     quoted = min(vendor.amounts, key=lambda curve: abs(curve.price - vendor.quoted))
     curves = scales.spread(vendor.amounts, len(_MARKERS), keep=quoted)
     costs = [cost for curve in curves for cost in curve.npv_costs]
-    near = [cost for curve in curves if curve.price <= quoted.price for cost in curve.npv_costs]
-    top = min(max(costs), 2 * max(near) - min(near)) if max(near) > min(near) else max(costs)
+    top = quoted.npv_costs[0] + _headroom(curves, vendor.quoted)
     y = scales.cash([min(costs), top], view.currency, f"NPV of costs, with the model {quoted.model}")
 
     def draw(sheet: Sheet) -> None:
@@ -36,7 +35,12 @@ def amounts(view: View, name: str) -> Chart | None:
     best = f"the best amount of {name} is {figure(quoted.best)} for each of your own"
     title = f"At {view.cash(quoted.price)} a row, {best if quoted.best else f'it costs least to buy none from {name}'}"
     note = "One line for each price." + " The dearest run off the top." * (max(costs) > y.high)
-    return Chart(f"amounts:{name}", title + ", on paper" * bool(quoted.best), note + _luck(vendor), draw)
+    return Chart(
+        f"amounts:{name}",
+        title + ", on paper only" * (bool(quoted.best) and not vendor.chosen),
+        note + _luck(vendor),
+        draw,
+    )
 
 
 def factors(view: View, name: str) -> Chart | None:
@@ -48,7 +52,8 @@ def factors(view: View, name: str) -> Chart | None:
     panels = {factor: _curves(view, name, factor, discount) for factor in scales.spread(swept, 3)}
     costs = [cost for curves in panels.values() for curve in curves for cost in curve.npv_costs]
     first = vendor.amounts[0]
-    y = scales.log_cash(costs, view.currency, f"NPV of costs, with the model {first.model}")
+    top = max(_headroom(curves, vendor.quoted) for curves in panels.values())
+    y = scales.cash([min(costs), top], view.currency, f"NPV of costs against buying none, with the model {first.model}")
 
     def draw(sheet: Sheet) -> None:
         _legend(sheet, view, vendor, panels[swept[0]])
@@ -56,15 +61,21 @@ def factors(view: View, name: str) -> Chart | None:
         for axes, curves in zip(sheet.panels(x, y, titles, 190), panels.values(), strict=True):
             _lines(axes, curves)
 
-    limits = joined(f"{_pays_up_to(view, curves)} at {figure(factor)}" for factor, curves in panels.items())
-    title = f"By cost factor, the highest price tried at which {name} pays on paper is {limits}"
+    limits = joined(
+        f"up to {view.cash(max(paying))} a row at a cost factor of {figure(factor)}"
+        for factor, curves in panels.items()
+        if (paying := [curve.price for curve in curves if curve.best])
+    )
+    title = f"On paper, of the prices tried, {name} pays at {limits}"
     if not any(curve.best for curves in panels.values() for curve in curves):
         title = f"Rows from {name} pay at none of these prices and cost factors"
-    note = f"The cost factor is a miss over a false alarm. The panels share their axes, at {percent(discount)} a year."
+    note = f"Below zero, the rows pay. A cost factor is a miss over a false alarm; the discount is {percent(discount)}."
+    note += " The dearest prices run off the top." * (max(costs) > y.high)
     return Chart(f"factors:{name}", title, note + _luck(vendor), draw)
 
 
 def _curves(view: View, name: str, factor: float, discount: float) -> list[AmountCurve]:
+    """Measured from buying none, so that cost factors far apart can share an axis."""
     vendor = view.result.vendors[name]
     model, sizes = vendor.amounts[0].model, vendor.amounts[0].amounts
     rows = [row for row in view.result.sweep if (row.cost_factor, row.discount) == (factor, discount)]
@@ -72,14 +83,17 @@ def _curves(view: View, name: str, factor: float, discount: float) -> list[Amoun
     ids = [Strategy(model, (Purchase(name, size),) if size else ()).id for size in sizes]
     curves = []
     for multiple in shown_prices({row.price for row in rows}):
-        costs = [found[strategy, multiple] for strategy in ids]
+        costs = [found[strategy, multiple] - found[ids[0], multiple] for strategy in ids]
         curves.append(AmountCurve(multiple * vendor.quoted, model, sizes, costs, sizes[costs.index(min(costs))]))
     return curves
 
 
-def _pays_up_to(view: View, curves: Sequence[AmountCurve]) -> str:
-    paying = [curve.price for curve in curves if curve.best]
-    return view.cash(max(paying)) if paying else "none"
+def _headroom(curves: Sequence[AmountCurve], quote: float) -> float:
+    """How far above buying none to draw. Dear prices must not flatten the dips that matter."""
+    none, quoted = curves[0].npv_costs[0], min(curves, key=lambda curve: abs(curve.price - quote))
+    rises = [cost - none for curve in curves for cost in curve.npv_costs]
+    wanted = max(max(curves[0].npv_costs) - none, min(quoted.npv_costs[1:]) - none, -min(rises))
+    return min(max(rises), 2 * wanted or max(rises))
 
 
 def _luck(vendor: VendorAdvice) -> str:

@@ -62,7 +62,7 @@ def groups(view: View, column: str) -> Chart:
     def draw(sheet: Sheet) -> None:
         sheet.legend([Key(name, view.colours[name]) for name in names])
         x = scales.cash([0, *(cost for row in costs for cost in row)], view.currency, "Cost of mistakes")
-        labels = [(pair[0].value, " to ".join(map(view.short, row))) for pair, row in zip(pairs, costs, strict=True)]
+        labels = [(pair[0].value, " → ".join(map(view.short, row))) for pair, row in zip(pairs, costs, strict=True)]
         axes, thick = sheet.rows(x, labels, row=30), 0.4 / len(names)
         for at, name in enumerate(names):
             places = [place + 0.48 + (at + 0.5) * thick for place in range(len(pairs))]
@@ -73,7 +73,7 @@ def groups(view: View, column: str) -> Chart:
     )
     title = f"By {column}, mistakes cost most for {pairs[0][0].value}"
     if len(names) > 1:
-        title += f"; the choice raises the cost for {worse or 'none'} of {len(every)} groups"
+        title += f"; the choice is dearer for {worse} of {len(every):,} groups" if worse else "; no group is worse off"
     note = "In today's money. A small group's figures are mostly chance."
     note += f" The {len(pairs)} dearest of {len(every):,}." * (len(every) > len(pairs))
     return Chart(f"groups:{column}", title, note, draw)

@@ -17,7 +17,7 @@ from npvplan.report.figures.sheet import WIDTH, Key, Sheet
 from npvplan.report.figures.view import View
 from npvplan.words import figure, money
 
-_MOST = 16
+_MOST = 14
 
 
 def heatmap(view: View) -> Chart | None:
@@ -94,7 +94,11 @@ def _title(view: View, choices: dict[float, str]) -> str:
     choice = view.choice.id
     others = [price for price, name in choices.items() if name != choice]
     if not others:
-        return f"{choice} is the choice at every price tried"
+        return (
+            f"{choice} stays the choice at these prices, with all vendors moving together"
+            if len(view.result.vendors) > 1
+            else f"{choice} is the choice at every price tried"
+        )
     nearest = min(others, key=lambda price: abs(price - 1))
     when = f"At {figure(nearest)} times the quoted unit prices" if nearest else "With no charge for units"
     return f"{when}, the choice turns from {choice} to {choices[nearest]}"

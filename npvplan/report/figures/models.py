@@ -24,8 +24,8 @@ def max_budget(view: View, name: str) -> Chart | None:
     def draw(sheet: Sheet) -> None:
         sheet.legend([Key(own.id, mine, "-", ""), Key(f"{rival.id}, the lowest without it", theirs, "--", "")])
         sheet.top -= 5
-        estimate = Key(f"your estimate, {view.short(model.build)}", mine, marker="o")
-        sheet.legend([estimate, Key(f"break-even, {view.short(most)}", INK, marker="D")])
+        estimate = Key(f"your estimate, {view.cash(model.build)}", mine, marker="o")
+        sheet.legend([estimate, Key(f"break-even, {view.limit(most)}", INK, marker="D")])
         x = scales.cash(builds, view.currency, f"Cost of building {name}")
         axes = sheet.plot(x, scales.cash(costs, view.currency, "NPV of costs"), 130)
         axes.axhline(rival.npv_cost, color=theirs, ls="--")
@@ -33,7 +33,7 @@ def max_budget(view: View, name: str) -> Chart | None:
         axes.plot(model.build, own.npv_cost, "o", color=mine, ms=7, clip_on=False)
         axes.plot(most, rival.npv_cost, "D", color=INK, ms=5.5)
 
-    title = f"On paper, {name} pays for a build of up to {view.short(most)}"
+    title = f"On paper, {name} pays for a build of up to {view.limit(most)}"
     note = "Past the break-even, the best strategy without the model is cheaper. It leaves no margin for chance."
     return Chart(f"max_budget:{name}", title, note, draw)
 

@@ -13,7 +13,7 @@ BASELINE = "#4a5360"
 MISTAKES, DATA, MODEL = "#d3d0e4", "#8174b9", "#2d2450"
 SIZE, SMALL = 9.0, 8.0
 
-_SAFE = [sns.color_palette("colorblind").as_hex()[at] for at in (0, 1, 2, 4, 3, 9, 5, 8)]
+_SAFE = [sns.color_palette("colorblind").as_hex()[at] for at in (0, 1, 2, 4, 3, 9, 5)]
 HEAT = sns.color_palette("flare", as_cmap=True)
 _PRICES = sns.color_palette("crest", as_cmap=True)
 
@@ -30,6 +30,7 @@ THEME: dict[str, Any] = {
     "lines.linewidth": 1.6,
     "lines.markersize": 4.5,
     "patch.force_edgecolor": False,
+    "xtick.major.pad": 5,
     "svg.fonttype": "none",
     "text.parse_math": False,
 }

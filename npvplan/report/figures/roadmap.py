@@ -65,7 +65,7 @@ def spend(view: View) -> Chart | None:
         {y.year: y.budget for y in years if y.budget is not None},
     )
     budgets = {year: budget for year, budget in budgets.items() if budget < float("inf")}
-    if not any(totals) or (len(years) < 2 and not budgets):
+    if not any(totals) or (sum(map(bool, totals)) < 2 and not budgets):
         return None
 
     def draw(sheet: Sheet) -> None:
@@ -93,7 +93,7 @@ def frontier(view: View) -> Chart | None:
 
     def draw(sheet: Sheet) -> None:
         x = scales.cash([0, 1.15 * budgets[-1]], view.currency, "Budget a year")
-        axes = sheet.plot(x, scales.cash([0, *gains], view.currency, f"Gain over {view.baseline.id}"), 130)
+        axes = sheet.plot(x, scales.cash(gains, view.currency, f"Gain over {view.baseline.id}"), 130)
         axes.step([*budgets, budgets[-1] if beaten else x.high], [*gains, gains[-1]], where="post", color=MODEL)
         axes.plot(budgets, gains, "o", color=MODEL, clip_on=False)
         if not beaten:

@@ -22,7 +22,6 @@ class Scale:
     ticks: Sequence[float] = ()
     labels: Sequence[str] = ()
     title: str = ""
-    log: bool = False
 
     @property
     def widest(self) -> float:
@@ -35,7 +34,7 @@ def linear(values: Iterable[float], spell: Spelling, title: str = "", steps: int
         low, high = min(low, 0), max(high, 0) if low else 1
     margin = 0.04 * (high - low)
     low, high = low - margin * (low != 0), high + margin
-    ticks = [t for t in MaxNLocator(steps, steps=[1, 2, 5, 10]).tick_values(low, high).tolist() if low <= t <= high]
+    ticks = [float(t) for t in MaxNLocator(steps, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= t <= high]
     ticks = [0.0 if abs(tick) < 1e-9 * (high - low) else tick for tick in ticks]
     return Scale(low, high, ticks, [spell(tick) for tick in ticks], title)
 
@@ -47,18 +46,6 @@ def cash(values: Iterable[float], currency: str, title: str = "", steps: int = 5
     whole = all(abs(tick - round(tick)) < 1e-9 for tick in scale.ticks)
     labels = [money(tick, currency, short) for tick in scale.ticks]
     return Scale(scale.low, scale.high, scale.ticks, [ls.replace(".00", "") if whole else ls for ls in labels], title)
-
-
-def log_cash(values: Iterable[float], currency: str, title: str) -> Scale:
-    """Linear where a logarithm cannot be taken, or is not needed."""
-    low, high = min(seen := list(values)), max(seen)
-    if low <= 0 or high < 10 * low:
-        return cash(seen, currency, title)
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    ticks = [size * 10.0**power for power in powers for size in ((1, 3) if len(powers) < 6 else (1,))]
-    ticks = [tick for tick in ticks if low / 1.15 <= tick <= high * 1.15]
-    labels = [money(tick, currency, short=True) for tick in ticks]
-    return Scale(low / 1.15, high * 1.15, ticks, labels, f"{title}, log scale", log=True)
 
 
 def shares(title: str) -> Scale:

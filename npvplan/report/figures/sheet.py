@@ -42,7 +42,7 @@ class Sheet:
     def __init__(self, margin: float) -> None:
         self.figure, self.margin, self.top = _Figure(dpi=150), margin, 0.0
         self._boxes: list[tuple[Axes, float, float, float, float]] = []
-        corner = ScaledTranslation(0, 1, self.figure.transFigure)
+        corner = ScaledTranslation(0, 1, self.figure.transFigure)  # type: ignore[arg-type]
         self._points = (
             Affine2D().translate(margin, margin).scale(1 / 72, -1 / 72) + self.figure.dpi_scale_trans + corner
         )
@@ -97,10 +97,10 @@ class Sheet:
         inset = max(x.widest / 2, 4)
         axes = self.box(inset, WIDTH - 2 * inset, row * len(labels), x, Scale(len(labels), 0))
         for place, (name, value) in enumerate(labels):
-            style, y = {"weight": "bold" if place == bold else "normal"}, self.top + place * row + 7
+            weight, y = "bold" if place == bold else "normal", self.top + place * row + 7
             room = WIDTH - width(value, SMALL, place == bold) - 8
-            self.write(0, y, clipped(name, room, SIZE, place == bold), SIZE, **style)
-            self.write(WIDTH, y, value, ha="right", color=INK if place == bold else MUTED, **style)
+            self.write(0, y, clipped(name, room, SIZE, place == bold), SIZE, weight=weight)
+            self.write(WIDTH, y, value, ha="right", color=INK if place == bold else MUTED, weight=weight)
         axes.hlines([place + BAR for place in range(len(labels))], x.low, x.high, color=RULE, lw=0.6, zorder=0)
         axes.tick_params(axis="x", bottom=True, length=3, color=OTHERS, pad=2)
         self._close(row * len(labels), x, WIDTH / 2)
@@ -108,7 +108,7 @@ class Sheet:
 
     def box(self, left: float, wide: float, height: float, x: Scale, y: Scale) -> Axes:
         """Axes at the current top, which stays where it is."""
-        axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none", yscale="log" if y.log else "linear")
+        axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none")
         for axis, scale in ((axes.xaxis, x), (axes.yaxis, y)):
             axis.set_minor_locator(NullLocator())
             axis.set_ticks(list(scale.ticks), [printable(label) for label in scale.labels])

@@ -47,7 +47,11 @@ def _top(vendor: VendorAdvice) -> float | None:
 def _marks(view: View, vendor: VendorAdvice) -> dict[Key, float]:
     marks = [("safe", vendor.safe_price, _SAFE, "-"), ("quote", vendor.quoted, INK, "--")]
     marks.append(("walk away", _top(vendor), MUTED, ":"))
-    return {Key(f"{text} {view.cash(at)}", colour, line, ""): at for text, at, colour, line in marks if at is not None}
+    return {
+        Key(f"{text} {view.cash(at) if text == 'quote' else view.limit(at)}", colour, line, ""): at
+        for text, at, colour, line in marks
+        if at is not None
+    }
 
 
 def _demand_title(view: View, name: str, vendor: VendorAdvice) -> str:
@@ -55,10 +59,8 @@ def _demand_title(view: View, name: str, vendor: VendorAdvice) -> str:
     if top is None:
         return f"On paper, {name} gains up to {view.short(max(point.gain for point in vendor.demand))}"
     if vendor.safe_price is None:
-        return f"No price is safe for {name}, though on paper it gains below {view.cash(top)} a {vendor.unit}"
-    return (
-        f"{name} is safe up to {view.cash(vendor.safe_price)} a {vendor.unit}, and gains nothing above {view.cash(top)}"
-    )
+        return f"No price is safe for {name}, though on paper it gains below {view.limit(top)} a {vendor.unit}"
+    return f"{name} is safe up to {view.limit(vendor.safe_price)} a {vendor.unit}, and gains nothing above {view.limit(top)}"
 
 
 def matches(view: View, name: str) -> Chart | None:

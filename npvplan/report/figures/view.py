@@ -7,7 +7,7 @@ from functools import cached_property
 from npvplan.advice.result import Result, StrategyResult
 from npvplan.report.figures.palette import strategy_colours
 from npvplan.report.shortlist import landmarks, shortlist
-from npvplan.words import money
+from npvplan.words import at_most, money
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,9 @@ class View:
 
     def cash(self, amount: float) -> str:
         return money(amount, self.currency)
+
+    def limit(self, amount: float) -> str:
+        return at_most(amount, self.currency)
 
     def short(self, amount: float) -> str:
         return money(amount, self.currency, short=True)

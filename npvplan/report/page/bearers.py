@@ -50,7 +50,7 @@ def _groups(view: Material, column: str) -> Table:
     cells = [_cells(view, before, after, changes) for before, after in every[:_MOST_GROUPS]]
     rows = [Row(pair[0].value, list(row.values())) for pair, row in zip(every, cells, strict=False)]
     note = f"Each pair reads from {view.baseline.id} to {view.choice.id}. " * changes
-    note += "Counts are over the replayed history; the money is over the plan."
+    note += "Counts are over the whole plan, lead times aside."
     note += f" The {len(rows)} dearest of {len(every):,} groups; plan.json has all." * (len(every) > len(rows))
     return Table("", [column, *cells[0]], rows, note)
 
@@ -65,7 +65,7 @@ def _cells(view: Material, before: Group, after: Group, changes: bool) -> dict[s
         cells["Recall"] = [rate(group.recall, "no positives") for group in both]
     if any(view.result.vendors[name].sells != "rows" for name in view.choice.bought):
         cells["Looked up"] = [percent(after.share_bought)]
-    return {header: " to ".join(parts) for header, parts in cells.items()}
+    return {header: " → ".join(parts) for header, parts in cells.items()}
 
 
 def _perspectives(view: Material) -> Table:
@@ -75,4 +75,10 @@ def _perspectives(view: Material) -> Table:
         liked = result.perspective_choices[party]
         rows.append(Row(party, [*(view.cash(costs[name]) for name in names), liked, view.cash(costs[liked])]))
     headers = ["Party", *(f"Under {name}" for name in names), "Would choose", "And bear"]
-    return Table("", headers, rows, "What the same mistakes cost someone else, in today's money. You pay the bills.")
+    return Table(
+        "",
+        headers,
+        rows,
+        "What the same mistakes cost someone else, in today's money. You pay the bills.",
+        words=["Would choose"],
+    )

@@ -8,7 +8,7 @@ from npvplan.report.page.blocks import Row, Table, Tag
 from npvplan.report.shortlist import landmarks, shortlist
 from npvplan.words import count, money, percent
 
-_MOST_ROWS = 12
+_MOST_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,15 @@ class Comparison:
         return shortlist(strategies, landmarks(self.setting, self.verdict), _MOST_ROWS)
 
     def gains(self, lines: list[StrategyResult], of: int = 0) -> Table:
-        headers = ["Strategy", "NPV of costs", "Gain", "90% interval", "Chance it is lowest", "IRR a year", "Pays back"]
+        headers = [
+            "Strategy",
+            "NPV of costs",
+            "Gain",
+            "90% interval",
+            "Chance it is lowest",
+            "IRR a year",
+            "Payback within",
+        ]
         notes = [
             f"{len(lines)} of {of:,} strategies." if of > len(lines) else "",
             f"Gain, IRR and payback are against {self.setting.baseline}.",
@@ -38,7 +46,7 @@ class Comparison:
         headers += ["Precision", "Recall", "Caught", "Missed", "False alarms", "Rightly passed"] * counted
         note = (
             "Precision is the share of flags that were right, and recall the share of positives caught. "
-            "The counts are over the replayed history; the money is over the plan."
+            "The counts are over the whole plan, as if the strategy ran from the start."
         )
         rows = [self.row(line, self._mistake_cells(line)) for line in lines]
         return Table("The costs, and the mistakes behind them", headers, rows, note * counted)
@@ -58,7 +66,7 @@ class Comparison:
         if line.id == self.setting.baseline:
             return ["", "", odds, "", ""]
         interval = " to ".join(self._cash(end, short=True) for end in line.interval)
-        return [self._cash(line.gain), interval, odds, _irr(line), self.payback(line)]
+        return [self._cash(line.gain), interval, odds, _irr(line), self._payback(line)]
 
     def _mistake_cells(self, line: StrategyResult) -> list[str]:
         cells = [self._cash(part) for part in (line.cost.misprediction, line.cost.data, line.cost.model)]
@@ -68,10 +76,10 @@ class Comparison:
         rates = [rate(line.precision, "no flags"), rate(line.recall, "no positives")]
         return [*cells, *rates, *(f"{number:,.0f}" for number in counts)]
 
-    def payback(self, line: StrategyResult) -> str:
+    def _payback(self, line: StrategyResult) -> str:
         if line.payback is None:
-            return "no single date" if line.feasible else "no"
-        return f"within {count(line.payback + 1, self.setting.period)}"
+            return "no single date" if line.feasible else "none"
+        return count(line.payback + 1, self.setting.period)
 
 
 def rate(share: float | None, otherwise: str) -> str:

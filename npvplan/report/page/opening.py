@@ -45,7 +45,7 @@ def _price(view: Material, name: str, vendor: VendorAdvice) -> Card:
     quote = f"the quote is {view.cash(vendor.quoted)}"
     if vendor.safe_price is None:
         return Card(f"Price for {name}", "As quoted", f"{quote} a {vendor.unit}")
-    return Card(f"Safe price for {name}", view.cash(vendor.safe_price), f"a {vendor.unit} at most; {quote}")
+    return Card(f"Safe price for {name}", view.limit(vendor.safe_price), f"a {vendor.unit} at most; {quote}")
 
 
 def _sureness(view: Material) -> Card:

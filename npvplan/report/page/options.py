@@ -49,7 +49,7 @@ def models(view: Material) -> list[Block]:
 
 
 def _model_row(view: Material, name: str, model: ModelAdvice) -> Row:
-    most = view.cash(model.max_budget) if model.max_budget is not None else "not worth it, even free"
+    most = view.limit(model.max_budget) if model.max_budget is not None else "not worth it, even free"
     if model.max_budget is None and (model.against is None or not view.result.strategy(model.best).eligible):
         most = "not eligible" if model.against else "no eligible rival"
     cells = [view.cash(model.build), most, model.best, model.against or ""]

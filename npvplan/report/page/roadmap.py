@@ -25,7 +25,7 @@ def roadmap(view: Material) -> list[Block]:
         for (period, when), events in groupby(found.events, lambda event: (event.period, event.when))
     ]
     proof = "It is the cheapest sequence of the strategies that the evidence supports at some stage."
-    means = "It uses each strategy's mean cost for a record, so its figures can differ slightly from the verdict's."
+    means = "It uses each strategy's mean cost for a record, so its figures can differ from the verdict's."
     return [
         Items(steps),
         Text(found.note, "strong") if found.note else None,

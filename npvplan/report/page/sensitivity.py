@@ -19,7 +19,8 @@ def _ranges(view: Material) -> Table | None:
     note = f"Costs are the NPV of {view.choice.id}, which is {view.cash(view.choice.npv_cost)} at the likely values."
     for bound in view.result.bounds:
         if not bound.values and len(ranges) > 1:
-            note += f" With all at their cheaper ends it is {view.cash(bound.low)}, and at their dearer {view.cash(bound.high)}."
+            cheapest, dearest = view.cash(bound.low), view.cash(bound.high)
+            note += f" With all at their cheaper ends it is {cheapest}, and at their dearer {dearest}."
     note += " Flips are found one range at a time."
     return Table("", headers, [_range(view, bound) for bound in ranges], note, words=["The choice"])
 

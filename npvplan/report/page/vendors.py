@@ -27,7 +27,12 @@ def _offer(view: Material, name: str, vendor: VendorAdvice) -> Part:
         f"At the quote, its best use is to {best.summary}{f' ({best.excluded})' * bool(best.excluded)}, "
         f"for a bill of {view.cash(vendor.bill)} in today's money. The best option without it is {vendor.against}."
     )
-    blocks = [Text(vendor.advice, "strong"), Cards(list(_prices(view, vendor))), Text(use), _matches(vendor)]
+    blocks: list[Block] = [
+        Text(vendor.advice, "strong"),
+        Cards(list(_prices(view, vendor))),
+        Text(use),
+        _matches(vendor),
+    ]
     tags = [Tag("buy", "good") if vendor.chosen else Tag("not now"), Tag(f"sells {_SELLS[vendor.sells]}")]
     return Part(name, [*blocks, *pairs(*charts, _invoice(view, vendor))], tags)
 
@@ -35,7 +40,7 @@ def _offer(view: Material, name: str, vendor: VendorAdvice) -> Part:
 def _prices(view: Material, vendor: VendorAdvice) -> Iterator[Card]:
     unit, is_proven = f"a {vendor.unit}", vendor.safe_price is not None or vendor.chosen
     if vendor.safe_price is not None:
-        yield Card("Safe price", view.cash(vendor.safe_price), unit, "good" if vendor.chosen else "warn")
+        yield Card("Safe price", view.limit(vendor.safe_price), unit, "good" if vendor.chosen else "warn")
     else:
         yield Card("Safe price", "As quoted" if vendor.chosen else "None", "", "good" if vendor.chosen else "warn")
     fees = vendor.all_in is not None and view.cash(vendor.all_in) != view.cash(vendor.quoted)
@@ -43,10 +48,10 @@ def _prices(view: Material, vendor: VendorAdvice) -> Iterator[Card]:
     paper = "" if is_proven else ", on paper only"
     if vendor.walk_away is not None:
         how = "at the best amount" if vendor.sells == "rows" else "buying for all"
-        yield Card("Walk away at", view.cash(vendor.walk_away), f"{unit}, {how}{paper}")
+        yield Card("Walk away at", view.limit(vendor.walk_away), f"{unit}, {how}{paper}")
     if vendor.targeted_walk_away is not None:
-        yield Card("Walk away at", view.cash(vendor.targeted_walk_away), f"{unit}, buying only where it pays{paper}")
-    yield Card("Worth in all", view.cash(vendor.worth), f"over {view.span}{paper if vendor.worth else ''}")
+        yield Card("Walk away at", view.limit(vendor.targeted_walk_away), f"{unit}, buying only where it pays{paper}")
+    yield Card("Worth in all", view.limit(vendor.worth), f"over {view.span}{paper if vendor.worth else ''}")
 
 
 def _matches(vendor: VendorAdvice) -> Text | None:
