@@ -26,7 +26,7 @@ def amounts(view: View, name: str) -> Chart | None:
     curves = scales.spread(vendor.amounts, len(_MARKERS), keep=quoted)
     costs = [cost for curve in curves for cost in curve.npv_costs]
     top = quoted.npv_costs[0] + _headroom(curves, vendor.quoted)
-    y = scales.cash([min(costs), top], view.currency, f"NPV of costs, with the model {quoted.model}")
+    y = scales.cash([min(costs), top], view.currency, f"NPV of costs, with {quoted.model} and no other vendor")
 
     def draw(sheet: Sheet) -> None:
         _legend(sheet, view, vendor, curves)
@@ -61,15 +61,12 @@ def factors(view: View, name: str) -> Chart | None:
         for axes, curves in zip(sheet.panels(x, y, titles, 190), panels.values(), strict=True):
             _lines(axes, curves)
 
-    limits = joined(
-        f"up to {view.cash(max(paying))} a row at a cost factor of {figure(factor)}"
-        for factor, curves in panels.items()
-        if (paying := [curve.price for curve in curves if curve.best])
-    )
-    title = f"On paper, of the prices tried, {name} pays at {limits}"
+    limits = joined(f"{_pays(view, curves)} at factor {figure(factor)}" for factor, curves in panels.items())
+    title = f"On paper, {name} pays {limits}"
     if not any(curve.best for curves in panels.values() for curve in curves):
         title = f"Rows from {name} pay at none of these prices and cost factors"
-    note = f"Below zero, the rows pay. A cost factor is a miss over a false alarm; the discount is {percent(discount)}."
+    note = f"Of the prices tried, discounted at {percent(discount)}. Below zero, the rows pay."
+    note += " A cost factor is a miss over a false alarm."
     note += " The dearest prices run off the top." * (max(costs) > y.high)
     return Chart(f"factors:{name}", title, note + _luck(vendor), draw)
 
@@ -94,6 +91,11 @@ def _headroom(curves: Sequence[AmountCurve], quote: float) -> float:
     rises = [cost - none for curve in curves for cost in curve.npv_costs]
     wanted = max(max(curves[0].npv_costs) - none, min(quoted.npv_costs[1:]) - none, -min(rises))
     return min(max(rises), 2 * wanted or max(rises))
+
+
+def _pays(view: View, curves: Sequence[AmountCurve]) -> str:
+    highest = max((curve.price for curve in curves if curve.best), default=None)
+    return "nothing" if highest is None else f"up to {view.cash(highest)} a row" if highest else "only if free"
 
 
 def _luck(vendor: VendorAdvice) -> str:

@@ -40,10 +40,8 @@ class Chart:
             sheet.paragraph(self.note)
             sheet.top += 4
             self.draw(sheet)
-            texts = sheet.figure.findobj(Text)
-            families = families_for(text.get_text() for text in texts)
-            for text in texts:
-                text.set(family=families, parse_math=False)
+            for text in sheet.figure.findobj(Text):
+                text.set(family=families_for(text.get_text()), parse_math=False)
             return sheet.finished()
 
     def svg(self) -> str:

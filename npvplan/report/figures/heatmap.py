@@ -36,7 +36,7 @@ def heatmap(view: View) -> Chart | None:
 
     def draw(sheet: Sheet) -> None:
         if edges:
-            sheet.legend([Key(f"feasibility line: the lighter side beats {view.baseline.id}", INK, "--", "")])
+            sheet.legend([Key(f"feasibility line: the cheaper side beats {view.baseline.id}", INK, "--", "")])
         cells = [[(money(row.npv_cost, sign, short=True), shade(row.npv_cost)) for row in rows] for rows in table]
         axes = grid(sheet, names, prices, cells)
         _mark(axes, edges, [(column, names.index(choices[price])) for column, price in enumerate(prices)])
@@ -101,4 +101,4 @@ def _title(view: View, choices: dict[float, str]) -> str:
         )
     nearest = min(others, key=lambda price: abs(price - 1))
     when = f"At {figure(nearest)} times the quoted unit prices" if nearest else "With no charge for units"
-    return f"{when}, the choice turns from {choice} to {choices[nearest]}"
+    return f"{when}, the choice is {choices[nearest]}, not {choice}"

@@ -1,7 +1,6 @@
 """Fitting words into a figure. Widths are those of DejaVu Sans, which is wider than the fonts of browsers."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
 from matplotlib import font_manager, get_data_path
@@ -39,9 +38,9 @@ def wrapped(text: str, room: float, size: float, most: int, bold: bool = False) 
     return [clipped(line.rstrip(), room, size, bold) for line in lines]
 
 
-def families_for(texts: Iterable[str]) -> list[str]:
+def families_for(text: str) -> list[str]:
     """Ours, then installed fonts for the letters that it lacks."""
-    missing = {letter for letter in set("".join(texts)) if not _font().get_char_index(ord(letter))}
+    missing = {letter for letter in text if not _font().get_char_index(ord(letter))}
     return [FAMILY, *sorted({family for letter in missing if (family := _family_with(letter))})]
 
 

@@ -71,4 +71,6 @@ def _aging_title(view: View, series: dict[str, list[float | None]], seen: list[f
     if len(series) < 2 or not wins:
         return f"Mistakes cost from {view.cash(min(seen))} to {view.cash(max(seen))} a record, depending on the batch"
     name, won = wins.most_common(1)[0]
+    if 2 * won <= len(batches):
+        return f"No model's mistakes cost least in more than {won} of {len(batches)} batches"
     return f"Mistakes cost least under {name} in {won} of {len(batches)} batches"

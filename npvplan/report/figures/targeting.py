@@ -17,13 +17,14 @@ def targeting(view: View, vendor: str) -> Chart:
         keys = [Key("most promising first", colour, "-", ""), Key("at random", MUTED, "--", "")]
         sheet.legend([*keys, Key("as bought", INK, marker="o")])
         y = scales.cash([0, found.saved, *picked], view.currency, "Saved on mistakes")
-        axes = sheet.plot(scales.shares("Share of records looked up"), y)
+        axes = sheet.plot(scales.shares(f"Share of {asked} looked up"), y)
         axes.plot(shares, [point.at_random for point in curve], color=MUTED, ls="--", lw=1.2)
         axes.plot(shares, picked, color=colour, lw=2)
         axes.plot(found.share_bought, found.saved, "o", color=INK, ms=6, clip_on=False)
 
+    asked = "gaps" if view.result.vendors[vendor].sells == "missing_values" else "records"
     title = (
-        f"Asking {vendor} about {percent(found.share_bought)} of the records {_saves(view, found.saved)}; "
+        f"Asking {vendor} about {percent(found.share_bought)} of the {asked} {_saves(view, found.saved)}; "
         f"asking about all {_saves(view, picked[-1])}"
     )
     note = "Over the replayed history, undiscounted, before the bill. It buys batch by batch, so may lie off the curve."

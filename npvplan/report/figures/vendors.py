@@ -60,13 +60,14 @@ def _demand_title(view: View, name: str, vendor: VendorAdvice) -> str:
         return f"On paper, {name} gains up to {view.short(max(point.gain for point in vendor.demand))}"
     if vendor.safe_price is None:
         return f"No price is safe for {name}, though on paper it gains below {view.limit(top)} a {vendor.unit}"
-    return f"{name} is safe up to {view.limit(vendor.safe_price)} a {vendor.unit}, and gains nothing above {view.limit(top)}"
+    safe = view.limit(vendor.safe_price)
+    return f"{name} is safe up to {safe} a {vendor.unit}, and gains nothing above {view.limit(top)}"
 
 
 def matches(view: View, name: str) -> Chart | None:
     """Left out where the rate hardly moves."""
     rates = view.result.vendors[name].match_by_batch
-    if not rates or max(rates.values()) - min(rates.values()) < 0.05:
+    if not rates or max(rates.values()) - min(rates.values()) < 0.1:
         return None
 
     def draw(sheet: Sheet) -> None:

@@ -62,7 +62,7 @@ class Comparison:
         return money(amount, self.setting.currency, short)
 
     def _gain_cells(self, line: StrategyResult) -> list[str]:
-        odds = chance(line.p_best) if line.eligible else "not eligible"
+        odds = _chance(line.p_best) if line.eligible else "not eligible"
         if line.id == self.setting.baseline:
             return ["", "", odds, "", ""]
         interval = " to ".join(self._cash(end, short=True) for end in line.interval)
@@ -86,7 +86,7 @@ def rate(share: float | None, otherwise: str) -> str:
     return otherwise if share is None else percent(share)
 
 
-def chance(share: float) -> str:
+def _chance(share: float) -> str:
     """An estimate from draws never warrants 0% or 100%."""
     return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
 

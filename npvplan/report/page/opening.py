@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from npvplan.advice.result import VendorAdvice
 from npvplan.report.page.blocks import Block, Card, Cards, Items, Tag, Text, Tone
-from npvplan.report.page.comparison import chance
 from npvplan.report.page.material import Material
 from npvplan.report.page.roadmap import turns
 from npvplan.report.story import Story
@@ -45,16 +44,14 @@ def _price(view: Material, name: str, vendor: VendorAdvice) -> Card:
     quote = f"the quote is {view.cash(vendor.quoted)}"
     if vendor.safe_price is None:
         return Card(f"Price for {name}", "As quoted", f"{quote} a {vendor.unit}")
-    return Card(f"Safe price for {name}", view.limit(vendor.safe_price), f"a {vendor.unit} at most; {quote}")
+    return Card(f"Safe price for {name}", view.limit(vendor.safe_price), f"for each {vendor.unit}; {quote}")
 
 
 def _sureness(view: Material) -> Card:
-    is_clear = view.result.verdict.call == "clear"
-    note = f"{chance(view.choice.p_best)} chance that it is the very cheapest"
-    value = "Clear call" if is_clear else "Close call"
-    return Card(
-        "How sure", value, note if view.choice.eligible else "no option is eligible", "good" if is_clear else "warn"
-    )
+    if view.result.verdict.call == "clear":
+        return Card("How sure", "Clear call", "no rival is likely to save much more", "good")
+    note = "the evidence does not settle it" if view.choice.eligible else "no option is eligible"
+    return Card("How sure", "Close call", note, "warn")
 
 
 def _points(view: Material, story: Story) -> Iterator[tuple[Tag, str]]:

@@ -11,7 +11,7 @@ def chapters(view: Material, provenance: Provenance) -> list[Chapter]:
     every = [
         Chapter("options", "The options compared", options.compared(view)),
         Chapter("vendors", "What to pay each vendor", vendors.offers(view)),
-        Chapter("models", "What a model is worth", options.models(view)),
+        Chapter("models", "The models", options.models(view)),
         Chapter("targeting", "Buying only where it pays", vendors.targeting(view)),
         Chapter("roadmap", "Roadmap and budget", roadmap.roadmap(view)),
         Chapter("sensitivity", "What would change the answer", sensitivity.sensitivity(view)),
