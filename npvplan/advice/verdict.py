@@ -98,11 +98,10 @@ class _Judge:
             f"looks {self.money(lead)} cheaper, but that is not proven" if lead > 0 else "looks dearer, but only just"
         )
         text = f"The option {other.id} {looks}; it could be up to {self.money(reach[other])} cheaper."
-        batches = math.ceil((min(times, 1e6) - 1) * len(standing.chance.batches))
-        more = self._more(max(batches, 1))
         if times > _HOPELESS:
-            yield Doubt(f"{text} Over {_HOPELESS} times the trial data would be needed to settle it.", more)
+            yield Doubt(f"{text} Over {_HOPELESS} times the trial data would be needed to settle it.")
         else:
+            more = self._more(max(math.ceil((times - 1) * len(standing.chance.batches)), 1))
             yield Doubt(f"{text} About {self._in_words(more)} of trial data would settle it.", more)
 
     def _data_needed(self, other: Strategy) -> float:

@@ -9,11 +9,12 @@ import numpy as np
 
 from npvplan.decision.sample import Sample
 
-# trees: blanks stay. ranks: the same, in at most 255 steps. scaled: for linear models. plain: for a user's estimator.
-Style = Literal["trees", "ranks", "scaled", "plain"]
+# trees: blanks stay. ranks and coarse: the same, in steps. scaled: for linear models. plain: for a user's estimator.
+Style = Literal["trees", "ranks", "coarse", "scaled", "plain"]
 Step = Callable[[np.ndarray], list[np.ndarray]]
 
-_MOST_LEVELS = {"trees": 8, "ranks": 8, "scaled": 30, "plain": 50}
+_MOST_LEVELS = {"trees": 8, "ranks": 8, "coarse": 8, "scaled": 30, "plain": 50}
+_STEPS = {"ranks": 255, "coarse": 48}
 _FOLDS = 5
 _PRIOR_RECORDS = 20
 
@@ -28,11 +29,10 @@ class Encoder:
         return _matrix(parts, len(sample), self.dtype)
 
 
-def encode(
-    sample: Sample, targets: np.ndarray, style: Style, seed: int, dtype: type = np.float64
-) -> tuple[Encoder, np.ndarray]:
+def encode(sample: Sample, targets: np.ndarray, style: Style, seed: int) -> tuple[Encoder, np.ndarray]:
     """An encoder, and the training matrix. `targets` has the columns whose means stand for text with many levels."""
     steps, parts = [], []
+    dtype = np.float32 if style == "coarse" else np.float64
     for column in sample.arrays():
         if column.dtype.kind == "f":
             step = _number_step(column, style)
@@ -58,8 +58,8 @@ def _number_step(column: np.ndarray, style: Style) -> Step:
         return lambda _: []
     if style == "trees":
         return lambda values: [values]
-    if style == "ranks":
-        return partial(_ranked, _edges(present))
+    if style in _STEPS:
+        return partial(_ranked, _edges(present, _STEPS[style]))
     middle = float(np.median(present)) if len(present) else 0.0
     centre, spread = (present.mean(), present.std() or 1.0) if style == "scaled" else (0.0, 1.0)
     marks_blanks = bool(blank.any())
@@ -71,12 +71,14 @@ def _number_step(column: np.ndarray, style: Style) -> Step:
     return imputed
 
 
-def _edges(present: np.ndarray) -> np.ndarray:
+def _edges(present: np.ndarray, steps: int) -> np.ndarray:
+    """Steps are finest in the tails, where the rare and dear cases lie."""
     ordered = np.sort(present[:: len(present) // 50_000 + 1])
     distinct = ordered[np.append(True, ordered[1:] > ordered[:-1])]
-    if len(distinct) > 255:
-        distinct = np.unique(ordered[np.linspace(0, len(ordered) - 1, 255).astype(int)])
-    return (distinct[1:] + distinct[:-1]) / 2
+    if len(distinct) <= steps:
+        return (distinct[1:] + distinct[:-1]) / 2
+    shares = (1 - np.cos(np.linspace(0, np.pi, steps + 1)[1:-1])) / 2
+    return np.unique(ordered[(shares * len(ordered)).astype(int)])
 
 
 def _ranked(edges: np.ndarray, values: np.ndarray) -> list[np.ndarray]:

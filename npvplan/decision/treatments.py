@@ -12,6 +12,7 @@ from npvplan.decision.sample import Examples
 from npvplan.scenario.models import Treatment
 
 BAGS = 10
+_BAG_SIZE = 10_000  # a built-in learner's bags stop growing here, until they would be under a quarter of the examples
 
 
 def act(treatment: Treatment, loss: Loss, prediction: np.ndarray) -> np.ndarray:
@@ -30,5 +31,6 @@ def bagged(learner: Learner, examples: Examples) -> np.ndarray:
     """MetaCost's first step, which reads no costs: each example's class probabilities, over bootstrap fits."""
     chance = np.random.default_rng(learner.seed)
     count = len(examples.outcome)
-    draws = (np.bincount(chance.integers(count, size=count), minlength=count) for _ in range(BAGS))
+    size = min(count, max(_BAG_SIZE, count // 4)) if learner.is_built_in else count
+    draws = (np.bincount(chance.integers(count, size=size), minlength=count) for _ in range(BAGS))
     return sum(learner.resampled(examples, draws), start=np.zeros((1, 1), dtype=np.float32)) / BAGS

@@ -3,6 +3,7 @@
 import signal
 import tempfile
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -103,6 +104,8 @@ class Cores:
                 self._changed.wait_for(lambda: self._waiting or self._closed)
 
     def _start(self) -> tuple[Any, "Future[None]"]:
+        # The pool replaces a process that has grown large or sat idle. That loses nothing, so it needs no warning.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
         pool = ProcessPoolExecutor(1, timeout=30, env=_ONE_THREAD)
         self._pools.append(pool)
         if hasattr(signal, "pthread_sigmask"):  # the process inherits this, so Ctrl-C reaches us alone, and we stop it

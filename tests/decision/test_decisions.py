@@ -11,6 +11,7 @@ from spies import Echo, Spy
 from worlds import by_hand, lines, npvs, plan, records, world
 
 from npvplan import UserError
+from npvplan.decision import trees
 
 
 def two_batches(costs, model, **columns):
@@ -178,3 +179,13 @@ def test_a_weight_counts_as_so_many_records():
     assert weighted["rule"].npv_cost == pytest.approx(repeated["rule"].npv_cost)
     assert weighted["today+good"].bought == repeated["today+good"].bought
     assert weighted["today-retuned+good"].npv_cost == pytest.approx(repeated["today-retuned+good"].npv_cost, rel=0.03)
+
+
+@pytest.mark.parametrize("costs", [{"squared": 1}, {"false_positive": 1, "false_negative": 1}])
+def test_a_tree_that_splits_on_a_sample_still_averages_every_example(monkeypatch, costs):
+    monkeypatch.setattr(trees, "_MOST_FOR_SPLITS", 2000)
+    scenario = two_batches(
+        costs, {"learner": "tree"}, p=np.tile([0, 1], 5000), y=np.tile([1, 1] + [0, 1] * 6 + [0, 0] * 3, 500)
+    )
+    board = plan(scenario).advisor.board
+    assert board.forecasts[board.grid.baseline].prediction[-2:, -1] == pytest.approx([0.1, 0.7], abs=1e-3)
