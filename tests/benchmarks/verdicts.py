@@ -1,0 +1,40 @@
+"""How often luck fools the verdict and the roadmap, over made-up worlds of five kinds."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from common import show
+from joblib import Parallel, delayed
+
+sys.path.append(str(Path(__file__).parents[1]))
+import luck
+
+
+def main(worlds=200):
+    rows = []
+    with Parallel(n_jobs=-1) as parallel:
+        for kind in luck.KINDS:
+            alone, beside = (
+                parallel(delayed(luck.outcome)(kind, seed, useful=useful) for seed in range(worlds))
+                for useful in (False, True)
+            )
+            shares = (
+                luck.share(alone, "lowest", "noise"),
+                luck.share(alone, "choice", "noise"),
+                luck.share(beside, "choice", "noise"),
+                luck.share(alone, "roadmap", "noise"),
+                luck.coverage(alone),
+                luck.coverage(beside),
+                np.mean([found.saved for found in beside]),
+                luck.share(beside, "choice", "useful"),
+                np.mean([found.alarms > 0 for found in alone + beside]),
+            )
+            rows.append([kind, *(f"{share:.1%}" for share in shares)])
+    headers = ["worlds", "noise in `lowest`", "noise in `choice`", "noise riding along", "noise in the roadmap"]
+    headers += ["coverage, no vendor", "coverage, useful vendor", "true gain", "gain found", "audit alarms"]
+    show(f"Luck: {worlds} worlds of each kind, with and without a useful vendor", headers, rows)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
