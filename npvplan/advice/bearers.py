@@ -10,11 +10,10 @@ from npvplan.decision.floors import Confusion, confusion_cell
 from npvplan.decision.loss import ClassLoss
 from npvplan.ledger import records
 from npvplan.ledger.book import Ledger
-from npvplan.scenario import Strategy
+from npvplan.scenario import Strategy, limits
 
 BLANK = "(blank)"
 SMALL = "(small groups)"
-FEWEST_IN_GROUP = 5  # smaller groups are pooled, so that no single record can be read off the report
 
 
 def groups(standing: Standing) -> list[Group]:
@@ -23,7 +22,7 @@ def groups(standing: Standing) -> list[Group]:
         labels = history.records.groups[column].array[history.timeline.scored_rows]
         names = np.array([BLANK, *labels.categories, SMALL], dtype=object)
         codes = labels.codes.astype(np.intp) + 1
-        codes = np.where(np.bincount(codes)[codes] < FEWEST_IN_GROUP, len(names) - 1, codes)
+        codes = np.where(np.bincount(codes)[codes] < limits.FEWEST_IN_GROUP, len(names) - 1, codes)
         present, member = np.unique(codes, return_inverse=True)
         for strategy in standing.ranking:
             found += _groups(standing.ledger, strategy, column, names[present].tolist(), member)

@@ -18,7 +18,7 @@ from npvplan.data.records import Needs, Records, in_order, read_records, stacked
 from npvplan.data.table import Table
 from npvplan.data.timeline import Calendar, Timeline, lay_out, warm_up_of
 from npvplan.errors import UserError, UserErrors, at_key, collecting
-from npvplan.scenario import Purchase, Scenario
+from npvplan.scenario import Purchase, Scenario, limits
 
 
 @dataclass
@@ -129,6 +129,9 @@ def _our_records(table: Table) -> Records:
                 scope.value(formula)
     with collecting(errors, "data"):
         records = read_records(table)
+        for name, groups in records.groups.items():
+            large = int((groups.value_counts() >= limits.FEWEST_IN_GROUP).sum())
+            limits.at_most(large, limits.GROUPS, f"groups of {name!r}", "Make bands with `derive`.", "data.report_by")
     if errors:
         raise UserErrors(errors)
     return records

@@ -13,6 +13,7 @@ SWEEP_CELLS = 2_000
 PERIODS = 3_700
 CLASSES = 100
 GROUPS = 1_000
+FEWEST_IN_GROUP = 5  # smaller groups are pooled, so that no single record can be read off the report
 RANGES = 100
 AMOUNT = 1e15
 
