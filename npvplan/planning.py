@@ -68,7 +68,7 @@ class Plan:
         """A new plan with a new value at each dotted key (None removes one). It refits only what the changes need."""
         source = self.source.changed(changes)
         scenario = source.scenario()
-        reread = any("file" in key.split(".") or _holds_table(value) for key, value in changes.items())
+        reread = any("file" in key.split(".") for key in changes)
         runner = replace(self.study.runner, progress=progress or self.study.runner.progress)
         with source.locating():
             study = self.study.following(scenario, runner, reread)
@@ -162,7 +162,3 @@ class Plan:
             | {column: getattr(line, column) for column in columns}
             for line in self.advisor.strategies
         )
-
-
-def _holds_table(value: Any) -> bool:
-    return isinstance(value, pd.DataFrame) or (isinstance(value, Mapping) and any(map(_holds_table, value.values())))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from npvplan.data import loading
+from npvplan.data import loading, needs
 from npvplan.data.history import History
 from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.scoreboard import Scoreboard
@@ -27,10 +27,10 @@ class Study:
 
     @classmethod
     def of(cls, scenario: Scenario, runner: Runner) -> "Study":
-        return cls(runner, loading.load(scenario), loading.signature(scenario))
+        return cls(runner, loading.load(scenario), needs.signature(scenario))
 
     def following(self, scenario: Scenario, runner: Runner, reread: bool) -> "Study":
-        if reread or loading.signature(scenario) != self.signature:
+        if reread or needs.signature(scenario) != self.signature:
             return replace(Study.of(scenario, runner), results=list(self.results))
         return Study(runner, self.history, self.signature, list(self.replayed), list(self.results))
 
@@ -66,4 +66,4 @@ class Study:
         return replay
 
     def _recalled(self, wanted: dict[Strategy, object]) -> list[_Replayed]:
-        return [entry for entry in self.replayed if all(entry[0].get(s) == needs for s, needs in wanted.items())]
+        return [entry for entry in self.replayed if all(entry[0].get(s) == inputs for s, inputs in wanted.items())]

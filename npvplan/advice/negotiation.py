@@ -1,22 +1,16 @@
 """What to take into one negotiation, and what to hand across the table."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import combinations
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from npvplan.advice import naming, search
 from npvplan.advice.advisor import Advisor
+from npvplan.advice.columns import ColumnValue, Replayer, column_values
 from npvplan.advice.prices import Haggle
 from npvplan.advice.result import Finding, Interval, VendorAdvice
-from npvplan.advice.standing import Standing
-from npvplan.data.history import History
 from npvplan.errors import UserError, suggest
-from npvplan.ledger.book import Ledger
-from npvplan.ledger.scoreboard import Scoreboard
-from npvplan.scenario import Grid, Price, Purchase, Scenario, Strategy, Vendor
+from npvplan.scenario import Price
 
-Replayer = Callable[[History, Scenario, Grid], Scoreboard]
-_MOST_COLUMNS = 30
 _OPENING = 0.75  # of the safe price, at most
 
 
@@ -24,16 +18,6 @@ _OPENING = 0.75  # of the safe price, at most
 class Concession:
     name: str
     worth: float
-
-
-@dataclass(frozen=True)
-class ColumnValue:
-    """Present values of mistakes, when bought for every record."""
-
-    column: str
-    alone: float  # saved by this column alone
-    interval: Interval  # of `alone`
-    needed: float  # lost if only this column is dropped
 
 
 @dataclass(frozen=True)
@@ -88,7 +72,7 @@ def brief(advisor: Advisor, vendor: str, replay: Replayer) -> Brief:
         alternative_cost=standing.npv(haggle.against),
         break_even_discount=_break_even_discount(haggle),
         concessions=[Concession(name, worths[name]) for name in sorted(worths, key=worths.__getitem__, reverse=True)],
-        columns=_column_values(haggle, replay),
+        columns=column_values(haggle, replay),
         findings=[
             f.finding
             for f in advisor.flaws
@@ -125,56 +109,6 @@ def _break_even_discount(haggle: Haggle) -> float | None:
 
     multiple = search.highest(pays, search.down_from(1.0, even=20, halvings=4), steps=30) if haggle.worth else None
     return None if multiple is None else 1 - multiple
-
-
-def _column_values(haggle: Haggle, replay: Replayer) -> list[ColumnValue]:
-    """Replays the best strategy with each column alone, and with each dropped, as if each set were a vendor."""
-    board, name = haggle.standing.ledger.board, haggle.vendor
-    history, scenario = board.history, board.scenario
-    if (lookups := history.lookups.get(name)) is None:
-        return []
-    columns = list(lookups.sold)[:_MOST_COLUMNS]
-    sets = [tuple(lookups.sold), *((c,) for c in columns), *(tuple(o for o in lookups.sold if o != c) for c in columns)]
-    sellers = {chosen: f"{name} {list(chosen)}" for chosen in sets if chosen}
-    parts = {
-        seller: replace(lookups, values=lookups.values[[part for column in chosen for part in lookups.sold[column]]])
-        for chosen, seller in sellers.items()
-    }
-    free = Vendor.model_construct(sells=scenario.vendors[name].sells)
-    others = haggle.best.keeping(haggle.best.vendors - {name})
-    strategies = {(): others} | {
-        c: Strategy(others.model, (*others.purchases, Purchase(s))) for c, s in sellers.items()
-    }
-    split = replay(
-        replace(history, lookups={**parts, **history.lookups}),
-        scenario.model_copy(update={"vendors": scenario.vendors | dict.fromkeys(parts, free)}),
-        replace(
-            board.grid,
-            strategies=tuple(dict.fromkeys([*map(Strategy, board.grid.models), *_with_parts(strategies.values())])),
-        ),
-    )
-    standing = Standing.of(Ledger.of(split))
-
-    def saved(chosen: tuple[str, ...]) -> float:
-        before, after = (standing.ledger.account(strategies[key]).mistakes for key in ((), chosen))
-        return standing.ledger.horizon.clock.present(before - after)
-
-    values = []
-    for column in columns:
-        alone, half_width = saved((column,)), standing.chance.half_width(strategies[(column,)], others)
-        needed = saved(sets[0]) - saved(tuple(other for other in lookups.sold if other != column))
-        values.append(ColumnValue(column, alone, (alone - half_width, alone + half_width), needed))
-    return sorted(values, key=lambda value: -value.alone)
-
-
-def _with_parts(strategies: Iterable[Strategy]) -> Iterator[Strategy]:
-    """The strategies, and those that run while one of their vendors is awaited."""
-    for strategy in strategies:
-        yield from (
-            strategy.keeping(frozenset(kept))
-            for size in range(len(strategy.purchases) + 1)
-            for kept in combinations(sorted(strategy.vendors), size)
-        )
 
 
 def counter_offer(advisor: Advisor, vendor: str) -> CounterOffer:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from npvplan.data.records import Needs
+from npvplan.data.needs import Needs
 from npvplan.data.table import Table
 from npvplan.errors import UserError
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from npvplan.data.needs import Needs
 from npvplan.data.outcomes import read_outcomes
 from npvplan.data.table import Table, like, on_clock
 from npvplan.errors import UserError, UserErrors, collecting
@@ -54,37 +55,6 @@ def stacked(first: Any, second: Any) -> Any:
     if isinstance(first, pd.Series):
         return pd.concat([first, second], ignore_index=True)
     return None if first is None else np.concatenate([first, second])
-
-
-@dataclass(frozen=True)
-class Needs:
-    """The columns that a scenario reads, each with the key that first names it."""
-
-    features: dict[str, str]
-    on_sale: dict[str, str]
-    facts: dict[str, str]
-    keys: dict[str, str]
-
-    @classmethod
-    def of(cls, scenario: Scenario, sources: Callable[..., list[str]]) -> "Needs":
-        data = scenario.data
-        features = {
-            name: f"models.{m}.features" for m, model in scenario.models.items() for name in model.features or ()
-        }
-        features |= dict.fromkeys(data.features, "data.features")
-        facts = {
-            name: key
-            for key, formula in scenario.formulas().items()
-            for name in sources(formula)
-            if name not in scenario.assume and (name != "period" or key.startswith("models."))
-        }
-        keys = {name: f"data.{key}" for key in ("id", "together") if (name := getattr(data, key))}
-        on_sale: dict[str, str] = {}
-        for vendor_name, vendor in scenario.vendors.items():
-            keys |= dict.fromkeys(vendor.match, f"vendors.{vendor_name}.match")
-            on_sale |= dict.fromkeys(() if vendor.file else vendor.columns, f"vendors.{vendor_name}.columns")
-        features = {name: features[name] for name in scenario.features}
-        return cls(features, {name: key for name, key in on_sale.items() if name not in features}, facts, keys)
 
 
 def read_records(

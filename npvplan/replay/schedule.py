@@ -73,7 +73,7 @@ def learnt_from(history: History, course: Course, period: int) -> np.ndarray:
         known = known[history.had(course.targeted)[known]]
     rows = np.concatenate([known, *(history.deliveries[purchase].by(period) for purchase in course.rows)])
     if course.window:
-        recent = rows[timeline.batch[rows] >= batch - course.window]
+        recent = rows[_batches(history, course)[rows] >= batch - course.window]
         if not course.targeted or len(recent) >= _trial(history, course):
             rows = recent
         else:  # a thin explored share cannot fill the window, so it takes as many records as the trial gave
@@ -88,6 +88,17 @@ def learnt_from(history: History, course: Course, period: int) -> np.ndarray:
     return rows.astype(np.int32)
 
 
+def _batches(history: History, course: Course) -> np.ndarray:
+    """The batch from which each record's age counts. A vendor's undated rows are as old as their delivery."""
+    timeline = history.timeline
+    if not course.rows or timeline.calendar.origin is not None:
+        return timeline.batch
+    delivered = timeline.batch.copy()
+    for delivery in (history.deliveries[purchase] for purchase in course.rows):
+        delivered[delivery.rows] = timeline.warm_up + delivery.period - 1
+    return np.where(timeline.batch < 0, delivered, timeline.batch)
+
+
 def _trial(history: History, course: Course) -> int:
     return len(learnt_from(history, replace(course, targeted=None), 0))
 
@@ -95,5 +106,5 @@ def _trial(history: History, course: Course) -> int:
 def faded(history: History, course: Course, rows: np.ndarray) -> np.ndarray | None:
     if course.half_life is None:
         return None
-    batch = history.timeline.batch[rows]
+    batch = _batches(history, course)[rows]
     return history.records.weight[rows] * 0.5 ** np.minimum((batch.max() - batch) / course.half_life, 40)

@@ -47,18 +47,18 @@ class File(Block):
     @field_validator("frame")
     @classmethod
     def _is_frame(cls, frame: Any) -> Any:
-        if not _is_table(frame):
+        if not is_table(frame):
             raise ValueError("only Python can give a DataFrame. Use `path`.")
         return frame
 
 
-def _is_table(value: Any) -> bool:
+def is_table(value: Any) -> bool:
     return hasattr(value, "iloc") and hasattr(value, "columns")
 
 
 def _spell_out(given: Any) -> Any:
     block = given if isinstance(given, dict | File) else {"path": given}
-    if isinstance(block, dict) and _is_table(block.get("path")):
+    if isinstance(block, dict) and is_table(block.get("path")):
         return {**block, "path": "DataFrame", "frame": block["path"]}
     return block
 

@@ -1,6 +1,7 @@
 """A scenario as the user wrote it: its values, where they came from, and changes to them."""
 
-from collections.abc import Iterator, Mapping
+import copy
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -12,6 +13,7 @@ from pydantic import ValidationError
 from npvplan.errors import UserError, UserErrors, suggest
 from npvplan.scenario import limits, yaml_text
 from npvplan.scenario.consistency import contradictions
+from npvplan.scenario.files import is_table
 from npvplan.scenario.messages import explain
 from npvplan.scenario.schema import Scenario
 from npvplan.scenario.values import ENDS, Range, number
@@ -28,7 +30,7 @@ class Source:
     @classmethod
     def open(cls, given: str | PathLike[str] | Mapping[str, Any], allow_import: tuple[str, ...] = ()) -> "Source":
         if isinstance(given, Mapping):
-            return cls(_copied(given), folder=Path.cwd(), allow_import=allow_import)
+            return cls(_copied(given, _snapshot), folder=Path.cwd(), allow_import=allow_import)
         path = Path(given)
         try:
             with path.open("rb") as file:
@@ -88,7 +90,7 @@ class Source:
         for key, value in changes.items():
             with self.locating():
                 self._check_names(key, changes, values)
-                _put(values, key, _copied(value), key)
+                _put(values, key, _copied(value, _snapshot), key)
         return replace(self, values=values)
 
     def _check_names(self, key: str, changes: Mapping[str, Any], values: dict[str, Any]) -> None:
@@ -146,12 +148,18 @@ def parse_change(text: str) -> tuple[str, Any]:
         raise UserError(f"--set {text}: {error}") from None
 
 
-def _copied(value: Any, depth: int = 0) -> Any:
-    """A copy of the nesting that shares its leaves, which may be large tables."""
+def _copied(value: Any, leaf: Callable[[Any], Any] = lambda same: same, depth: int = 0) -> Any:
     limits.at_most(depth, limits.SCENARIO_DEPTH, "levels of nesting", "Flatten the scenario.")
     if isinstance(value, Mapping):
-        return {key: _copied(item, depth + 1) for key, item in value.items()}
-    return [_copied(item, depth + 1) for item in value] if isinstance(value, list) else value
+        return {key: _copied(item, leaf, depth + 1) for key, item in value.items()}
+    return [_copied(item, leaf, depth + 1) for item in value] if isinstance(value, list) else leaf(value)
+
+
+def _snapshot(value: Any) -> Any:
+    """A table or an estimator as it is now, so that the caller's later edits do not reach a plan."""
+    if is_table(value):
+        return value.copy(deep=False)  # pandas copies on write
+    return copy.deepcopy(value) if hasattr(value, "get_params") else value
 
 
 def _first_step(block: dict[str, Any], key: str) -> tuple[str, str | None]:

@@ -191,3 +191,11 @@ def test_without_a_file_gaps_are_made_at_random_and_counts_scaled_back_up():
     assert line.bought["phone"] == pytest.approx(0.7 * 600, rel=0.08)
     assert found.result.vendors["phone"].match_rate == pytest.approx(0.7, abs=0.05)
     assert [finding.kind for finding in found.result.audit] == ["random_gaps"]
+
+
+def test_undated_rows_are_as_old_as_their_delivery(fits):
+    plan(
+        selling_rows(amounts=[0.5]),
+        {"vendors.junk": None, "data.time": None, "data.batches": 8, "models.today.window": 2},
+    )
+    assert sorted(len(labels) for _, labels, _ in fits) == [800] * 6 + [1000] + [1200] * 5

@@ -215,3 +215,12 @@ def test_the_cache_is_capped_and_private(cache):
 def test_a_cache_that_cannot_be_written_stops_nothing(cache):
     cache.folder.parent.write_text("a file is in the way")
     assert npvs(plan(counted(), cache=True)) == npvs(plan(counted()))
+
+
+def test_a_table_or_an_estimator_edited_in_place_is_not_served_stale():
+    frame, learner = records(), Counted()
+    found = plan(world(frame), {"models.today.learner": learner, "vendors": None})
+    before = npvs(found)
+    frame.loc[:, "x"], learner.C = 0.0, 1e-9
+    assert npvs(found.what_if({"seed": 1})) == before
+    assert npvs(found.what_if({"models.today.learner": learner})) != before != npvs(found.what_if({"data.file": frame}))

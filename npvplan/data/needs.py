@@ -1,0 +1,60 @@
+"""What a scenario asks of its data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from npvplan.data.formulas import Scope
+from npvplan.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Needs:
+    """The columns that a scenario reads, each with the key that first names it."""
+
+    features: dict[str, str]
+    on_sale: dict[str, str]
+    facts: dict[str, str]
+    keys: dict[str, str]
+
+    @classmethod
+    def of(cls, scenario: Scenario, sources: Callable[..., list[str]]) -> "Needs":
+        data = scenario.data
+        features = {
+            name: f"models.{m}.features" for m, model in scenario.models.items() for name in model.features or ()
+        }
+        features |= dict.fromkeys(data.features, "data.features")
+        facts = {
+            name: key
+            for key, formula in scenario.formulas().items()
+            for name in sources(formula)
+            if name not in scenario.assume and (name != "period" or key.startswith("models."))
+        }
+        keys = {name: f"data.{key}" for key in ("id", "together") if (name := getattr(data, key))}
+        on_sale: dict[str, str] = {}
+        for vendor_name, vendor in scenario.vendors.items():
+            keys |= dict.fromkeys(vendor.match, f"vendors.{vendor_name}.match")
+            on_sale |= dict.fromkeys(() if vendor.file else vendor.columns, f"vendors.{vendor_name}.columns")
+        features = {name: features[name] for name in scenario.features}
+        return cls(features, {name: key for name, key in on_sale.items() if name not in features}, facts, keys)
+
+
+def signature(scenario: Scenario) -> object:
+    """Equal for two scenarios only if they load the same history from the same files."""
+    scope = Scope(pd.Series, 0, scenario.data.derive, scenario.assume)
+    needs, data = Needs.of(scenario, scope.sources), scenario.data
+    read_by = [*needs.features, *needs.on_sale, *needs.keys, *data.report_by, data.target, data.weight, data.time]
+    derived = [source for name in read_by if name in data.derive for source in scope.sources(data.derive[name])]
+    return (
+        data.model_dump(exclude={"derive", "unit"}),
+        data.derive,
+        [list(part) for part in (needs.features, needs.on_sale, needs.facts, needs.keys)],
+        {name: value for name, value in scenario.assume.items() if name in derived},
+        [(name, vendor.model_dump(exclude={"price", "buy", "enabled"})) for name, vendor in scenario.vendors.items()],
+        [id(file.frame) for file in scenario.files().values()],
+        [scope.sources(cost) for cost in scenario.costs.entries().values() if cost.names],
+        scenario.costs.is_quantity,
+        scenario.costs.classes,
+        scenario.seed,
+    )
