@@ -123,7 +123,6 @@ class Advisor:
         is_own = not boards and not scenario.sweep.discount and 1 in scenario.sweep.price
         targeted = {name: targeting(standing, name) for name in self.haggles}
         perspectives = bearers.perspectives(standing)
-        ranges = {key: ends for key, ends in self.source.ranges().items() if not key.startswith("perspectives.")}
         return Result(
             format=FORMAT,
             setting=self.setting,
@@ -139,12 +138,12 @@ class Advisor:
             roadmap=self.roadmap,
             waiting=frontier.waiting(self._router, self._route),
             frontier=frontier.frontier(self._router, self._route),
-            bounds=bounds.bounds(standing, ranges, lambda values: self.source.changed(values).scenario()),
+            bounds=bounds.bounds(standing, self.source),
             aging=models.aging(standing),
             floors=trade_offs.floor_costs(standing),
             trade_off=trade_offs.trade_off(standing),
             groups=bearers.groups(standing),
             perspectives=perspectives,
             perspective_choices={name: bearers.favourite(standing, costs) for name, costs in perspectives.items()},
-            audit=[flaw.finding for flaw in self.flaws],
+            audit=[flaw.finding for flaw in self.flaws] + bounds.unpriced(scenario, self.source),
         )

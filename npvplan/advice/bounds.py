@@ -6,21 +6,36 @@ from functools import cache
 import numpy as np
 
 from npvplan.advice import search
-from npvplan.advice.result import Bound
+from npvplan.advice.result import Bound, Finding
 from npvplan.advice.standing import Standing
+from npvplan.data.needs import shaping_assumptions
 from npvplan.ledger.book import Ledger
-from npvplan.scenario import Scenario
+from npvplan.scenario import Scenario, Source
 from npvplan.scenario.values import Range
 
-Variant = Callable[[Mapping[str, float]], Scenario]
 _SCAN = 6
 
 
-def bounds(standing: Standing, ranges: dict[str, Range], variant: Variant) -> list[Bound]:
+def unpriced(scenario: Scenario, source: Source) -> list[Finding]:
+    """The ranges that the fits at `likely` cannot price, since they change the records."""
+    message = "The range of {} changes the records through `derive`, so it has no bounds. Run each end with --set."
+    keys = (f"assume.{name}" for name in shaping_assumptions(scenario))
+    return [Finding("unpriced_range", key, message.format(key), alarm=False) for key in keys if key in source.ranges()]
+
+
+def bounds(standing: Standing, source: Source) -> list[Bound]:
     board, choice = standing.ledger.board, standing.choice
+    skipped = {finding.subject for finding in unpriced(board.scenario, source)}
+    ranges = {
+        key: ends for key, ends in source.ranges().items() if key not in skipped and not key.startswith("perspectives.")
+    }
 
     def at(values: Mapping[str, float]) -> Standing:
-        scenario = variant(values)
+        # A rate above 1 is taken only as a percentage.
+        spelt = {
+            key: f"{100 * value!r}%" if key.endswith(("discount", "rises")) else value for key, value in values.items()
+        }
+        scenario = source.changed(spelt).scenario()
         return Standing.of(Ledger.of(board.following(scenario, board.history.grid(scenario))))
 
     found, cheaper, dearer = [], {}, {}

@@ -79,7 +79,11 @@ def _described(scenario: Scenario, history: History) -> Checkup:
             for at in range(timeline.count)
         ],
         classes={name: float(weight[outcome == at].sum() / weight.sum()) for at, name in enumerate(names)},
-        match_rates={name: matching.rates(history, scenario, name).overall for name in scenario.vendors},
+        match_rates={
+            name: matching.rates(history, scenario, name).overall
+            for name, terms in scenario.vendors.items()
+            if terms.enabled
+        },
         findings=[flaw.finding for flaw in trial.flaws(history, scenario)],
         strategies=len(grid.strategies),
         fits=Workload.of(history, cases_asked).fits,

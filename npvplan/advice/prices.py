@@ -34,6 +34,11 @@ class Haggle:
         return self.standing.against(self.vendor)
 
     @cached_property
+    def is_sole(self) -> bool:
+        """Whether only strategies that buy from the vendor are eligible, so that there is nothing to walk away to."""
+        return self.vendor in self.standing.choice.vendors and not self.standing.allows(self.against)
+
+    @cached_property
     def limit(self) -> float:
         """The most that a strategy can cost and still tie with the best alternative."""
         npv = self.standing.npv(self.against)
@@ -64,6 +69,8 @@ class Haggle:
     @cached_property
     def hopefuls(self) -> list[Strategy]:
         """The buyers that would gain if units were free, from the cheapest."""
+        if self.is_sole:
+            return []
         bare = self.at(0.0)
         return sorted((s for s in self.buyers if bare.npv(s) <= self.limit and self.free.allows(s)), key=bare.npv)
 

@@ -36,6 +36,10 @@ class CostSplit:
     data: float
     model: float
 
+    @property
+    def paid(self) -> float:
+        return self.data + self.model
+
 
 @dataclass(frozen=True)
 class PeriodCost:
@@ -228,6 +232,10 @@ class YearSpend:
     model: float
     budget: float | None
 
+    @property
+    def total(self) -> float:
+        return self.data + self.model
+
 
 @dataclass(frozen=True)
 class Roadmap:
@@ -247,7 +255,7 @@ class Roadmap:
 @dataclass(frozen=True)
 class Waiting:
     periods: int
-    cost: float | None  # None where the plan is too short to wait in
+    cost: float | None  # None where the plan is too short to wait in, or the baseline is under a floor
     optimal: bool
 
 

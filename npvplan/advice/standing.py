@@ -1,8 +1,10 @@
 """The strategies of one ledger, ranked: which are eligible, which is lowest, and which to choose."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,8 +49,25 @@ class Standing:
         """The floors that the strategy clearly misses."""
         if (floors := self.ledger.scenario.require) is None:
             return []
-        cases = self.ledger.horizon.volume.sum() / len(self.ledger.board.history.scored_weight)
-        return records.confusion(self.ledger, strategy).falls_short(floors, cases or 1)
+        counts, squares = (records.confusion(self.ledger, strategy, power) for power in (1, 2))
+        return counts.falls_short(floors, squares)
+
+    def _meets_floors_from(self, strategy: Strategy) -> float:
+        """The first period from which all that runs on the way to the strategy meets the floors."""
+        steps = [*self.ledger.rollout(strategy), (math.inf, strategy)]
+        return max((stop for (_, step), (stop, _) in pairwise(steps) if self.short_of(step)), default=0)
+
+    @cached_property
+    def _floors_due(self) -> float:
+        return min(map(self._meets_floors_from, filter(self.affords, self.strategies)), default=0)
+
+    def is_late(self, strategy: Strategy) -> bool:
+        """Whether it waits under the floors for longer than it takes another strategy to meet them."""
+        return bool(
+            self.ledger.scenario.require
+            and self.ledger.ready(strategy)
+            and self._meets_floors_from(strategy) > self._floors_due
+        )
 
     def affords(self, strategy: Strategy) -> bool:
         if self.budget is None:
@@ -56,7 +75,7 @@ class Standing:
         return bool(self.ledger.horizon.affords(self.ledger.account(strategy).spend_by_year, self.budget))
 
     def allows(self, strategy: Strategy) -> bool:
-        return self.affords(strategy) and not self.short_of(strategy)
+        return self.affords(strategy) and not self.short_of(strategy) and not self.is_late(strategy)
 
     @cached_property
     def eligible(self) -> np.ndarray:

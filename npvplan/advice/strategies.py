@@ -37,6 +37,7 @@ def _line(standing: Standing, strategy: Strategy, p_best: float) -> StrategyResu
     irr, irr_note = returns.irr(saved, clock)
     confusion = records.confusion(ledger, strategy) if ledger.scenario.costs.form == "two_classes" else None
     excluded = [f"under the {name} floor" for name in standing.short_of(strategy)]
+    excluded = excluded or ["under a floor until it is ready"] * standing.is_late(strategy)
     excluded += [] if standing.affords(strategy) else ["over budget"]
     periods = period_costs(account, ledger.horizon)
     return StrategyResult(

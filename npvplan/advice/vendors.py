@@ -41,6 +41,8 @@ def advice(haggle: Haggle) -> str:
     standing, name = haggle.standing, haggle.vendor
     currency, unit = standing.ledger.scenario.currency, standing.ledger.scenario.vendors[name].unit
     quote = f"the quote is {money(haggle.quoted, currency)}"
+    if haggle.is_sole:
+        return f"Only options with this vendor meet your limits, so there is no walk-away price; {quote} a {unit}."
     if haggle.is_unlimited and name in standing.choice.vendors:
         return "Buy on these terms: the included units cover the volume, so the unit price does not matter."
     if haggle.safe_price is not None:

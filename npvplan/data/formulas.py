@@ -63,6 +63,12 @@ class Scope:
             found += self.before(name).sources(self.derive[name]) if derived else [name]
         return list(dict.fromkeys(found))
 
+    def origins(self, name: str) -> list[str]:
+        """The file's columns from which a column comes."""
+        if name not in self.derive:
+            return [name]
+        return [source for source in self.before(name).sources(self.derive[name]) if source not in self.assume]
+
     def before(self, name: str) -> "Scope":
         """The scope of a derived column: it sees those listed above it."""
         names = list(self.derive)

@@ -11,12 +11,14 @@ from npvplan.errors import UserError, listing
 
 
 def imitate_gaps(
-    records: Records, batch: np.ndarray, columns: list[str], seed: int
+    records: Records, batch: np.ndarray, sources: dict[str, set[str]], seed: int
 ) -> tuple[Records, np.ndarray, pd.DataFrame]:
     """The complete records with gaps like the real ones made in them, their batches, and their true features.
 
     It goes batch by batch, so that no later batch has a say, and each keeps its weight and its share of gaps.
+    `sources` gives the file's columns behind each of those on sale: rules and costs see the gaps in them too.
     """
+    columns = list(sources)
     gaps = records.features[columns].isna().to_numpy()
     complete = ~gaps.any(axis=1)
     made, weight = np.zeros_like(gaps), records.weight.copy()
@@ -34,4 +36,10 @@ def imitate_gaps(
     kept = np.flatnonzero(complete)
     rest = replace(records, weight=weight).take(kept)
     masked = {column: rest.features[column].mask(made[kept, place]) for place, column in enumerate(columns)}
-    return replace(rest, features=rest.features.assign(**masked)), batch[kept], rest.features
+    hidden = {name: [name.strip().casefold() in sources[column] for column in columns] for name in rest.facts}
+    facts = {name: rest.facts[name].mask(made[kept][:, which].any(axis=1)) for name, which in hidden.items()}
+    return (
+        replace(rest, features=rest.features.assign(**masked), facts=rest.facts.assign(**facts)),
+        batch[kept],
+        rest.features,
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from npvplan.data.needs import Needs
+from npvplan.data.needs import Needs, origins
 from npvplan.data.table import Table
 from npvplan.errors import UserError
 
@@ -11,7 +11,7 @@ def hindsight(table: Table) -> Iterator[UserError]:
     scenario, target = table.scenario, table.scenario.data.target
 
     def folded(names: list[str]) -> set[str]:
-        return {source.strip().casefold() for name in names for source in table.sources(name)}
+        return {source for name in names for source in origins(scenario, name)}
 
     for name, key in Needs.of(scenario, table.scope.sources).features.items():
         if name == target or (target not in scenario.data.derive and folded([name]) & folded([target])):

@@ -31,6 +31,12 @@ def key_codes(columns: list[pd.Series]) -> np.ndarray:
     return np.where(np.any([column.isna() for column in columns], axis=0), -1, codes)
 
 
+def folded(keys: pd.Series) -> pd.Series:
+    """With the keys that differ only in case made one."""
+    codes, names = pd.factorize(keys.cat.categories.astype("str").str.casefold())
+    return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[keys.cat.codes.to_numpy()], names))
+
+
 def join(records: Records, sheet: Sheet, vendor: Vendor, at: str) -> Join:
     with at_key(f"{at}.match"):
         pairs = [(records.keys[ours], sheet.keys(theirs)) for ours, theirs in vendor.match.items()]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from npvplan.data import draws
 from npvplan.data.aggregates import aggregated
-from npvplan.data.joins import join, key_codes
+from npvplan.data.joins import folded, join, key_codes
 from npvplan.data.reading import Sheet
 from npvplan.data.records import Records, stacked
 from npvplan.data.table import like
@@ -51,7 +51,7 @@ def look_up(name: str, scenario: Scenario, records: Records, sheet: Sheet | None
         gaps = records.features[columns].isna()
         asks, hit = gaps.any(axis=1).to_numpy(), (gaps & values.notna()).any(axis=1).to_numpy()
         values = pd.DataFrame({column: _filled(records.features[column], values[column]) for column in columns})
-    key = key_codes([records.keys[ours] for ours in vendor.match]) if vendor.match else None
+    key = key_codes([folded(records.keys[ours]) for ours in vendor.match]) if vendor.match else None
     explored = asks & (draws.uniform(scenario.seed, "explore", len(records)) < vendor.explore)
     sold = {column: list(parts) for column, parts in made.items()}
     return Lookups(values, sold, fills, sheet is None, asks, hit, key, explored)

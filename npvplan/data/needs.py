@@ -40,17 +40,43 @@ class Needs:
         return cls(features, {name: key for name, key in on_sale.items() if name not in features}, facts, keys)
 
 
+def _names(scenario: Scenario) -> Scope:
+    return Scope(pd.Series, 0, scenario.data.derive, scenario.assume)
+
+
+def origins(scenario: Scenario, column: str) -> set[str]:
+    """The file's columns behind a column, whatever their case."""
+    return {source.strip().casefold() for source in _names(scenario).origins(column)}
+
+
+def shaping_assumptions(scenario: Scenario) -> dict[str, float]:
+    """The assumptions that, through `derive`, change the records themselves and not only their costs."""
+    scope, data = _names(scenario), scenario.data
+    needs = Needs.of(scenario, scope.sources)
+    read = [
+        *needs.features,
+        *needs.on_sale,
+        *needs.keys,
+        *data.report_by,
+        data.target,
+        data.weight,
+        data.time,
+        data.known_at,
+    ]
+    used = {source for name in read if name in data.derive for source in scope.sources(data.derive[name])}
+    return {name: value for name, value in scenario.assume.items() if name in used}
+
+
 def signature(scenario: Scenario) -> object:
     """Equal for two scenarios only if they load the same history from the same files."""
-    scope = Scope(pd.Series, 0, scenario.data.derive, scenario.assume)
+    scope = _names(scenario)
     needs, data = Needs.of(scenario, scope.sources), scenario.data
-    read_by = [*needs.features, *needs.on_sale, *needs.keys, *data.report_by, data.target, data.weight, data.time]
-    derived = [source for name in read_by if name in data.derive for source in scope.sources(data.derive[name])]
     return (
         data.model_dump(exclude={"derive", "unit"}),
         data.derive,
         [list(part) for part in (needs.features, needs.on_sale, needs.facts, needs.keys)],
-        {name: value for name, value in scenario.assume.items() if name in derived},
+        shaping_assumptions(scenario),
+        scenario.played("rows") + scenario.played("missing_values"),
         [(name, vendor.model_dump(exclude={"price", "buy", "enabled"})) for name, vendor in scenario.vendors.items()],
         [id(file.frame) for file in scenario.files().values()],
         [scope.sources(cost) for cost in scenario.costs.entries().values() if cost.names],

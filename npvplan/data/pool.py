@@ -1,12 +1,14 @@
 """One table of all that can be learnt from: our records, and vendors' rows, real or played by ours."""
 
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from npvplan.data import draws
 from npvplan.data.gaps import imitate_gaps
+from npvplan.data.needs import origins
 from npvplan.data.records import Records, in_order, read_records, stacked
 from npvplan.data.table import Table
 from npvplan.data.timeline import Calendar
@@ -33,17 +35,23 @@ class Pool:
 
 
 def with_gaps(scenario: Scenario, pool: Pool) -> Pool:
-    played = {name: v for name, v in scenario.vendors.items() if v.sells == "missing_values" and not v.file}
+    played = scenario.played("missing_values")
     if not played:
         return pool
-    columns = list(dict.fromkeys(column for vendor in played.values() for column in vendor.columns))
-    with at_key(f"vendors.{next(iter(played))}.columns"):
-        return Pool(*imitate_gaps(pool.records, pool.batch, columns, scenario.seed))
+    sources = {column: origins(scenario, column) for name in played for column in scenario.vendors[name].columns}
+    with at_key(f"vendors.{played[0]}.columns"):
+        for feature, column in product(scenario.features, sources):
+            if feature != column and origins(scenario, feature) & sources[column]:
+                raise UserError(
+                    f"the feature {feature!r} would show what a made-up gap in {column!r} hides, since one column "
+                    "is behind both. Leave one of them out, or give the vendor's `file`."
+                )
+        return Pool(*imitate_gaps(pool.records, pool.batch, sources, scenario.seed))
 
 
 def with_played_rows(scenario: Scenario, pool: Pool) -> tuple[Pool, int]:
     """Sets a random half of our records aside for the vendors of rows that have no file. Also gives how many stay."""
-    played = [name for name, vendor in scenario.vendors.items() if vendor.sells == "rows" and not vendor.file]
+    played = scenario.played("rows")
     if not played:
         return pool, len(pool.batch)
     group = np.arange(len(pool.batch))

@@ -23,14 +23,7 @@ class Table:
         return Scope(self.raw, len(self.sheet), self.scenario.data.derive, self.scenario.assume, self.is_history)
 
     def has(self, name: str) -> bool:
-        return all(self.sheet.has(source) for source in self.sources(name))
-
-    def sources(self, name: str) -> list[str]:
-        """The file's columns from which this one comes."""
-        if name not in self.scope.derive:
-            return [name]
-        found = self.scope.before(name).sources(self.scope.derive[name])
-        return [source for source in found if source not in self.scope.assume]
+        return all(self.sheet.has(source) for source in self.scope.origins(name))
 
     def raw(self, name: str) -> pd.Series:
         """A column of the file itself. The columns of the timeline are times, however they look."""

@@ -30,15 +30,21 @@ class Confusion:
         positives = self.true_positive + self.false_negative
         return self.true_positive / positives if positives else None
 
-    def falls_short(self, floors: Floors, cases_per_record: float) -> list[str]:
-        """The floors that lie above the one-sided 95% bound of the rate. To flag nothing meets no floor."""
-        errors = {"precision": self.false_positive, "recall": self.false_negative}
-        caught = self.true_positive / cases_per_record
+    def falls_short(self, floors: Floors, squares: "Confusion") -> list[str]:
+        """The floors that lie above the one-sided 95% bound of the rate. To flag nothing meets no floor.
 
-        def bound(wrong: float) -> float:
-            return float(betaincinv(caught + 1, wrong / cases_per_record, 0.95)) if wrong else float(caught > 0)
+        `squares` sums the squared weights, which tell how many records the counts are worth as evidence.
+        """
 
-        return [name for name, wrong in errors.items() if bound(wrong) < getattr(floors, name)]
+        def bound(error: str) -> float:
+            caught, wrong = self.true_positive, getattr(self, error)
+            if not wrong:
+                return float(caught > 0)
+            records = (caught + wrong) / (squares.true_positive + getattr(squares, error))
+            return float(betaincinv(caught * records + 1, wrong * records, 0.95))
+
+        errors = {"precision": "false_positive", "recall": "false_negative"}
+        return [name for name, error in errors.items() if bound(error) < getattr(floors, name)]
 
 
 def confusion_cell(action: np.ndarray, outcome: np.ndarray) -> np.ndarray:

@@ -30,9 +30,9 @@ class Loss(ABC):
     def take(self, rows: np.ndarray | slice) -> Self:
         return self if len(self.table) == 1 else type(self)(self.table[rows])
 
-    def dearest(self) -> np.ndarray:
-        """What the worst wrong action would cost each record. A quantity's errors are many and small, and have none."""
-        return np.zeros(1)
+    def dear_mistake(self, outcome: np.ndarray, weight: np.ndarray) -> float:
+        """The worst action's mean cost on the class where that is most. A quantity's many small errors have none."""
+        return 0.0
 
     @abstractmethod
     def of(self, action: np.ndarray, outcome: np.ndarray) -> np.ndarray:
@@ -99,8 +99,10 @@ class ClassLoss(Loss):
     def stake(self) -> np.ndarray:
         return self._swings.sum(axis=1)
 
-    def dearest(self) -> np.ndarray:
-        return self._swings.max(axis=1)
+    def dear_mistake(self, outcome: np.ndarray, weight: np.ndarray) -> float:
+        classes = outcome.astype(np.intp)
+        sums = np.bincount(classes, weight * self._swings[self._records, classes])
+        return float(np.max(sums / np.maximum(np.bincount(classes), 1)))
 
     @cached_property
     def _swings(self) -> np.ndarray:

@@ -34,17 +34,16 @@ class Picks:
 class Flow:
     mistakes: np.ndarray
     units: dict[str, np.ndarray]
-    dumped: dict[tuple[str, Purchase], float]  # units billed once, by the vendor who bills and the dump
+    dumped: dict[tuple[str, Purchase], float]  # units billed once, as delivered, by biller and dump
     picks: Picks | None = None
 
 
 def steady_flow(board: Scoreboard, scenario: Scenario, horizon: Horizon, strategy: Strategy) -> Flow:
     usages = {purchase.vendor: board.usage(strategy, purchase, scenario) for purchase in strategy.purchases}
-    whole = horizon.scale.sum() if horizon.pooled else 1.0
     return Flow(
         horizon.projected(board.by_batch(strategy)),
         {vendor: horizon.projected(usage.by_batch) for vendor, usage in usages.items()},
-        {(vendor, dump): units * whole for vendor, usage in usages.items() for dump, units in usage.dumped.items()},
+        {(vendor, dump): units for vendor, usage in usages.items() for dump, units in usage.dumped.items()},
     )
 
 

@@ -39,26 +39,32 @@ def present_exposures(ledger: Ledger, account: Account) -> Iterator[Exposure]:
 
 
 def own_exposures(ledger: Ledger, strategy: Strategy) -> Iterator[Exposure]:
-    """The strategy's own decisions over the whole plan, lead times aside. Weighted so that records sum to cases."""
-    return exposures(ledger, ledger.account(strategy).phases[-1], np.ones(len(ledger.horizon)))
+    """The decisions of the last strategy to run, as if over the whole plan. Weighted so that records sum to cases."""
+    last = next(phase for phase in reversed(ledger.account(strategy).phases) if phase.runs.any())
+    return exposures(ledger, last, np.ones(len(ledger.horizon)))
 
 
-def confusion(ledger: Ledger, strategy: Strategy) -> Confusion:
+def confusion(ledger: Ledger, strategy: Strategy, power: int = 1) -> Confusion:
+    """`power` 2 sums the squares of the weights."""
+
     def count() -> Confusion:
         parts = list(own_exposures(ledger, strategy))
         outcome = np.tile(ledger.board.history.scored_outcome, len(parts))
         return Confusion.of(
-            np.concatenate([p.actions for p in parts]), outcome, np.concatenate([p.weight for p in parts])
+            np.concatenate([p.actions for p in parts]), outcome, np.concatenate([p.weight**power for p in parts])
         )
 
-    return (ledger.home_of(strategy).memo if strategy.targeted else ledger.unpriced).get(("confusion", strategy), count)
+    return (ledger.home_of(strategy).memo if strategy.targeted else ledger.unpriced).get(
+        ("confusion", strategy, power), count
+    )
 
 
 def one_mistake(ledger: Ledger) -> float:
     """What one more dear mistake, on a typical record, would add to an NPV."""
-    board, horizon = ledger.board, ledger.horizon
-    cost = board.by_costs.get("dearest", lambda: float(np.mean(board.loss.dearest() * board.history.scored_weight)))
-    return cost * float(np.average(horizon.batch_weights(horizon.discounts), weights=horizon.replayed))
+    horizon = ledger.horizon
+    return ledger.board.dear_mistake * float(
+        np.average(horizon.batch_weights(horizon.discounts), weights=horizon.replayed)
+    )
 
 
 def surprises(ledger: Ledger, strategy: Strategy) -> np.ndarray:

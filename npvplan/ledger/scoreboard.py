@@ -63,6 +63,11 @@ class Scoreboard:
     def loss(self) -> Loss:
         return self.by_costs.get("loss", lambda: self.loss_by(self.scenario.costs, "costs"))
 
+    @property
+    def dear_mistake(self) -> float:
+        history = self.history
+        return self.by_costs.get("dear", lambda: self.loss.dear_mistake(history.scored_outcome, history.scored_weight))
+
     def loss_by(self, costs: Costs, key: str) -> Loss:
         rows = self.history.timeline.scored_rows
         return self._loss(costs, key, rows, self.history.timeline.period if self.period is None else self.period)
@@ -157,10 +162,17 @@ class Scoreboard:
             gain = loss.stake() * (prediction[:, FLAG] - 0.5)
         else:
             gain = loss.advantage(prediction)
-        share = history.volume / volume if isinstance(volume, float) and volume else np.ones(len(history.volume))
+        kept = history.timeline.own / (history.timeline.own + history.left_out.played_rows)
+        shares = history.volume / volume if isinstance(volume, float) and volume else np.full(len(history.volume), kept)
         cuts = history.timeline.edges[history.timeline.warm_up + 1 : -1] - history.timeline.first_scored
         batches = (np.split(column, cuts) for column in (actions, gain, history.luck, history.scored_weight))
-        return np.concatenate(list(map(floors.within_capacity, *batches, share * cast(float, self.scenario.capacity))))
+        parts, spare = [], 0.0
+        for flags, gains, luck, weight, share in zip(*batches, shares, strict=True):
+            room = share * cast(float, self.scenario.capacity) + spare
+            parts.append(floors.within_capacity(flags, gains, luck, weight, room))
+            # Where a record stands for many, room for part of one is carried over, lest it be lost in every batch.
+            spare = room - weight @ parts[-1] if volume and (parts[-1] != flags).any() else 0.0
+        return np.concatenate(parts)
 
 
 def _acts_on(scenario: Scenario) -> Any:

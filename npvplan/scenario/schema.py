@@ -200,6 +200,10 @@ class Scenario(Block):
         """Our costs and each perspective's, by dotted key."""
         return {"costs": self.costs} | {f"perspectives.{name}": costs for name, costs in self.perspectives.items()}
 
+    def played(self, sells: str) -> list[str]:
+        """The vendors of this kind that are switched on and that our own table plays."""
+        return [name for name, v in self.vendors.items() if v.sells == sells and v.enabled and not v.file]
+
     def files(self) -> dict[str, File]:
         """Every file, by the dotted key of its block."""
         return {"data": self.data.file} | {f"vendors.{name}": v.file for name, v in self.vendors.items() if v.file}

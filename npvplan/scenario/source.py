@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -101,6 +102,7 @@ class Source:
             return
         name, deeper = _first_step(known, rest)
         used = any(name in value for value in changes.values() if isinstance(value, str))
+        known = list(map(str, known))
         if name not in known and (not used if block == "assume" else deeper is not None):
             raise UserError(f"there is no {name!r} under `{block}`. {suggest(name, known)}", key)
 
@@ -126,7 +128,7 @@ class Source:
             return str(self.folder / Path(value).expanduser()) if portable else Path(value).name
         if value is None or type(value) in (str, int, float, bool):
             return value
-        return value.item() if getattr(value, "ndim", None) == 0 else type(value).__name__
+        return f"{value / timedelta(days=1):g} days" if isinstance(value, timedelta) else type(value).__name__
 
 
 class LocatedError(UserError):
@@ -159,6 +161,8 @@ def _snapshot(value: Any) -> Any:
     """A table or an estimator as it is now, so that the caller's later edits do not reach a plan."""
     if is_table(value):
         return value.copy(deep=False)  # pandas copies on write
+    if hasattr(value, "tolist"):  # numpy's and pandas' values, as Python's own
+        return value.tolist()
     return copy.deepcopy(value) if hasattr(value, "get_params") else value
 
 

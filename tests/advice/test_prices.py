@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -207,3 +208,28 @@ def test_a_range_reaches_costs_through_a_derived_column():
     }
     found = plan(by_hand(), changes)
     assert found.result.bounds[0].high == pytest.approx(1.2 * lines(found)["today-retuned"].npv_cost)
+
+
+def test_a_range_that_changes_the_records_gets_no_false_bound():
+    changes = {
+        "assume.cut": {"low": 9, "likely": 12, "high": 14},
+        "data.derive.late": "size > cut",
+        "data.target": "late",
+        "vendors": None,
+    }
+    result = plan(world(), changes | {"discount": {"low": "10%", "likely": "50%", "high": "120%"}}).result
+    assert [bound.key for bound in result.bounds] == ["discount", "all"]
+    assert ("unpriced_range", "assume.cut") in [(finding.kind, finding.subject) for finding in result.audit]
+
+
+def test_a_dict_may_hold_numpys_values():
+    vendor = by_hand()["vendors"]["vendor"] | {"price": {"each": {"low": 1, "likely": np.float32(3), "high": 4}}}
+    changes = {
+        "vendors": {2024: vendor},
+        "data.positive": np.True_,
+        "volume": np.array([5, 6]),
+        "data.label_delay": np.timedelta64(3, "D"),
+    }
+    found = plan(by_hand(), changes)
+    assert lines(found)["today+2024"].bought == {"2024": 11} and found.result.bounds
+    assert "label_delay: 3 days" in found.provenance.scenario

@@ -94,7 +94,7 @@ def test_a_gain_that_the_latest_third_contradicts_is_a_close_call():
 
 
 def test_a_strategy_over_budget_is_shown_and_never_chosen(found):
-    capped = found.what_if({"budget": 1300})
+    capped = found.what_if({"budget": 1395})
     line = lines(capped)["today-retuned+good"]
     assert (line.spend_by_year, line.excluded, line.p_best) == ([200 + 0.5 * 2400], "over budget", 0)
     assert capped.verdict.choice == "today-retuned+good:targeted"

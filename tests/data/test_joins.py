@@ -199,3 +199,34 @@ def test_undated_rows_are_as_old_as_their_delivery(fits):
         {"vendors.junk": None, "data.time": None, "data.batches": 8, "models.today.window": 2},
     )
     assert sorted(len(labels) for _, labels, _ in fits) == [800] * 6 + [1000] + [1200] * 5
+
+
+def test_rules_and_derived_columns_do_not_see_through_made_gaps():
+    scenario, rule = gappy()[1], {"models.rule": {"decision": "blank(signal)"}}
+    counts = lines(plan(scenario, rule))["rule"].confusion
+    assert counts.true_positive + counts.false_positive == pytest.approx(600)
+    with pytest.raises(UserError, match="'twice' would show what a made-up gap in 'signal' hides"):
+        plan(scenario, {"data.derive.twice": "2 * signal", "data.features": ["signal", "twice"]})
+
+
+def test_a_vendor_that_is_switched_off_sets_nothing_aside():
+    found = plan(selling_rows(file=None, amounts=[0.5]))
+    assert lines(found.what_if({"vendors.partner.enabled": False}))["today"].periods[0].records == 400
+
+
+@pytest.mark.parametrize("horizon", [1, 60])
+def test_a_dump_is_billed_for_the_rows_that_were_learnt_from(horizon):
+    assert lines(plan(selling_rows(amounts=[2], delivery="dump"), {"horizon": horizon}))["today+partner:2"].bought == {
+        "partner": 1000
+    }
+
+
+def test_a_key_is_billed_once_whatever_its_case():
+    frame = records().assign(airport=lambda table: np.where(table.index % 2, "JFK", "jfk"))
+    vendor = {
+        "sells": "features",
+        "file": pd.DataFrame({"airport": ["JFK"], "z": 1}),
+        "match": "airport",
+        "price": {"per": "key"},
+    }
+    assert lines(plan(world(frame), {"vendors": {"v": vendor}}))["today+v"].bought == {"v": 6}

@@ -77,8 +77,7 @@ class _Saving:
         top = np.sort(differences)[-_FEW:]
         top = top[top > _OUTSIZED * np.median(np.abs(differences))]
         if self.strategy != self.standing.choice:  # the verdict has already refused a few ordinary strokes of luck
-            board = self.standing.ledger.board
-            top = top[top > _OUTSIZED * np.mean(board.loss.dearest() * board.history.scored_weight)]
+            top = top[top > _OUTSIZED * self.standing.ledger.board.dear_mistake]
         if top.sum() < total / 2:
             return None
         message = (

@@ -36,7 +36,7 @@ def _left_out(history: History, scenario: Scenario) -> Iterator[Finding]:
             yield Finding("blank_outcomes", name, message)
 
     def played(sells: str) -> str:
-        return joined(name for name, vendor in scenario.vendors.items() if vendor.sells == sells and not vendor.file)
+        return joined(scenario.played(sells))
 
     if left.played_rows:
         message = (

@@ -13,7 +13,7 @@ _LEVELS = 6
 
 
 def waiting(router: Router, route: Route) -> Waiting:
-    if router.quarter >= len(router.ledger.horizon):
+    if router.quarter >= len(router.ledger.horizon) or router.standing.short_of(router.standing.baseline):
         return Waiting(router.quarter, None, optimal=True)
     later = router.cheapest(router.standing.budget, router.quarter)
     return Waiting(router.quarter, later.account.npv_cost - route.account.npv_cost, later.proven and route.proven)
