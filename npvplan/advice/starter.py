@@ -13,6 +13,11 @@ from npvplan.errors import UserError, listing, suggest
 
 _SURE_TARGETS = ("target", "label", "outcome", "y")
 _TARGET_WORDS = (*_SURE_TARGETS, "class", "default", "defaulted", "fraud", "churn", "churned", "late", "arrest", "bad")
+_EVENT_ENDINGS = ("dead", "death", "died", "survived", "readmitted", "cancelled", "canceled", "converted", "attrition")
+_FEWEST_RECORDS = 100
+_TELLING = 0.1
+"""The share of the outcome's variation from which one column is worth a second look."""
+_AS_VENDOR = "If it is external data, run init on your own records and name this file under `vendors`."
 _ID_WORDS = {"id", "key", "uuid", "guid", "number", "no", "nr", "ref", "index", "row", "rownames", "unnamed"}
 _MOST_CLASSES = 12
 
@@ -28,12 +33,15 @@ class Guess:
     id: str | None = None
     features: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # and why
+    telling: list[str] = field(default_factory=list)  # the features that say most about the outcome, best first
+    doubts: list[str] = field(default_factory=list)
 
 
 def guess(sheet: Sheet, target: str | None, positive: str | None, time: str | None) -> Guess:
     columns, unreadable = _readable(sheet)
-    target = sheet.header(target) if target else _likely_target(columns, unreadable)
+    target, doubts = (sheet.header(target), []) if target else _likely_target(sheet, columns, unreadable)
     found, outcome = _outcome(sheet, target, positive)
+    found.doubts = doubts
     columns.pop(target, None)
     found.left_out = {name: reason for name, reason in unreadable.items() if name != target}
     found.time = sheet.header(time) if time else _likely_time(columns, unreadable)
@@ -49,7 +57,28 @@ def guess(sheet: Sheet, target: str | None, positive: str | None, time: str | No
             found.id = found.id or (name if reason.startswith("an id") else None)
         else:
             found.features.append(name)
+    if not found.features:
+        reasons = "; ".join(f"{name!r} ({reason})" for name, reason in list(found.left_out.items())[:5])
+        raise UserError(
+            f"{sheet.name} has no column from which to predict {target!r}{reasons and '. Left out: ' + reasons}. "
+            f"Name another outcome with --target. {_AS_VENDOR}"
+        )
+    shares = pd.Series({name: _explained(columns[name][known], outcome[known], found) for name in found.features})
+    found.telling = list(shares[shares >= _TELLING].nlargest(5).index)
     return found
+
+
+def _explained(column: pd.Series, outcome: np.ndarray, found: Guess) -> float:
+    """The share of the outcome's variation between the column's levels, less what so many levels gain by chance."""
+    if column.dtype.kind == "f" and column.nunique() > _MOST_CLASSES:
+        column = (column.rank(pct=True) * _MOST_CLASSES).round()
+    levels = pd.factorize(column)[0] + 1
+    counts = np.bincount(levels)
+    targets = [1.0 * (outcome == code) for code in np.unique(outcome)] if found.classes else [outcome]
+    centred = [target - target.mean() for target in targets]
+    total, spare = sum(target @ target for target in centred), len(outcome) - np.count_nonzero(counts)
+    between = sum(np.sum(np.bincount(levels, target) ** 2 / np.maximum(counts, 1)) for target in centred)
+    return float(1 - (1 - between / total) * (len(outcome) - 1) / spare) if total and spare else 0.0
 
 
 def _readable(sheet: Sheet) -> tuple[dict[str, pd.Series], dict[str, str]]:
@@ -66,8 +95,8 @@ def _words(name: str) -> set[str]:
     return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())) | {name.lower()}
 
 
-def _likely_target(columns: dict[str, pd.Series], unreadable: dict[str, str]) -> str:
-    """By its name; else the last column, unless that is no class and an earlier one has two values."""
+def _likely_target(sheet: Sheet, columns: dict[str, pd.Series], unreadable: dict[str, str]) -> tuple[str, list[str]]:
+    """By its name; else the last column, unless that is no class and an earlier one has two values. And the doubts."""
     varied = [name for name, column in columns.items() if column.nunique() > 1 and column.dtype.kind != "M"]
     if not varied:
         raise UserError(next(iter(unreadable.values()), "no column varies, so there is nothing to predict."))
@@ -76,19 +105,30 @@ def _likely_target(columns: dict[str, pd.Series], unreadable: dict[str, str]) ->
         if classed := [
             name for name in named if columns[name].nunique() <= _MOST_CLASSES or name.lower() in _SURE_TARGETS
         ]:
-            return classed[-1]
+            return classed[-1], []
     two = [
         name
         for name in varied
         if columns[name].nunique() == 2 and not _words(name) & {"sex", "gender", "male", "female"}
     ]
-    return varied[-1] if columns[varied[-1]].nunique() <= _MOST_CLASSES or not two else two[-1]
+    events = [name for name in two if any(word.endswith(_EVENT_ENDINGS) for word in _words(name))]
+    if not events and len(sheet) < _FEWEST_RECORDS:
+        raise UserError(
+            f"{sheet.name} has {len(sheet):,} rows and no column named like an outcome, so it looks like a look-up "
+            f"table. {_AS_VENDOR} If these are your records, name the outcome with --target."
+        )
+    by_place = varied[-1] if columns[varied[-1]].nunique() <= _MOST_CLASSES or not two else two[-1]
+    target = events[-1] if events else by_place
+    doubt = f"The target {target!r} is a guess; --target names another"
+    if others := [name for name in events or two if name != target]:
+        doubt += f", such as {listing(others)}"
+    return target, [f"{doubt}." if events else f"{doubt}. {_AS_VENDOR}"]
 
 
 def _outcome(sheet: Sheet, target: str, positive: str | None) -> tuple[Guess, np.ndarray]:
     labels = sheet.labels(target)
     by_meaning = {meaning(word): word for word in labels.cat.categories}
-    if len(by_meaning) > _MOST_CLASSES and positive is None:
+    if positive is None and (len(by_meaning) > _MOST_CLASSES or _has_fractions(list(by_meaning.values()))):
         if sheet.values(target).dtype.kind != "f":
             raise UserError(f"{target!r} holds {len(by_meaning):,} different words. Name the outcome with --target.")
         return Guess(target, []), sheet.numbers(target).to_numpy()
@@ -105,6 +145,12 @@ def _outcome(sheet: Sheet, target: str, positive: str | None) -> tuple[Guess, np
         codes if positive is None else np.array([meaning(w) == meaning(positive) for w in labels.cat.categories])[codes]
     )
     return Guess(target, list(by_meaning.values()), positive), np.where(codes < 0, np.nan, outcome)
+
+
+def _has_fractions(labels: list[str]) -> bool:
+    """Three or more numbers that are not all whole are amounts, however few they are."""
+    numbers = pd.to_numeric(pd.Series(labels), errors="coerce")
+    return len(labels) > 2 and bool(np.isfinite(numbers).all() and (numbers % 1).any())
 
 
 def _likely_time(columns: dict[str, pd.Series], unreadable: dict[str, str]) -> str | None:

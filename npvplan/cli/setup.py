@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from npvplan.advice.starter import Guess
 
 _QUESTIONS = {
-    "false_positive": "What does a false alarm cost (flagging a record that is not {positive})?",
-    "false_negative": "What does a miss cost (passing a record that is {positive})?",
-    "mistake": "What does a wrong {target} cost?",
+    "false_positive": "What does a false alarm cost (flagging a record whose {target} is not {positive})?",
+    "false_negative": "What does a miss cost (passing a record whose {target} is {positive})?",
+    "mistake": "What does it cost to get {target} wrong?",
     "over": "What does guessing {target} one unit too high cost?",
     "under": "What does guessing {target} one unit too low cost?",
 }
@@ -58,7 +58,7 @@ def init(
     from npvplan.advice.starter import guess
     from npvplan.data.reading import read
     from npvplan.report import console, saving
-    from npvplan.report.starter import scenario_text
+    from npvplan.report.starter import scenario_text, second_look
     from npvplan.scenario import File, Source, yaml_text
 
     name = data.name.partition(".")[0] or "scenario"
@@ -72,6 +72,8 @@ def init(
     )
     for column, reason in found.left_out.items():
         console.say(f"Left out {column}: {reason}")
+    for line in (*found.doubts, *second_look(found)):
+        console.say(line)
     costs = _costs(found, {key: value for key, value in given.items() if isinstance(value, float)})
     path = Path(os.path.relpath(data.resolve(), out.resolve().parent)).as_posix()
     text = scenario_text(found, name, {"path": path, **reading}, costs, "".join(discount.split()))

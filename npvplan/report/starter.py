@@ -37,11 +37,13 @@ def scenario_text(guess: Guess, title: str, file: dict[str, str], costs: dict[st
         "",
         "data:",
         f"  file: {_word(file['path']) if len(file) == 1 else '{' + spelt + '}'}",
+        *(f"  # {_remark(doubt)}" for doubt in guess.doubts),
         *_target(guess),
         *_order(guess),
         *([f"  id: {_word(guess.id)}"] if guess.id else []),
         "  # Keep only what is known when the decision is made: one later column spoils every figure.",
         f"  features: {_list(guess.features)}",
+        *(f"  # {_remark(line)}" for line in second_look(guess)),
         *(f"  # Left out {_remark(name)}: {_remark(reason)}" for name, reason in guess.left_out.items()),
         "",
         "costs:  # numbers, or formulas over the record's columns",
@@ -55,6 +57,12 @@ def scenario_text(guess: Guess, title: str, file: dict[str, str], costs: dict[st
         "#   bureau: {sells: features, file: trial.csv, match: customer, price: {each: 0.5, setup: 5000}}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def second_look(guess: Guess) -> list[str]:
+    """A leak that is only strong, not perfect, cannot be told from a good feature but by the user."""
+    names = ", ".join(guess.telling)
+    return [f"Most telling on their own, so make sure that they are known in time: {names}."] if names else []
 
 
 def _target(guess: Guess) -> list[str]:
