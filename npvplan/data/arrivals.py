@@ -13,7 +13,7 @@ from npvplan.scenario import Scenario
 def read_arrivals(path: Path, scenario: Scenario, history: History, vendor: str) -> Records:
     """The file is read as the history's is. It may lack the columns that the vendor fills."""
     file = scenario.data.file.model_copy(update={"path": path, "frame": None, "sheet": None})
-    table, lookups = Table(read(file), scenario), history.lookups[vendor]
+    table, lookups = Table(read(file, borrowed=True), scenario), history.lookups[vendor]
     try:
         today = read_records(table, history.records, labelled=False, may_lack=lookups.sold if lookups.fills else ())
         for name in {source for cost in scenario.costs.entries().values() for source in table.scope.sources(cost)}:

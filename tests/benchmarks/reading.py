@@ -2,12 +2,12 @@
 
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import machine, show, timed
 
 from npvplan.data.reading import read
 from npvplan.scenario.files import File
@@ -34,29 +34,21 @@ def type_every_column(path):
     return [sheet.values(name) for name in sheet.columns]
 
 
-def best_seconds(work, repeats=3):
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - start)
-    return min(seconds)
-
-
 def main(rows=1_000_000):
     table = records(rows)
     forms = {
         "commas, ISO times": ({}, {}),
         "semicolons, decimal commas, day first": ({"sep": ";", "decimal": ","}, {"date_format": "%d.%m.%Y %H:%M:%S"}),
     }
-    print(f"{f'{rows:,} rows':<40}{'read_csv':>10}{'npvplan':>10}{'ratio':>8}")
+    lines = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "records.csv"
         for name, (dialect, spelling) in forms.items():
             table.to_csv(path, index=False, **dialect, **spelling)
-            theirs = best_seconds(partial(pd.read_csv, path, **dialect))
-            ours = best_seconds(partial(type_every_column, path))
-            print(f"{name:<40}{theirs:>9.2f}s{ours:>9.2f}s{ours / theirs:>8.1f}")
+            theirs = timed(partial(pd.read_csv, path, **dialect), repeats=3)[1]
+            ours = timed(partial(type_every_column, path), repeats=3)[1]
+            lines.append([name, theirs, ours, ours / theirs])
+    show(f"Reading {rows:,} rows ({machine()})", ["file", "read_csv, s", "npvplan, s", "ratio"], lines)
 
 
 if __name__ == "__main__":

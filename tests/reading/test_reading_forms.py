@@ -53,6 +53,8 @@ FORMS = {
     "repeated header": text().replace("\n3,", "\n" + ",".join(TABLE) + "\n3,"),
     "stray spaces": text(churned=[" TRUE", "false ", "False", "true"], id=[" 1", "2 ", "3.0", "4"]),
     "space before a quote": text().replace(',"', ', "'),
+    "accents apart": text(city=["Zürich", "Sa\u0303o Paulo", "Paris, TX", "Zu\u0308rich"]),
+    "padded with NUL": text(city=["Zürich\0", "São Paulo", "Paris, TX", "Zürich"]),
     "unused column": text(junk=["1,234", "03/04/2023", "inf", "7"]),
     "serials": text(day=[44941, 44960, 45197, 45264]),
     **{form: days(form) for form in ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y", "%Y%m%d"]},

@@ -35,7 +35,7 @@ def sheet_of(tmp_path):
         (["03/04/2023", "05/06/2023"], "date_format", {"date_format": "%d/%m/%Y"}, datetime(2023, 4, 3)),
         (["1,234", "5"], "'1,234' in row 2.*decimal", {"decimal": ","}, 1.234),
         (["1,234", "5"], "decimal", {"decimal": "."}, 1234),
-        (["1", "2", "3+"], "row 4.*text", {"text": ["x"]}, "1"),
+        (["1", "2", "3x"], "row 4.*text", {"text": ["x"]}, "1"),
         (["2023-01-01 10:00Z", "2023-01-01 11:00"], "timezone", {"timezone": "UTC"}, pd.Timestamp("2023-01-01 10:00Z")),
     ],
 )
@@ -83,7 +83,7 @@ def test_broken_files(content, message, sheet_of):
 
 
 def test_missing_files_and_folders(tmp_path):
-    for path, message in [(tmp_path / "none.csv", "no file"), (tmp_path, "folder")]:
+    for path, message in [(tmp_path / "none.csv", "no file.*its name and its folder"), (tmp_path, "folder")]:
         with pytest.raises(UserError, match=message):
             read(File(path=path))
 
@@ -121,6 +121,53 @@ def test_codes_stay_text(codes):
     assert list(column(*codes).values("x")) == codes
 
 
+@pytest.mark.parametrize("dtype", ["str", "category"])
+@pytest.mark.parametrize("levels", [["1", "2", "3", ">4"], ["1", "2", "1", "more", "more"], ["0", "1", "2", "3-5"]])
+def test_levels_in_a_column_typed_as_words_stay_text(levels, dtype, tmp_path):
+    frame = pd.DataFrame({"x": levels}, dtype=dtype)
+    frame.to_parquet(tmp_path / "t.parquet")
+    for file in File(path="DataFrame", frame=frame), File(path=tmp_path / "t.parquet"):
+        assert list(read(file).values("x")) == levels
+
+
+def test_a_bound_is_no_level_among_measurements_or_in_a_text_file(sheet_of):
+    with pytest.raises(UserError, match="'<1' in row 2"):
+        column("<1", *map(str, range(1, 50))).values("x")
+    with pytest.raises(UserError, match=r"'>4' in row 4.*text"):
+        sheet_of("x\n1\n2\n>4\n").values("x")
+
+
+def test_borrowed_keys_may_name_columns_that_the_file_lacks(tmp_path):
+    (tmp_path / "t.csv").write_text("Zip,a,a,b\n1,2,3,4\n")
+    rename = {"Outcome": "y", "zip": "area", "column 3": "twin", "column 4": "gone"}
+    sheet = read(File(path=tmp_path / "t.csv", rename=rename, text=["y", "area"]), borrowed=True)
+    assert sheet.columns == ["area", "a", "twin", "b"]
+    assert list(sheet.values("area")) == ["1"]
+
+
+def test_a_long_file_is_checked_to_its_last_row(sheet_of):
+    times = pd.date_range("2021-01-13", periods=40_000, freq="1013s")
+    frame = pd.DataFrame({"when": times, "amount": [0.25, None] * 20_000, "note": "two\nlines"})
+    content = frame.to_csv(index=False, sep=";", decimal=",", date_format="%d.%m.%Y %H:%M:%S")
+    sheet = sheet_of((content + "N/A;1,5;Zürich\n").encode("cp1252"))
+    assert list(sheet.values("when")) == [*times, pd.NaT]
+    assert sheet.values("amount").sum() == 5001.5
+    assert list(sheet.values("note").cat.categories) == ["Zürich", "two\nlines"]
+    for last in ["30.02.2023 10:00:00;1;x", "01.02.2023 10:00:00;1.5;x", ";1", ';1;"x\n;2;y']:
+        with pytest.raises(UserError, match="row 40002"):
+            sheet = sheet_of(f"{content}{last}\n")
+            sheet.values("when"), sheet.values("amount")
+
+
+@pytest.mark.parametrize("blank", ["", "N/A"])
+def test_a_few_dates_among_many_blanks_are_dates(blank):
+    assert column(*[blank] * 9000, "13/01/2023").values("x")[9000] == datetime(2023, 1, 13)
+
+
+def test_lists_are_keys():
+    assert list(keys_of(pd.Series([[1, 2], None, [1, 2], "a"])).cat.codes) == [0, -1, 0, 1]
+
+
 def test_keys():
     keys = column("007", "7", "NA", "25.0", "1234567890123456789", " ").keys("x")
     assert list(keys[:-1]) == ["007", "7", "NA", "25", "1234567890123456789"]
@@ -129,6 +176,12 @@ def test_keys():
     assert column("13/01/2023").keys("x")[0] == keys_of(pd.Series([datetime(2023, 1, 13)]))[0] == "2023-01-13"
     with pytest.raises(UserError, match="lost digits"):
         column("1.23457E+18").keys("x")
+
+
+def test_words_take_their_commonest_case_but_codes_and_keys_keep_theirs():
+    cells = ["HIGH", "high", "high", "low", "Low", "a1x", "A1x"]
+    assert list(column(*cells).values("x")) == ["high", "high", "high", "Low", "Low", "a1x", "A1x"]
+    assert list(column(*cells).keys("x")) == list(column(*cells, text=["x"]).values("x")) == cells
 
 
 def test_labels():

@@ -1,7 +1,8 @@
 """One column before it has a type. Every source is spelt as text, so that one set of rules types them all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,10 @@ GAPS = (
     r"(?i)(|na|n/a|n\.a\.?|#n/a|#na|<na>|nan|nat|\(?null\)?|none|nil|missing|\(blank\)|\\N|\?|\.|-+|\x{2013}|\x{2014})"
 )
 """What stands for a blank among numbers, dates or yes and no, but may be a value among words."""
-_SPACE = " \t\r\n\u00a0\u202f\u2009\u200b\u3000\ufeff"
+BESIDE_PATH = "beside the file's `path`, as in `file: {path: ..., key: value}`"
+"""Where a key that settles a doubt goes. Most scenarios have no `path` yet, only `file: name`."""
+_SAMPLE = 2000
+_SPACE = "\0 \t\r\n\u00a0\u202f\u2009\u200b\u3000\ufeff"
 
 
 def stripped(text: pa.Array) -> pa.Array:
@@ -32,6 +36,31 @@ def mask(flags: pa.Array) -> np.ndarray:
     return flags.to_numpy(zero_copy_only=False)
 
 
+def packed(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The cells' bytes end to end, and the bounds of each cell among them."""
+    _, offsets, data = text.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[text.offset : text.offset + len(text) + 1]
+    return np.frombuffer(data or b"", np.uint8)[: bounds[-1]], bounds
+
+
+def first_bytes(text: pa.Array) -> np.ndarray:
+    """Zero for an empty cell."""
+    data, bounds = packed(text)
+    filled = bounds[1:] > bounds[:-1]
+    return data.take(bounds[:-1], mode="clip") * filled if len(data) else np.zeros(len(text), np.uint8)
+
+
+def _composed(words: pa.Array) -> pa.Array:
+    """An accent and its letter as one character, which some systems save as two."""
+    return pc.utf8_normalize(words, "NFC") if packed(words)[0].max(initial=0) > 127 else words
+
+
+def empty_as_null(text: pa.Array) -> pa.Array:
+    data, bounds = packed(text)
+    valid = np.packbits(bounds[1:] > bounds[:-1], bitorder="little")
+    return pa.LargeStringArray.from_buffers(len(text), *map(pa.py_buffer, (bounds, data, valid)))
+
+
 @dataclass(frozen=True)
 class Column:
     """The text of each cell, empty for a blank."""
@@ -39,6 +68,8 @@ class Column:
     text: pa.Array
     stored: np.ndarray
     """Cells that the source holds as a number or a date, whose spelling is therefore ours and never ambiguous."""
+    declared: Literal["text", "category"] | None = None
+    """The type that a DataFrame or a Parquet file gives a column of words."""
 
     @classmethod
     def of_text(cls, text: pa.Array) -> "Column":
@@ -47,8 +78,8 @@ class Column:
     def take(self, at: np.ndarray) -> "Column":
         """The cells at the rising positions `at`."""
         if len(at) and at[-1] - at[0] + 1 == len(at):
-            return Column(self.text.slice(at[0], len(at)), self.stored[at[0] : at[-1] + 1])
-        return Column(self.text.take(at), self.stored[at])
+            return Column(self.text.slice(at[0], len(at)), self.stored[at[0] : at[-1] + 1], self.declared)
+        return Column(self.text.take(at), self.stored[at], self.declared)
 
 
 @dataclass(frozen=True)
@@ -59,11 +90,33 @@ class Cells:
     header: str
     rows: np.ndarray
     column: Column
+    merged: bool = True
+    """If not, each record has a word of its own, which is quicker where few repeat."""
+
+    @cached_property
+    def sample(self) -> "Cells":
+        """Some of the records that are not empty, from all over the column."""
+        if len(self.rows) <= _SAMPLE:
+            return self
+        at = np.flatnonzero(np.diff(packed(self.column.text)[1]))
+        if len(at) > _SAMPLE:
+            at = at[np.sort(np.random.default_rng(0).choice(len(at), _SAMPLE, replace=False))]
+        return replace(self, rows=self.rows[at], column=self.column.take(at))
+
+    @property
+    def seldom_repeat(self) -> bool:
+        return len(self.sample.words) > 0.9 * _SAMPLE
 
     @cached_property
     def _distinct(self) -> tuple[pa.Array, np.ndarray, np.ndarray]:
-        encoded = stripped(self.column.text).dictionary_encode()
-        words, codes, stored = encoded.dictionary, encoded.indices.to_numpy(), self.column.stored
+        if not self.merged:
+            return stripped(self.column.text), np.arange(len(self.rows)), self.column.stored
+        raw = self.column.text.dictionary_encode()
+        words = _composed(stripped(raw.dictionary))
+        codes, stored = raw.indices.to_numpy(), self.column.stored
+        if not words.equals(raw.dictionary):
+            tidied = words.dictionary_encode()
+            words, codes = tidied.dictionary, tidied.indices.to_numpy()[codes]
         if stored.all() or not stored.any():
             return words, codes, np.full(len(words), stored.any())
         codes, pairs = pd.factorize(codes.astype(np.int64) * 2 + stored)
@@ -88,7 +141,11 @@ class Cells:
     @cached_property
     def filled(self) -> np.ndarray:
         """The words that are not a blank in any spelling."""
-        return ~matches(self.words, GAPS)
+        filled = np.ones(len(self.words), bool)
+        first = first_bytes(self.words)
+        at = np.flatnonzero((first < ord("0")) | (first > ord("9")))  # no blank starts with a digit
+        filled[at] = ~matches(self.words.take(at), GAPS)
+        return filled
 
     def count(self, which: np.ndarray) -> int:
         """How many records hold these words."""
@@ -109,4 +166,4 @@ class Cells:
     @property
     def as_text(self) -> str:
         """The way out for a column that only looks like numbers or dates."""
-        return f"If the column holds codes or names, add `text: [{self.header!r}]` beside the file's `path`."
+        return f"If the column holds codes or names, add `text: [{self.header!r}]` {BESIDE_PATH}."

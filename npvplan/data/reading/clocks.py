@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.data.reading.cells import mask
+from npvplan.data.reading.cells import mask, packed
 
 _STARTS = r"(?:T|,? +(?:at )?)\d{1,2}:\d\d|T\d{4}"
 _CLOCK = (
@@ -30,12 +30,11 @@ class Clocks:
 
 def split_times(words: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:
     """The day and the clock of each word. There are few of either, however many times there are."""
-    _, offsets, data = words.buffers()
-    bounds = np.frombuffer(offsets, np.int64)[words.offset : words.offset + len(words) + 1]
+    data, bounds = packed(words)
     found = pc.find_substring_regex(words, _STARTS).to_numpy()
     cuts = np.repeat(bounds, 2)[:-1]
     cuts[1::2] = np.where(found < 0, bounds[1:], bounds[:-1] + found)
-    halves = pa.LargeStringArray.from_buffers(2 * len(words), pa.py_buffer(cuts), data)
+    halves = pa.LargeStringArray.from_buffers(2 * len(words), pa.py_buffer(cuts), pa.py_buffer(data))
     days = 2 * np.arange(len(words))
     return halves.take(days).dictionary_encode(), halves.take(days + 1).dictionary_encode()
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from npvplan.data.reading.cells import NULLS, Cells, matches
-from npvplan.data.reading.names import NO, YES, categories, key_words, keys_of, label_words
+from npvplan.data.reading.names import NO, YES, categories, in_one_case, key_words, keys_of, label_words
 from npvplan.data.reading.numbers import Convention, Figures, plain_numbers
 from npvplan.data.reading.stored import EXACT, spell_floats
 from npvplan.data.reading.times import Dates, looks_like_dates, plain_times
@@ -18,6 +18,8 @@ from npvplan.scenario.files import File
 _YES, _NO = (f"(?i:{'|'.join(words)})" for words in (YES, NO))
 _CODE = r"[A-Z0-9]*(\d[A-Z]|[A-Z]-?\d)[A-Z0-9]*"
 _FEWEST_CODES = 3
+_BAND = r"(?i)([<>]=?|[≤≥]|over|under) ?\d[\d.,]*|\d[\d.,]* ?(\+|(-|to) ?\d[\d.,]*|or (more|less|fewer))"
+_MOST_LEVELS = 30
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class TypedColumn:
         words = (
             pc.if_else(spelt_out, pc.utf8_lower(self._words), self._words) if cells.mostly(spelt_out) else self._words
         )
-        return categories(words, cells.codes)
+        return categories(in_one_case(words, cells.counts), cells.codes)
 
     @cached_property
     def numbers(self) -> pd.Series:
@@ -108,7 +110,7 @@ class TypedColumn:
     def _is_dates(self) -> bool:
         if self._plain_times is not None:
             return bool(self._plain_times.notna().any())
-        return looks_like_dates(self.cells, self.file) and self.cells.mostly(self._dates.found)
+        return looks_like_dates(self.cells, self.file) and self._dates.fill_most
 
     @property
     def _is_yes_no(self) -> bool:
@@ -117,7 +119,19 @@ class TypedColumn:
     @property
     def _is_numbers(self) -> bool:
         cells = self.cells
-        return not cells.filled.any() or (cells.mostly(self._figures.found) and not self._is_codes)
+        return not cells.filled.any() or (
+            cells.mostly(self._figures.found) and not self._is_codes and not self._is_scale
+        )
+
+    @property
+    def _is_scale(self) -> bool:
+        """Levels such as 1, 2 and >4, in a column that its source declares to be words. A slip is no level."""
+        cells = self.cells
+        words = cells.filled & ~self._figures.found
+        if not (cells.column.declared and words.any()):
+            return False
+        meant = (cells.counts > 1) | matches(cells.words, _BAND)
+        return cells.column.declared == "category" or bool(cells.filled.sum() <= _MOST_LEVELS and meant[words].all())
 
     @property
     def _is_codes(self) -> bool:

@@ -26,16 +26,19 @@ def read_delimited(content: bytes, name: str) -> Grid:
     encoding = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise UserError(f"{name} is not a table. Give a CSV, TSV, Excel or Parquet file.")
-    text = content.decode(encoding)
-    sample = "".join(islice(filter(str.strip, _lines(text[:_SAMPLE_CHARACTERS])), _SAMPLE_LINES))
+    head = io.TextIOWrapper(io.BytesIO(content), encoding, newline="").read(_SAMPLE_CHARACTERS)
+    sample = "".join(islice(filter(str.strip, _lines(head)), _SAMPLE_LINES))
     dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or ","
     if f'{delimiter} "' in sample:
-        text, sample = _without_padding(text, delimiter), _without_padding(sample, delimiter)
+        content, encoding = _without_padding(content.decode(encoding), delimiter).encode(), "utf-8"
+        sample = _without_padding(sample, delimiter)
     widths = Counter(len(row) for row in csv.reader(_lines(sample), delimiter=delimiter))
-    grid = _parse(text, delimiter, usual=max(widths, key=lambda width: (widths[width], width), default=1))
-    if '"' in text and (grid.height < text.count("\n") + (not text.endswith("\n")) or _ends_in_line_break(grid)):
-        _check_quotes(text, delimiter, name)
+    grid = _parse(content, encoding, delimiter, usual=max(widths, key=lambda width: (widths[width], width), default=1))
+    if b'"' in content:
+        text = content.decode(encoding)
+        if grid.height < text.count("\n") + (not text.endswith("\n")) or _ends_in_line_break(grid):
+            _check_quotes(text, delimiter, name)
     return grid
 
 
@@ -49,7 +52,7 @@ def _without_padding(text: str, delimiter: str) -> str:
     return re.sub(rf'(?m)(^|{mark}) *("[^"]*(?:""[^"]*)*")', r"\1\2", text)
 
 
-def _parse(text: str, delimiter: str, usual: int) -> Grid:
+def _parse(content: bytes, encoding: str, delimiter: str, usual: int) -> Grid:
     """Every line keeps its place, those with more or fewer cells than `usual` too."""
     odd: dict[int, list[str]] = {}
 
@@ -57,15 +60,20 @@ def _parse(text: str, delimiter: str, usual: int) -> Grid:
         odd[row.number - 1] = next(csv.reader(_lines(row.text), delimiter=delimiter, skipinitialspace=True), [])
         return "skip"
 
-    content = text.encode()
     names = [str(index) for index in range(usual)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(content),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=min(len(content) + 1, 1 << 30)),
+        # Only one thread can number the odd lines, and only one block can hold a cell of any length.
+        pyarrow.csv.ReadOptions(
+            column_names=names,
+            encoding="utf-8" if encoding == "ascii" else encoding,  # Arrow copies all but UTF-8
+            use_threads=False,
+            block_size=min(3 * len(content), 1 << 30),
+        ),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
     lengths = np.full(len(table) + len(odd), usual)
     lengths[list(odd)] = [len(cells) for cells in odd.values()]

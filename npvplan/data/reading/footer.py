@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from npvplan.data.reading.cells import Cells, Column, mask
+from npvplan.data.reading.cells import BESIDE_PATH, Cells, Column, mask
 from npvplan.data.reading.grid import Grid
 from npvplan.data.reading.layout import Layout, is_figure
 from npvplan.data.reading.numbers import Figures
@@ -67,7 +67,7 @@ class _LastRow:
             raise UserError(
                 f"{name}, row {self.at + 1}: {listing(self.cells.values())} looks like a totals row, but holds no "
                 f"sum of the rows above. Delete it or, if it is a record, add `text: [{self.headers[first]!r}]` "
-                "beside the file's `path`."
+                f"{BESIDE_PATH}."
             )
         return False
 

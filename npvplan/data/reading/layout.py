@@ -60,7 +60,8 @@ def check_lengths(grid: Grid, layout: Layout, name: str) -> None:
         at = layout.records[wrong.argmax()]
         others = f" ({wrong.sum() - 1:,} more rows differ too)" if wrong.sum() > 1 else ""
         raise UserError(
-            f"{name}, row {at + 1}: {grid.lengths[at]} cells ({listing(grid.row(at)[: grid.lengths[at]])}), but the "
+            f"{name}, row {at + 1}: {grid.lengths[at]} cell{'s' * int(grid.lengths[at] != 1)} "
+            f"({listing(grid.row(at)[: grid.lengths[at]])}), but the "
             f"header in row {layout.header_row + 1} has {expected}{others}. "
             f"Give each row a cell for each header, and put quotes around a value that holds {grid.delimiter!r}."
         )

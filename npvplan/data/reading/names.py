@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -17,17 +18,21 @@ _NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+][0-9]{1,2
 
 def label(value: object) -> str:
     """The form under which a scenario's word and a label are compared."""
-    word = _plain(" ".join(str(value).split())).casefold()
+    word = _plain(" ".join(normalize("NFC", str(value)).split())).casefold()
     return "yes" if word in YES else "no" if word in NO else word
 
 
 def keys_of(series: pd.Series) -> pd.Series:
     """A typed column, spelt as keys are."""
-    codes, distinct = pd.factorize(series)
+    codes, distinct = pd.factorize(series.map(_hashable) if series.dtype == object else series)
     distinct = pd.Series(np.asarray(distinct) if isinstance(series.dtype, pd.CategoricalDtype) else distinct)
     words = _iso(distinct) if distinct.dtype.kind == "M" else key_words(stripped(from_series(distinct).text))
     keys = categories(pa.concat_arrays([words, pa.array([""], pa.large_string())]), codes)
     return keys.set_axis(series.index).rename(series.name)
+
+
+def _hashable(cell: object) -> object:
+    return cell if pd.api.types.is_hashable(cell) else str(cell)
 
 
 def categories(words: pa.Array, codes: np.ndarray) -> pd.Series:
@@ -49,6 +54,17 @@ def key_words(words: pa.Array) -> pa.Array:
         return words
     plain = [_plain(word).lower() for word in words.filter(respelt).to_pylist()]
     return pc.replace_with_mask(words, pa.array(respelt), pa.array(plain, words.type))
+
+
+def in_one_case(words: pa.Array, counts: np.ndarray) -> pa.Array:
+    """Words that differ only in case take their commonest spelling. Those with a digit are codes, and keep theirs."""
+    folded = pc.if_else(pc.match_substring_regex(words, r"\d"), words, pc.utf8_lower(words)).dictionary_encode()
+    if len(folded.dictionary) == len(words):
+        return words
+    uses = pd.DataFrame({"meant": folded.indices.to_numpy(), "word": words.to_pandas(), "count": counts})
+    ranked = uses.groupby(["meant", "word"])["count"].sum().sort_values(ascending=False, kind="stable").reset_index()
+    shown = ranked.drop_duplicates("meant").sort_values("meant")["word"]
+    return pa.array(shown.tolist(), words.type).take(folded.indices)
 
 
 def label_words(words: pa.Array, counts: np.ndarray) -> pa.Array:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.data.reading.cells import Cells, Column, mask, matches
+from npvplan.data.reading.cells import BESIDE_PATH, Cells, Column, empty_as_null, first_bytes, mask, matches, packed
 from npvplan.data.reading.stored import EXACT
 
 _CURRENCY = r"(?:(?:US|CA|AU|NZ|HK|NT|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN|kr\.?|zł)"
@@ -57,32 +57,42 @@ def plain_numbers(column: Column, convention: Convention, codes_are_text: bool) 
     text, head = column.text, column.text[:1000].filter(~column.stored[:1000])
     mark = convention.decimal or ("," if pc.match_substring(head, ",").true_count else ".")
     if mark == "," and not column.stored.all():
-        if column.stored.any() or not matches(head, r"[-+\d,eE]*").all() or pc.match_substring(text, ".").true_count:
+        if column.stored.any() or not matches(head, r"[-+\d,eE]*").all() or _has_point(text):
             return None
-        text = pc.replace_substring(text, ",", ".")
+        text = _commas_to_points(text)
     values = _floats(text)
     if values is None or (np.abs(values) >= EXACT).any() or (codes_are_text and _has_leading_zero(text, values)):
         return None
-    if column.stored.all() or convention.decimal or not pc.match_substring(text, ".").true_count:
+    if column.stored.all() or convention.decimal or not _has_point(text):
         return values
     settled = matches(head, f".*[{mark}].*") & ~matches(head, f"[-+]?{AMBIGUOUS}")
     return values if settled.any() else None
 
 
+def _has_point(text: pa.Array) -> bool:
+    data, bounds = packed(text)
+    return bool((data[bounds[0] :] == ord(".")).any())
+
+
+def _commas_to_points(text: pa.Array) -> pa.Array:
+    data, bounds = packed(text)
+    data = data + (data == ord(",")) * np.uint8(ord(".") - ord(","))
+    return pa.LargeStringArray.from_buffers(len(text), pa.py_buffer(bounds), pa.py_buffer(data))
+
+
 def _floats(text: pa.Array) -> np.ndarray | None:
     try:
         # A cast that fails is slow, so a few cells go first.
-        text[:100].filter(pc.not_equal(text[:100], "")).cast(pa.float64())
-        empty = pc.equal(text, "")
-        values = (pc.if_else(empty, None, text) if empty.true_count else text).cast(pa.float64())
+        empty_as_null(text[:100]).cast(pa.float64())
+        values = empty_as_null(text).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
     return values.to_numpy(zero_copy_only=False, writable=True)
 
 
 def _has_leading_zero(text: pa.Array, values: np.ndarray) -> bool:
-    suspects = mask(pc.starts_with(text, "0")) & (values == np.floor(values))
-    suspects &= pc.binary_length(text).to_numpy() > 1
+    suspects = (first_bytes(text) == ord("0")) & (np.diff(packed(text)[1]) > 1)
+    suspects[suspects] = values[suspects] % 1 == 0
     return bool(suspects.any() and matches(text.filter(suspects), r"0\d.*").any())
 
 
@@ -139,7 +149,7 @@ class Figures:
             if (misfit := bad & self._fits[_OTHER[mark]] & ~self._fits[mark]).any():
                 raise cells.error(
                     f"the decimal mark is {mark!r}, which does not fit {cells.show(misfit)}. "
-                    "Mend the cell, or set `decimal` beside the file's `path`."
+                    f"Mend the cell, or set `decimal` {BESIDE_PATH}."
                 )
             raise cells.error(f"not a number: {cells.show(bad)}. Mend the cell or leave it empty. {cells.as_text}")
         self._check_units(values)
@@ -158,7 +168,7 @@ class Figures:
             return mark
         raise cells.error(
             f"{cells.show(doubtful)} may have decimals or thousands. "
-            'Give the decimal mark with `decimal: "."` or `decimal: ","` beside the file\'s `path`.'
+            f'Give the decimal mark with `decimal: "."` or `decimal: ","` {BESIDE_PATH}.'
         )
 
     @cached_property

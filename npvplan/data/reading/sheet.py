@@ -2,13 +2,14 @@
 
 import hashlib
 from functools import cache, cached_property
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.data.reading.cells import Cells
+from npvplan.data.reading.cells import BESIDE_PATH, Cells
 from npvplan.data.reading.columns import TypedColumn
 from npvplan.data.reading.footer import without_footer
 from npvplan.data.reading.grid import Grid
@@ -21,18 +22,21 @@ from npvplan.scenario.files import File
 _SAMPLE = 2000
 
 
-def read(file: File) -> "Sheet":
-    return Sheet(file, from_path(file.path, file.sheet) if file.frame is None else from_frame(file.frame))
+def read(file: File, borrowed: bool = False) -> "Sheet":
+    """`borrowed` keys were written for another file, so `rename` and `text` may name columns that this one lacks."""
+    return Sheet(file, from_path(file.path, file.sheet) if file.frame is None else from_frame(file.frame), borrowed)
 
 
 class Sheet:
-    def __init__(self, file: File, grid: Grid) -> None:
+    def __init__(self, file: File, grid: Grid, borrowed: bool = False) -> None:
         self.name = file.path.name + (f", sheet {file.sheet!r}" if file.sheet else "")
         self._file, self._grid = file, grid
         self._typed: dict[int, TypedColumn] = {}
         layout = find_layout(grid, self.name)
-        self._headers = _renamed(layout.headers, file.rename, self.name)
-        self._text = {index for name in file.text for index in self._declared(name, layout.headers)}
+        rename = {old: new for old, new in file.rename.items() if not borrowed or _carries_over(old, layout.headers)}
+        self._headers = _renamed(layout.headers, rename, self.name)
+        text = [name for name in file.text if not borrowed or self.has(name) or _matching(name, layout.headers)]
+        self._text = {index for name in text for index in self._declared(name, layout.headers)}
         layout = without_footer(grid, layout, self.name, self._text)
         check_lengths(grid, layout, self.name)
         self._records = layout.records
@@ -88,7 +92,7 @@ class Sheet:
             other = headers[-1] if headers.count(headers[-1]) == 1 else f"column {found[-1] + 1}"
             raise UserError(
                 f"{self.name} has {len(found)} columns that {name!r} could mean: {listing(headers)}. "
-                f"Tell them apart with `rename: {{{other!r}: another_name}}` beside the file's `path`."
+                f"Tell them apart with `rename: {{{other!r}: another_name}}` {BESIDE_PATH}."
             )
         return found[0]
 
@@ -119,12 +123,18 @@ class Sheet:
 
 
 def _folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return " ".join(normalize("NFC", name).split()).casefold()
 
 
 def _matching(name: str, headers: dict[int, str]) -> list[int]:
     folded = _folded(name)
-    return [index for index, header in headers.items() if header.casefold() == folded]
+    return [index for index, header in headers.items() if _folded(header) == folded]
+
+
+def _carries_over(old: str, headers: dict[int, str]) -> bool:
+    """Places shift when a column is missing, so a place counts only where it still tells twin headers apart."""
+    placed = _matching(old, {index: f"column {index + 1}" for index in headers})
+    return bool(_matching(old, headers)) or any(len(_matching(headers[index], headers)) > 1 for index in placed)
 
 
 def _renamed(headers: dict[int, str], rename: dict[str, str], source: str) -> dict[int, str]:

@@ -14,6 +14,7 @@ from npvplan.data.reading.stored import from_arrow, from_series
 from npvplan.errors import UserError, suggest
 
 _GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"}
 
 
 def from_path(path: Path, sheet: str | None) -> Grid:
@@ -36,17 +37,18 @@ def from_frame(frame: pd.DataFrame) -> Grid:
 def _content(path: Path) -> bytes:
     try:
         if path.is_dir():
-            raise UserError(f"{path} is a folder. Give the `path` of one CSV, TSV, Excel or Parquet file.")
+            raise UserError(f"{path} is a folder. Name one CSV, TSV, Excel or Parquet file.")
         return path.read_bytes()
     except FileNotFoundError as error:
-        beside = sorted(other.name for other in path.parent.glob("*.*"))
-        raise UserError(f"There is no file {path}. {suggest(path.name, beside) or 'Check its `path`.'}") from error
+        beside = sorted(other.name for other in path.parent.glob("*.*") if other.suffix.lower() in _SUFFIXES)
+        way_out = suggest(path.name, beside) or "Check its name and its folder."
+        raise UserError(f"There is no file {path}. {way_out}") from error
     except PermissionError as error:
         raise UserError(f"{path} cannot be opened. Close it in other programs, and check its permissions.") from error
     except UserError:
         raise
     except (OSError, ValueError) as error:
-        raise UserError(f"{path} cannot be opened ({error}). Check its `path`.") from error
+        raise UserError(f"{path} cannot be opened ({error}). Check its name and its folder.") from error
 
 
 def _from_content(content: bytes, name: str, sheet: str | None) -> Grid:

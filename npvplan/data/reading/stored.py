@@ -1,5 +1,7 @@
 """The one spelling of values that a workbook, a Parquet file or a DataFrame holds already typed."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -23,7 +25,7 @@ def spell_floats(floats: pa.Array) -> pa.Array:
 def from_arrow(array: pa.Array | pa.ChunkedArray) -> Column:
     array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
+        return replace(from_arrow(array.dictionary_decode()), declared="category")
     if pa.types.is_floating(array.type):
         return Column(spell_floats(array), np.ones(len(array), bool))
     if pa.types.is_duration(array.type):
@@ -33,7 +35,7 @@ def from_arrow(array: pa.Array | pa.ChunkedArray) -> Column:
     except pa.ArrowException:
         return from_objects(array.to_pylist())
     typed = pa.types.is_temporal(array.type) or pa.types.is_decimal(array.type) or pa.types.is_integer(array.type)
-    return Column(text, np.full(len(array), typed))
+    return Column(text, np.full(len(array), typed), None if typed else "text")
 
 
 def from_series(series: pd.Series) -> Column:
@@ -41,7 +43,9 @@ def from_series(series: pd.Series) -> Column:
         return from_objects(series.tolist())
     if isinstance(series.dtype, pd.PeriodDtype):
         return from_series(series.dt.start_time)
-    if isinstance(series.dtype, pd.CategoricalDtype | pd.IntervalDtype | pd.SparseDtype) or series.dtype.kind == "c":
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return replace(from_objects(series.astype(object).tolist()), declared="category")
+    if isinstance(series.dtype, pd.IntervalDtype | pd.SparseDtype) or series.dtype.kind == "c":
         return from_objects(series.astype(object).tolist())
     return from_arrow(pa.array(series))
 

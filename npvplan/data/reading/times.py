@@ -1,6 +1,7 @@
 """A column of dates or times, in one format and one zone."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, timedelta, timezone
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.data.reading.cells import Cells, Column, matches
+from npvplan.data.reading.cells import BESIDE_PATH, Cells, Column, empty_as_null, matches
 from npvplan.data.reading.clocks import read_clocks, split_times
 from npvplan.data.reading.days import DIGITS_ONLY, FORMATS, SHAPE, YEAR_FIRST, best_readings, parse_days, tidy
 from npvplan.errors import UserError
@@ -17,6 +18,8 @@ from npvplan.scenario.files import File
 
 _NAT = np.datetime64("NaT", "us")
 _CLOCK_FORMAT = re.compile(r"(T|,? +)%-?[HI]:%M(:%S)?([.,]%f)? ?(%p)? ?(%:?[zZ]|Z)?$")
+_BARE = r"\d+(\.\d+)?"
+_FEWEST_SAMPLED = 500
 _SERIALS = (10_000, 80_000)
 """Excel's day numbers for 1927 to 2119. Smaller numbers are more likely counts."""
 _UNIX_SECONDS = (6e8, 1.9e9)
@@ -29,7 +32,7 @@ def plain_times(column: Column, file: File) -> pd.Series | None:
         return None
     try:
         column.text[:1].filter(pc.not_equal(column.text[:1], "")).cast(pa.timestamp("us"))
-        times = pc.if_else(pc.equal(column.text, ""), None, column.text).cast(pa.timestamp("us"))
+        times = empty_as_null(column.text).cast(pa.timestamp("us"))
     except pa.ArrowInvalid:
         return None
     return _localised(pd.Series(times.to_numpy(zero_copy_only=False, writable=True)), file.timezone)
@@ -41,15 +44,20 @@ def looks_like_dates(cells: Cells, file: File) -> bool:
     if file.date_format:
         literals = "".join(rf"\x{{{ord(sign):x}}}" for sign in re.sub(r"%-?.", "", file.date_format))
         shape += rf"|(?:\d|[{literals} ]){{5,}}" + (r"|.*\d.*" if re.search("%[aAbBpzZ]", file.date_format) else "")
-    return cells.mostly(matches(cells.words, shape) & ~matches(cells.words, r"\d+(\.\d+)?"))
+    # A sample only rules out: dates that fill half of a column do not fall to a quarter of it by chance.
+    sample = cells.sample
+    shaped = sample.count(matches(sample.words, shape) & ~matches(sample.words, _BARE))
+    if sample is not cells and sample.count(sample.filled) >= _FEWEST_SAMPLED:
+        return 4 * shaped >= sample.count(sample.filled)
+    return cells.mostly(matches(cells.words, shape) & ~matches(cells.words, _BARE))
 
 
 class Dates:
     """The words of a column, read as times."""
 
     def __init__(self, cells: Cells, file: File) -> None:
-        self.cells, self.file = cells, file
-        days, clocks = split_times(cells.words)
+        self.cells, self.file = replace(cells, merged=False) if cells.seldom_repeat else cells, file
+        days, clocks = split_times(self.cells.words)
         self._days: list[str] = days.dictionary.to_pylist()
         self._at = days.indices.to_numpy()
         self._clocks = read_clocks(clocks)
@@ -86,10 +94,15 @@ class Dates:
         return {given: dates}
 
     @property
-    def found(self) -> np.ndarray:
+    def _found(self) -> np.ndarray:
         """The words whose day is a date, not counting bare numbers."""
         days = next(iter(self._readings.values()), np.full(len(self._at), _NAT))
-        return ~np.isnat(days) & ~matches(self.cells.words, r"\d+(\.\d+)?")
+        bare = matches(pa.array(self._days, pa.large_string()), _BARE)[self._at] & ~self._clocks.given
+        return ~np.isnat(days) & ~bare
+
+    @property
+    def fill_most(self) -> bool:
+        return self.cells.mostly(self._found)
 
     def checked(self) -> pd.Series:
         cells = self.cells
@@ -104,7 +117,7 @@ class Dates:
         if form and "%y" in form and not self.file.date_format and (late := times >= np.datetime64("2050")).any():
             raise cells.error(
                 f"the century of {cells.show(late)} is in doubt. Write years with four digits or, "
-                f'if they are after 2050, add `date_format: "{form}"` beside the file\'s `path`.'
+                f'if they are after 2050, add `date_format: "{form}"` {BESIDE_PATH}.'
             )
         offsets = self._clocks.offset_minutes
         if form and "%z" in _CLOCK_FORMAT.sub("", form):
@@ -137,7 +150,7 @@ class Dates:
         if not zone and (naive := self._clocks.given & ~aware).any():
             raise cells.error(
                 f"some times name their zone ({cells.show(aware, 1)}) and some do not ({cells.show(naive)}). "
-                "Give the zone of those with `timezone` beside the file's `path`."
+                f"Give the zone of those with `timezone` {BESIDE_PATH}."
             )
         distinct = np.unique(offsets[aware])
         own = timezone(timedelta(minutes=distinct[0])) if len(distinct) == 1 and distinct[0] else UTC
@@ -150,7 +163,7 @@ class Dates:
         expected = f" like the rest ({form})" if form and (self.cells.filled & ~bad).any() else ""
         return self.cells.error(
             f"not a date{expected}: {self.cells.show(bad)}. Mend the cell, or give the spelling with `date_format` "
-            f"(such as %d/%m/%Y) beside the file's `path`. {self.cells.as_text}"
+            f"(such as %d/%m/%Y) {BESIDE_PATH}. {self.cells.as_text}"
         )
 
     def _ambiguous(self) -> UserError:
@@ -161,8 +174,7 @@ class Dates:
             f'`date_format: "{form}"` for {pd.Timestamp(days[word]):%d %B %Y}' for form, days in self._readings.items()
         ]
         return self.cells.error(
-            f"{self.cells.show(differ)} can be read in more than one way. "
-            f"Beside the file's `path`, add {', or '.join(ways)}."
+            f"{self.cells.show(differ)} can be read in more than one way. Add {', or '.join(ways)}, {BESIDE_PATH}."
         )
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from npvplan.data.reading.cells import Column
+from npvplan.data.reading.cells import BESIDE_PATH, Column
 from npvplan.data.reading.grid import Grid
 from npvplan.data.reading.stored import from_objects
 from npvplan.errors import UserError, listing, suggest
@@ -48,6 +48,6 @@ def _only_table(book: CalamineWorkbook, name: str) -> CalamineSheet:
     if len(tables) != 1:
         raise UserError(
             f"{name} has the sheets {listing(book.sheet_names, most=25)}. "
-            "Say which holds the records with `sheet` beside the file's `path`."
+            f"Say which holds the records with `sheet` {BESIDE_PATH}."
         )
     return tables[0]
