@@ -1,6 +1,7 @@
 """What stops the reader, what settles it, and how keys and labels are spelt."""
 
 import gzip
+import weakref
 from contextlib import suppress
 from datetime import datetime
 
@@ -162,6 +163,14 @@ def test_a_long_file_is_checked_to_its_last_row(sheet_of):
 @pytest.mark.parametrize("blank", ["", "N/A"])
 def test_a_few_dates_among_many_blanks_are_dates(blank):
     assert column(*[blank] * 9000, "13/01/2023").values("x")[9000] == datetime(2023, 1, 13)
+
+
+def test_a_dropped_sheet_is_freed_at_once(sheet_of):
+    sheet = sheet_of("a;b\n1,234;0,5\n")
+    assert sheet.values("a")[0] == 1.234
+    left = weakref.ref(sheet)
+    del sheet
+    assert left() is None
 
 
 def test_lists_are_keys():

@@ -93,11 +93,13 @@ class Cells:
     merged: bool = True
     """If not, each record has a word of its own, which is quicker where few repeat."""
 
-    @cached_property
+    @property
     def sample(self) -> "Cells":
         """Some of the records that are not empty, from all over the column."""
-        if len(self.rows) <= _SAMPLE:
-            return self
+        return self if len(self.rows) <= _SAMPLE else self._drawn
+
+    @cached_property
+    def _drawn(self) -> "Cells":
         at = np.flatnonzero(np.diff(packed(self.column.text)[1]))
         if len(at) > _SAMPLE:
             at = at[np.sort(np.random.default_rng(0).choice(len(at), _SAMPLE, replace=False))]

@@ -1,7 +1,7 @@
 """A table whose columns are found by name, and typed when first asked for."""
 
 import hashlib
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from unicodedata import normalize
 
 import numpy as np
@@ -101,9 +101,9 @@ class Sheet:
             return found
         raise UserError(f"{self.name} has no column {name!r} for `text`. {suggest(name, self._headers.values())}")
 
-    def _cells(self, index: int, most: int | None = None) -> Cells:
-        column = self._grid.column(index).take(self._records[:most])
-        return Cells(self.name, self._headers[index], self.rows[:most], column)
+    def _cells(self, index: int) -> Cells:
+        column = self._grid.column(index).take(self._records)
+        return Cells(self.name, self._headers[index], self.rows, column)
 
     def _column(self, name: str) -> TypedColumn:
         index = self._index(name)
@@ -113,13 +113,17 @@ class Sheet:
 
     @cached_property
     def _convention(self) -> Convention:
-        return Convention(self._file.decimal, self._grid.delimiter, cache(self._decimal_marks))
+        """It holds no reference to the sheet, which is therefore freed as soon as it is dropped."""
+        columns = [index for index in self._headers if index not in self._text]
+        marks = partial(_decimal_marks, self._grid, columns, self._records[:_SAMPLE])
+        return Convention(self._file.decimal, self._grid.delimiter, cache(marks))
 
-    def _decimal_marks(self) -> set[str]:
-        """The decimal marks that the file's columns of numbers prove."""
-        columns = (Figures(self._cells(index, _SAMPLE)) for index in self._headers if index not in self._text)
-        numeric = [figures for figures in columns if figures.found[figures.cells.filled].all()]
-        return {mark for mark in ".," for figures in numeric if figures.proofs(mark).any()}
+
+def _decimal_marks(grid: Grid, columns: list[int], records: np.ndarray) -> set[str]:
+    """The decimal marks that the file's columns of numbers prove."""
+    read = (Figures(Cells("", "", records, grid.column(index).take(records))) for index in columns)
+    numeric = [figures for figures in read if figures.found[figures.cells.filled].all()]
+    return {mark for mark in ".," for figures in numeric if figures.proofs(mark).any()}
 
 
 def _folded(name: str) -> str:
