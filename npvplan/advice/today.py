@@ -73,6 +73,8 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
     table = _table(scenario, today, loss, prediction).assign(evi=evi, gain=evi * finds, price=price * asks)
     table = table.assign(net=table["gain"] - table["price"], buy=buy).iloc[np.lexsort((-evi, ~asks, ~buy))]
     sentence = _break_even(scenario, loss, price / finds) if finds else "No look-up succeeds, so none pays."
+    if asks.any() and not evi.any():
+        sentence = "The history holds no evidence that this look-up improves the decision, so none is worth its price."
     return Ranking(
         vendor, name, scenario.currency, table.reset_index(drop=True), finds, float(tariff.charge(units)), sentence
     )

@@ -72,7 +72,7 @@ def signature(scenario: Scenario) -> object:
     scope = _names(scenario)
     needs, data = Needs.of(scenario, scope.sources), scenario.data
     return (
-        data.model_dump(exclude={"derive", "unit"}),
+        data.model_dump(exclude={"derive", "unit", "known_in_time"}),
         data.derive,
         [list(part) for part in (needs.features, needs.on_sale, needs.facts, needs.keys)],
         shaping_assumptions(scenario),

@@ -67,6 +67,8 @@ class Data(Block):
     """Records that err together, such as one customer's."""
     report_by: Columns = []
     """Columns by whose groups costs and errors are also shown."""
+    known_in_time: Columns = []
+    """Columns, ours or a vendor's, that look like leaks but really are known when the decision is made."""
     unit: Name | None = None
     """What a quantity is counted in, such as days."""
 

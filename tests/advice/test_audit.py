@@ -92,3 +92,12 @@ def test_a_gain_that_rests_on_one_batch():
     assert audit(frame, {"costs": {"false_positive": "10 * scale", "false_negative": "50 * scale"}})[0] == [
         ("one_batch", "good")
     ]
+
+
+def test_a_strong_column_can_be_vouched_for():
+    findings, verdict = audit(records().assign(signal=lambda table: table["y"]), {"data.known_in_time": "signal"})
+    assert (findings, verdict.call) == ([], "clear")
+
+
+def test_a_constant_gives_nothing_away():
+    assert audit(records().assign(x=1, y=np.random.default_rng(0).integers(2, size=3200)))[0] == []

@@ -8,6 +8,7 @@ import pandas as pd
 
 from npvplan.advice.audit import Flaw, any_buyer
 from npvplan.advice.result import Finding
+from npvplan.data import draws
 from npvplan.data.history import History
 from npvplan.scenario import Scenario
 
@@ -34,9 +35,10 @@ def gives_away(column: pd.Series, outcome: np.ndarray, is_quantity: bool) -> Lit
         skill = 1 - np.sum((targets - guess) ** 2) / np.sum((targets - targets.mean(axis=0)) ** 2)
         scores = [guess[:, 0]]
         if what == "values" and column.dtype.kind == "f":
-            scores.append(column.fillna(column.median()).fillna(0).to_numpy())
-            if is_quantity and np.ptp(scores[1]):
-                skill = max(skill, np.corrcoef(scores[1], outcome)[0, 1] ** 2)
+            numbers = column.fillna(column.median()).fillna(0).to_numpy()
+            scores += [numbers, -numbers]
+            if is_quantity and np.ptp(numbers):
+                skill = max(skill, np.corrcoef(numbers, outcome)[0, 1] ** 2)
         if skill >= (_TOO_GOOD_FOR_A_QUANTITY if is_quantity and what == "values" else explained):
             return "blanks" if what == "blanks" else "values"
         if binary and max(_area(score, targets[:, 0] == 1) for score in scores) >= area:
@@ -51,7 +53,7 @@ def _levels(column: pd.Series) -> np.ndarray:
 
 
 def _held_out_means(levels: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    half = np.random.default_rng(0).integers(2, size=len(levels))
+    half = draws.generator(0, "leaks").integers(2, size=len(levels))
     cell, size = 2 * levels + half, 2 * levels.max() + 2
     sums = np.column_stack([np.bincount(cell, target, size) for target in targets.T])
     means = (sums + targets.mean(axis=0) / 10) / (np.bincount(cell, minlength=size)[:, None] + 1 / 10)
@@ -59,10 +61,10 @@ def _held_out_means(levels: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def _area(score: np.ndarray, positive: np.ndarray) -> float:
-    """Under the ROC curve, whichever way round the score runs."""
+    """Under the ROC curve."""
     ranks, count = pd.Series(score).rank().to_numpy(), positive.sum()
     area = (ranks[positive].sum() - count * (count + 1) / 2) / (count * (len(score) - count))
-    return float(max(area, 1 - area))
+    return float(area)
 
 
 def _leak(history: History, scenario: Scenario, owner: str | None, column: pd.Series) -> Finding | None:
@@ -74,13 +76,13 @@ def _leak(history: History, scenario: Scenario, owner: str | None, column: pd.Se
             rows = np.flatnonzero(history.lookups[owner].hit[:own])
         return gives_away(column.iloc[rows], history.records.outcome[rows], scenario.costs.is_quantity)
 
-    if not (how := history.memo.get(("leak", owner, column.name), judge)):
+    if column.name in scenario.data.known_in_time or not (how := history.memo.get(("leak", owner, column.name), judge)):
         return None
     whose = f"the column {column.name!r} of {owner}" if owner else f"our column {column.name!r}"
     what = f"The blanks in {whose} give" if how == "blanks" else f"{whose[0].upper()}{whose[1:]} gives"
     message = (
         f"{what} the outcome away, as if filled in afterwards. Check that it is known when the decision is made; "
-        "if not, leave it out."
+        "if it is, list it in `data.known_in_time`, and if not, leave it out."
     )
     subject = f"{owner}.{column.name}" if owner else str(column.name)
     return Finding("leak" if how == "values" else "leaking_blanks", subject, message)

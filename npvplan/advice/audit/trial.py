@@ -66,7 +66,7 @@ def _undelivered(history: History, scenario: Scenario) -> Iterator[Finding]:
 def _unripe(history: History, scenario: Scenario) -> Iterator[Flaw]:
     """Outcomes that take time to show make the last batches look far better than all those before."""
     timeline = history.timeline
-    if scenario.costs.form != "two_classes":
+    if scenario.costs.form != "two_classes" or not scenario.data.time:
         return
     batch, outcome = timeline.batch[: timeline.own], history.records.outcome[: timeline.own]
     records, positives = (np.bincount(batch, weights)[np.bincount(batch) > 0] for weights in (None, outcome))

@@ -31,6 +31,7 @@ data:
   weight: cases
   together: customer
   report_by: [branch]
+  known_in_time: [score]
   unit: days
 costs: {false_positive: 40, false_negative: loss_rate * amount, true_positive: 5, true_negative: 0}
 models:
