@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 
 from npvplan.advice.negotiation import Brief, CounterOffer
+from npvplan.report.cells import no_limit
 from npvplan.report.console import say, table
-from npvplan.words import joined, money, percent
+from npvplan.words import at_most, joined, money, percent
+
+_PRIVATE = "This brief holds your limits: keep it from the vendor. `--for-vendor` writes a page to send."
 
 
 @dataclass(frozen=True)
@@ -19,32 +22,38 @@ def brief_sections(brief: Brief) -> list[Section]:
     """The first section's heading is the title."""
     vendor = brief.vendor
 
-    def cash(amount: float | None) -> str:
-        return "none" if amount is None else money(amount, brief.currency)
+    def cash(amount: float) -> str:
+        return money(amount, brief.currency)
 
-    prices = [["Safe price: the evidence supports buying", cash(vendor.safe_price)], ["Quoted", cash(vendor.quoted)]]
+    def limit(amount: float | None) -> str:
+        return no_limit(vendor) if amount is None else at_most(amount, brief.currency)
+
+    prices = [["Safe price: the evidence supports buying", limit(vendor.safe_price)], ["Quoted", cash(vendor.quoted)]]
     prices.append(
-        [f"Walk-away price, buying {'rows' if vendor.sells == 'rows' else 'for all'}", cash(vendor.walk_away)]
+        [f"Walk-away price, buying {'rows' if vendor.sells == 'rows' else 'for all'}", limit(vendor.walk_away)]
     )
     if vendor.targeted_walk_away is not None:
-        prices.append(["Walk-away price, buying only where it pays", cash(vendor.targeted_walk_away)])
+        prices.append(["Walk-away price, buying only where it pays", limit(vendor.targeted_walk_away)])
     luck = (
         [] if vendor.safe_price is not None or vendor.walk_away is None else ["Luck alone can give a walk-away price."]
     )
     low, high = map(cash, brief.interval)
     sections = [
-        Section(f"Negotiating with {brief.name}", [vendor.advice, *luck], ["Price", f"a {vendor.unit}"], prices),
+        Section(
+            f"Negotiating with {brief.name}", [vendor.advice, *luck, _PRIVATE], ["Price", f"a {vendor.unit}"], prices
+        ),
         Section(
             "The whole quote",
             [
-                f"The best use is to {brief.best}. At the quote, the bill is {cash(vendor.bill)} in today's money; "
-                f"the most to pay in all is {cash(vendor.worth)}.",
-                f"That gains {cash(brief.gain)} over the best alternative (90% interval {low} to {high}).",
+                f"On paper, the best use is to {brief.best}. At the quote, the bill is {cash(vendor.bill)} "
+                f"in today's money; the most to pay in all is {limit(vendor.worth)}.",
+                f"At the quote it gains {cash(brief.gain)} over the best alternative (90% interval {low} to {high}).",
                 _discount(brief.break_even_discount),
             ],
         ),
         Section(
-            "The best alternative", [f"Without {brief.name}: {brief.alternative}, at {cash(brief.alternative_cost)}."]
+            "The best alternative",
+            [f"Without {brief.name}: {brief.alternative}. Its NPV of costs is {cash(brief.alternative_cost)}."],
         ),
     ]
     if brief.concessions:
@@ -77,7 +86,7 @@ def _discount(discount: float | None) -> str:
     return (
         f"A discount of {percent(discount)} on the whole quote breaks even."
         if discount
-        else "The quote breaks even with no discount."
+        else "On paper the quote already pays, with no discount."
     )
 
 

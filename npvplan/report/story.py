@@ -37,10 +37,14 @@ class Story:
         return [self.decision, self.gain, *self.prices, self.sureness, *filter(None, [self.lowest])]
 
 
+def span(setting: Setting) -> str:
+    return count(len(setting.periods), setting.period)
+
+
 def _gain(setting: Setting, verdict: Verdict, choice: StrategyResult) -> str:
-    span, currency = count(len(setting.periods), setting.period), setting.currency
+    currency = setting.currency
     if choice.id == setting.baseline:
-        return f"Carrying on costs {money(choice.npv_cost, currency)} over {span}, in today's money."
+        return f"Carrying on costs {money(choice.npv_cost, currency)} over {span(setting)}, in today's money."
     low, high = (money(end, currency) for end in verdict.interval)
     change = (
         f"saves {money(verdict.gain, currency)}"
@@ -48,7 +52,7 @@ def _gain(setting: Setting, verdict: Verdict, choice: StrategyResult) -> str:
         else f"costs {money(-verdict.gain, currency)} more"
     )
     interval = f"90% interval{'' if verdict.gain >= 0 else ' of the gain'}: {low} to {high}"
-    return f"Against {setting.baseline}, that {change} over {span}, in today's money ({interval})."
+    return f"Against {setting.baseline}, that {change} over {span(setting)}, in today's money ({interval})."
 
 
 def dated_steps(roadmap: Roadmap) -> list[str]:

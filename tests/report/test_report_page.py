@@ -16,11 +16,15 @@ import worlds
 from browser import chromium, tab  # noqa: F401
 from matplotlib.text import Text
 
+from npvplan.advice.result import Bound
 from npvplan.report.brief import Section
+from npvplan.report.cells import irr
 from npvplan.report.figures import catalogue, charts, scales
 from npvplan.report.figures.heatmap import shading
+from npvplan.report.figures.palette import HEAT
 from npvplan.report.figures.view import View
 from npvplan.report.page import report_page, sections_page
+from npvplan.report.shortlist import shortlist
 from npvplan.words import at_most, money
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -153,8 +157,29 @@ def test_the_heatmap_at_the_quote_equals_the_verdict_whatever_is_swept():
 
 @pytest.mark.parametrize("costs", [[1, 10, 100], [-100, 0, 100], [0, 3, 100]])
 def test_the_heatmaps_shades_keep_their_order_through_zero(costs):
-    lightness = [sum(matplotlib.colors.to_rgb(shading(costs)(cost))) for cost in costs]
+    lightness = [sum(HEAT(shading(costs[0], costs[-1])(cost))) for cost in costs]
     assert lightness[0] > lightness[1] > lightness[2]
+
+
+@pytest.mark.parametrize(
+    ("gain", "rate", "shown"),
+    [(5, 0.3, 0.3), (-5, 0.05, 0.05), (5, 2e4, "over 10,000%"), (5, -0.2, "not meaningful"), (5, None, None)],
+)
+def test_an_irr_is_neither_absurd_nor_at_odds_with_the_gain(gain, rate, shown):
+    assert irr(replace(full_plan().result.strategies[0], gain=gain, irr=rate), discount=0.1) == shown
+
+
+def test_strategies_that_are_not_eligible_do_not_crowd_out_the_rest():
+    line = full_plan().result.strategies[0]
+    ranked = [replace(line, id=str(rank), eligible=rank > 6, feasible=True) for rank in range(12)]
+    assert [line.id for line in shortlist(ranked, ["11"], 6)] == ["0", "1", "2", "7", "8", "11"]
+
+
+def test_the_first_screen_names_the_ranges_that_flip_the_choice(tab, tmp_path):
+    plan = full_plan()
+    bounds = [Bound("costs.false_positive", 1, 2, 7.5, "today", (5, 10, 20))]
+    page = opened(tab, tmp_path, report_page(replace(plan.result, bounds=bounds), plan.provenance))
+    assert "changes if costs.false_positive is below $7.50" in page.inner_text("header")
 
 
 def test_no_tick_is_rounded_into_its_neighbour():
@@ -181,7 +206,7 @@ def test_a_brief_holds_only_its_sections(tab, tmp_path):
     sections = [Section("<b>x</b>", ["=1+1"], ["Price", "a row"], [["Quoted", "$1.00"]]), Section("Also", ["[bold]"])]
     page = opened(tab, tmp_path, sections_page(sections))
     assert page.title() == "<b>x</b>"
-    assert " ".join(page.inner_text("body").split()) == "<b>x</b> =1+1 Price a row Quoted $1.00 Also [bold]"
+    assert " ".join(page.inner_text("body").split()) == "<b>x</b> =1+1 Price A row Quoted $1.00 Also [bold]"
 
 
 def test_a_notebook_shows_the_verdict_and_the_table_without_matplotlib():

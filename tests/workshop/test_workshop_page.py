@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 import npvplan
 from npvplan.report.story import dated_steps
 from npvplan.report.workshop import Server
-from npvplan.words import money
+from npvplan.words import at_most, money
 
 PRICE = "vendors.good.price.tiers.steps.1.each"
 MAY_FIT = threading.Event()
@@ -72,7 +72,7 @@ def assert_shows(page, plan):
         line.id: [money(line.npv_cost, currency), money(line.gain, currency)] for line in advisor.strategies
     }
     assert rows("vendor", ".safe", ".walk-away") == {
-        name: ["none" if price is None else money(price, currency) for price in (vendor.safe_price, vendor.walk_away)]
+        name: ["none" if price is None else at_most(price, currency) for price in (vendor.safe_price, vendor.walk_away)]
         for name, vendor in advisor.vendors.items()
     }
     assert page.locator("#roadmap li").all_text_contents() == dated_steps(advisor.roadmap)

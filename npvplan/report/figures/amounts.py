@@ -8,6 +8,7 @@ from npvplan.advice.result import AmountCurve, VendorAdvice
 from npvplan.report.figures import scales
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.grids import shown_prices
+from npvplan.report.figures.marks import dots, trace
 from npvplan.report.figures.palette import INK, MUTED, price_colours
 from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
@@ -95,7 +96,7 @@ def _headroom(curves: Sequence[AmountCurve], quote: float) -> float:
 
 def _pays(view: View, curves: Sequence[AmountCurve]) -> str:
     highest = max((curve.price for curve in curves if curve.best), default=None)
-    return "nothing" if highest is None else f"up to {view.cash(highest)} a row" if highest else "only if free"
+    return "nothing" if highest is None else f"up to {view.limit(highest)} a row" if highest else "only if free"
 
 
 def _luck(vendor: VendorAdvice) -> str:
@@ -113,6 +114,6 @@ def _legend(sheet: Sheet, view: View, vendor: VendorAdvice, curves: Sequence[Amo
 def _lines(axes: Axes, curves: Sequence[AmountCurve]) -> None:
     axes.axhline(curves[0].npv_costs[0], color=MUTED, ls="--", lw=0.9)
     for curve, colour, marker in zip(curves, price_colours(len(curves)), _MARKERS, strict=False):
-        axes.plot(curve.amounts, curve.npv_costs, color=colour, marker=marker, ms=3.5, lw=1.2)
+        trace(axes, curve.amounts, curve.npv_costs, colour, marker=marker, ms=4.5, lw=1.2)
     best = [curve.npv_costs[curve.amounts.index(curve.best)] for curve in curves]
-    axes.plot([curve.best for curve in curves], best, "*", color=INK, ms=7, mew=0, clip_on=False)
+    dots(axes, [curve.best for curve in curves], best, INK, 9, marker="*")

@@ -3,6 +3,7 @@
 from npvplan.advice.result import Group, Result
 from npvplan.report.figures import scales
 from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.marks import dots, trace
 from npvplan.report.figures.palette import MUTED
 from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
@@ -29,9 +30,9 @@ def trade_off(view: View) -> Chart | None:
         sheet.legend([*points, Key(f"{curve.strategy} at other cut-offs", colour, "-", ""), *limits])
         x, y = scales.shares("Recall: positives caught"), scales.shares("Precision: flags that are right")
         axes = sheet.plot(x, y)
-        axes.plot(curve.recall, curve.precision, color=colour, marker="." * (len(curve.recall) < 12))
-        for key, point in points.items():
-            axes.plot(*point, marker=key.marker, color=key.colour, ms=8, mec="white", clip_on=False)
+        trace(axes, curve.recall, curve.precision, colour, marker="." * (len(curve.recall) < 12))
+        for key, (recall, precision) in points.items():
+            dots(axes, [recall], [precision], key.colour, 7.5, marker=key.marker)
         for floor, level in floors.items():
             (axes.axvline if floor == "recall" else axes.axhline)(level, color=MUTED, ls="--", lw=1)
 
@@ -63,7 +64,7 @@ def groups(view: View, column: str) -> Chart:
         sheet.legend([Key(name, view.colours[name]) for name in names])
         x = scales.cash([0, *(cost for row in costs for cost in row)], view.currency, "Cost of mistakes")
         labels = [(pair[0].value, " → ".join(map(view.short, row))) for pair, row in zip(pairs, costs, strict=True)]
-        axes, thick = sheet.rows(x, labels, row=30), 0.4 / len(names)
+        axes, thick = sheet.rows(x, labels, row=33), 0.4 / len(names)
         for at, name in enumerate(names):
             places = [place + 0.48 + (at + 0.5) * thick for place in range(len(pairs))]
             axes.barh(places, [row[at] for row in costs], thick * 0.9, color=view.colours[name])

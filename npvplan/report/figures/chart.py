@@ -36,8 +36,8 @@ class Chart:
         """With its title and note, to stand alone."""
         with style.context(["default", THEME]):
             sheet = Sheet(margin=12)
-            sheet.paragraph(self.title, 10.5, INK, bold=True)
-            sheet.paragraph(self.note)
+            sheet.paragraph(self.title, 12, INK, bold=True)
+            sheet.paragraph(self.note, 9)
             sheet.top += 4
             self.draw(sheet)
             for text in sheet.figure.findobj(Text):

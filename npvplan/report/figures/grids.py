@@ -1,9 +1,12 @@
 """A table of coloured cells, with one column for each price."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
 
+import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
+from matplotlib.colors import Colormap, Normalize
 
 from npvplan.report.figures.lettering import width, wrapped
 from npvplan.report.figures.palette import MUTED, SMALL, ink_on
@@ -11,11 +14,19 @@ from npvplan.report.figures.scales import Scale, spread
 from npvplan.report.figures.sheet import WIDTH, Sheet
 from npvplan.words import figure
 
-_NARROWEST = 33.0
+_NARROWEST = 34.0
 _MOST_PRICES = 7
-_ROW = 21.0
+_ROW, _LINE = 22.0, 10.5
 
-Cell = tuple[str, str]  # its text and its colour
+
+@dataclass(frozen=True)
+class Cells:
+    """By row, then column. A value goes through the norm to its colour."""
+
+    texts: Sequence[Sequence[str]]
+    values: Sequence[Sequence[float]]
+    colours: Colormap
+    norm: Normalize
 
 
 def shown_prices(multiples: set[float]) -> list[float]:
@@ -26,27 +37,35 @@ def price_name(multiple: float) -> str:
     return "quote" if multiple == 1 else f"{figure(multiple)}\N{MULTIPLICATION SIGN}"
 
 
-def grid(sheet: Sheet, names: Sequence[str], prices: Sequence[float], cells: Sequence[Sequence[Cell]]) -> Axes:
+def grid(sheet: Sheet, names: Sequence[str], prices: Sequence[float], cells: Cells) -> Axes:
     """Cell (row, column) spans one unit from (column, row). With no prices, there is one unnamed column."""
-    columns = len(cells[0])
+    columns = len(cells.values[0])
     left = min(max(width(name, SMALL) for name in names) + 8, WIDTH - max(_NARROWEST * columns, 120))
-    each = (WIDTH - left) / columns
+    each, labels = (WIDTH - left) / columns, [wrapped(name, left - 3, SMALL, 3) for name in names]
+    row = max(_ROW, _LINE * max(map(len, labels)) + 5)
     if prices:
-        sheet.write(left + (WIDTH - left) / 2, sheet.top + 5, "Unit prices against the quote", ha="center", color=MUTED)
+        sheet.write(WIDTH, sheet.top + 5, "Unit prices against the quote", ha="right", color=MUTED)
         for column, price in enumerate(prices):
             weight = "bold" if price == 1 else "normal"
-            sheet.write(left + (column + 0.5) * each, sheet.top + 18, price_name(price), ha="center", weight=weight)
-        sheet.top += 26
-    axes = sheet.box(left, WIDTH - left, _ROW * len(names), Scale(0, columns), Scale(len(names), 0))
-    axes.set_axis_off()
-    axes.pcolormesh([[to_rgba(colour) for _, colour in row] for row in cells], edgecolors="white", lw=0.6)
-    for name, row in zip(names, cells, strict=True):
-        middle, lines = sheet.top + _ROW / 2, wrapped(name, left - 5, SMALL, 2)
+            sheet.write(left + (column + 0.5) * each, sheet.top + 19, price_name(price), ha="center", weight=weight)
+        sheet.top += 28
+    axes = sheet.box(left, WIDTH - left, row * len(names), Scale(0, columns), Scale(len(names), 0))
+    _paint(axes, cells, each - 3)
+    for lines in labels:
         for place, line in enumerate(lines):
-            sheet.write(0, middle + 9 * (place - (len(lines) - 1) / 2), line)
-        for column, (text, colour) in enumerate(row):
-            size = min(SMALL, SMALL * (each - 4) / width(text or " ", SMALL))
-            sheet.write(left + (column + 0.5) * each, middle, text, size, ha="center", color=ink_on(colour))
-        sheet.top += _ROW
+            sheet.write(0, sheet.top + row / 2 + _LINE * (place - (len(lines) - 1) / 2), line)
+        sheet.top += row
     sheet.top += 8
     return axes
+
+
+def _paint(axes: Axes, cells: Cells, room: float) -> None:
+    """Seaborn's own choice of ink leaves white figures on mid tones, too faint to read."""
+    bare = {"cbar": False, "xticklabels": False, "yticklabels": False}
+    sns.heatmap(
+        cells.values, ax=axes, cmap=cells.colours, norm=cells.norm, annot=cells.texts, fmt="", linewidths=0.6, **bare
+    )
+    axes.set_axis_off()
+    size = min(SMALL, room / max(width(text, 1) for row in cells.texts for text in row))
+    for text, value in zip(axes.texts, chain(*cells.values), strict=True):
+        text.set(size=size, color=ink_on(cells.colours(cells.norm(value))))

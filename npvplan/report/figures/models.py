@@ -4,6 +4,7 @@ from collections import Counter
 
 from npvplan.report.figures import scales
 from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.marks import dots, trace
 from npvplan.report.figures.palette import INK
 from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
@@ -29,9 +30,9 @@ def max_budget(view: View, name: str) -> Chart | None:
         x = scales.cash(builds, view.currency, f"Cost of building {name}")
         axes = sheet.plot(x, scales.cash(costs, view.currency, "NPV of costs"), 130)
         axes.axhline(rival.npv_cost, color=theirs, ls="--")
-        axes.plot(builds, costs, color=mine)
-        axes.plot(model.build, own.npv_cost, "o", color=mine, ms=7, clip_on=False)
-        axes.plot(most, rival.npv_cost, "D", color=INK, ms=5.5)
+        trace(axes, builds, costs, mine)
+        dots(axes, [model.build], [own.npv_cost], mine, 8)
+        dots(axes, [most], [rival.npv_cost], INK, 6.5, marker="D")
 
     title = f"On paper, {name} pays for a build of up to {view.limit(most)}"
     note = "Past the break-even, the best strategy without the model is cheaper. It leaves no margin for chance."
@@ -72,5 +73,5 @@ def _aging_title(view: View, series: dict[str, list[float | None]], seen: list[f
         return f"Mistakes cost from {view.cash(min(seen))} to {view.cash(max(seen))} a record, depending on the batch"
     name, won = wins.most_common(1)[0]
     if 2 * won <= len(batches):
-        return f"No model's mistakes cost least in more than {won} of {len(batches)} batches"
+        return f"No model leads steadily: none is the cheapest in more than {won} of {len(batches)} batches"
     return f"Mistakes cost least under {name} in {won} of {len(batches)} batches"

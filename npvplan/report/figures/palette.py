@@ -11,7 +11,7 @@ from npvplan.report.figures.lettering import FAMILY
 INK, MUTED, RULE, OTHERS = "#1b2430", "#566170", "#e3e6eb", "#aab1bb"
 BASELINE = "#4a5360"
 MISTAKES, DATA, MODEL = "#d3d0e4", "#8174b9", "#2d2450"
-SIZE, SMALL = 9.0, 8.0
+SIZE, SMALL = 10.5, 10.0
 
 _SAFE = [sns.color_palette("colorblind").as_hex()[at] for at in (0, 1, 2, 4, 3, 9, 5)]
 HEAT = sns.color_palette("flare", as_cmap=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from npvplan.advice.result import Event, Result
 from npvplan.report.figures import scales
 from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.marks import bars, dots, trace
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
 from npvplan.report.figures.sheet import BAR, Key, Sheet
 from npvplan.report.figures.view import View
@@ -60,11 +61,8 @@ def _preparing(result: Result, event: Event) -> _Span:
 
 def spend(view: View) -> Chart | None:
     years = view.result.roadmap.years
-    totals, budgets = (
-        [year.data + year.model for year in years],
-        {y.year: y.budget for y in years if y.budget is not None},
-    )
-    budgets = {year: budget for year, budget in budgets.items() if budget < float("inf")}
+    totals = [year.total for year in years]
+    budgets = {year.year: year.budget for year in years if year.budget is not None and year.budget < float("inf")}
     if not any(totals) or (sum(map(bool, totals)) < 2 and not budgets):
         return None
 
@@ -72,9 +70,7 @@ def spend(view: View) -> Chart | None:
         sheet.legend([Key("data", DATA), Key("model", MODEL), *[Key("budget", INK, "--", "")] * bool(budgets)])
         x = scales.named([str(year.year + 1) for year in years], "Year of the plan")
         axes = sheet.plot(x, scales.cash([0, *totals, *budgets.values()], view.currency, "Spent, undiscounted"), 130)
-        places, models = range(len(years)), [year.model for year in years]
-        axes.bar(places, models, 0.55, color=MODEL)
-        axes.bar(places, [year.data for year in years], 0.55, bottom=models, color=DATA)
+        bars(axes, [(totals, DATA), ([year.model for year in years], MODEL)], 0.55, dodge=False)
         for year, budget in budgets.items():
             axes.plot([year - 0.42, year + 0.42], [budget, budget], color=INK, ls="--", lw=1.2)
 
@@ -94,12 +90,12 @@ def frontier(view: View) -> Chart | None:
     def draw(sheet: Sheet) -> None:
         x = scales.cash([0, 1.15 * budgets[-1]], view.currency, "Budget a year")
         axes = sheet.plot(x, scales.cash(gains, view.currency, f"Gain over {view.baseline.id}"), 130)
-        axes.step([*budgets, budgets[-1] if beaten else x.high], [*gains, gains[-1]], where="post", color=MODEL)
-        axes.plot(budgets, gains, "o", color=MODEL, clip_on=False)
+        trace(axes, [*budgets, budgets[-1] if beaten else x.high], [*gains, gains[-1]], MODEL, drawstyle="steps-post")
+        dots(axes, budgets, gains, MODEL, 5.5)
         if not beaten:
             axes.axvline(found.enough, color=MUTED, ls=":", lw=1.2)
 
-    title = f"More money stops helping at {view.short(found.enough)} a year, where the gain is {view.short(gains[-1])}"
+    title = f"More money stops helping at {view.cash(found.enough)} a year, where the gain is {view.short(gains[-1])}"
     note = "Each dot is the best plan at that budget. Between dots, the line shows the least that the budget buys."
     if beaten:
         title = f"A flat budget of {view.short(found.enough)} a year gains {view.short(gains[-1])}"

@@ -3,10 +3,12 @@
 from collections import Counter
 from string import ascii_uppercase
 
+from matplotlib.colors import ListedColormap, Normalize
+
 from npvplan.advice.result import Bound, Result, Winner
 from npvplan.report.figures import scales
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.grids import grid, shown_prices
+from npvplan.report.figures.grids import Cells, grid, shown_prices
 from npvplan.report.figures.palette import INK, MISTAKES, MODEL
 from npvplan.report.figures.sheet import BAR, Key, Sheet
 from npvplan.report.figures.view import View
@@ -23,6 +25,13 @@ def assumed(key: str, value: float, currency: str) -> str:
     if key.rpartition(".")[2] in ("discount", "growth", "rises", "finds", "explore"):
         return f"{figure(100 * value)}%"
     return figure(value) if key.startswith(("volume", "capacity")) else money(value, currency)
+
+
+def flip_point(bound: Bound, currency: str) -> str | None:
+    """Such as "above $4.04"."""
+    if bound.flips_at is None or bound.values is None:
+        return None
+    return f"{'below' if bound.flips_at < bound.values[1] else 'above'} {assumed(bound.key, bound.flips_at, currency)}"
 
 
 def by_swing(result: Result) -> list[Bound]:
@@ -61,7 +70,8 @@ def tornado(view: View) -> Chart | None:
 
 
 def _flip(view: View, bound: Bound) -> str:
-    return "" if bound.flips_at is None else f"flips at {assumed(bound.key, bound.flips_at, view.currency)}"
+    point = flip_point(bound, view.currency)
+    return f"flips {point}" if point else ""
 
 
 def winners(view: View) -> Chart | None:
@@ -76,9 +86,12 @@ def winners(view: View) -> Chart | None:
 
     def draw(sheet: Sheet) -> None:
         sheet.legend([Key(f"{letter}: {name}", view.colours[name]) for name, letter in letters.items()])
-        cells = [
-            [(letters[w.choice] + "*" * (w.lowest != w.choice), view.colours[w.choice]) for w in ws] for ws in table
-        ]
+        cells = Cells(
+            [[letters[winner.choice] + "*" * (winner.lowest != winner.choice) for winner in row] for row in table],
+            [[list(letters).index(winner.choice) for winner in row] for row in table],
+            ListedColormap([view.colours[name] for name in letters]),
+            Normalize(-0.5, len(letters) - 0.5),
+        )
         grid(sheet, list(cases), prices if view.result.vendors else [], cells)
 
     title = f"{view.choice.id} is the choice in {wins[view.choice.id]} of these {wins.total()} cases"

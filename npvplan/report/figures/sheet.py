@@ -16,8 +16,8 @@ from npvplan.report.figures.palette import INK, MUTED, OTHERS, RULE, SIZE, SMALL
 from npvplan.report.figures.scales import Scale
 
 WIDTH = 340.0
-BAR = 0.68  # where in its row a bar lies
-_ROW = 27.0
+BAR = 0.7  # where in its row a bar lies
+_ROW = 30.0
 _SWATCH = 20.0
 
 
@@ -60,15 +60,18 @@ class Sheet:
     def legend(self, keys: Sequence[Key]) -> None:
         x = 0.0
         for key in keys:
-            label = clipped(key.label, WIDTH - _SWATCH, SMALL)
-            if x and x + _SWATCH + width(label, SMALL) > WIDTH:
-                x, self.top = 0.0, self.top + 13
+            label, *rest = wrapped(key.label, WIDTH - _SWATCH, SMALL, 2)
+            if x and x + _SWATCH + width(key.label, SMALL) > WIDTH:
+                x, self.top = 0.0, self.top + 15
             style: dict[str, Any] = {"color": key.colour, "ls": key.line, "marker": key.marker, "ms": 6}
             style |= {"markevery": [1], "transform": self._points, "lw": 1.3}
             self.figure.add_artist(Line2D([x + 1, x + 8, x + 15], [self.top + 6] * 3, **style))
             self.write(x + _SWATCH, self.top + 6, label)
-            x += _SWATCH + width(label, SMALL) + 10
-        self.top += 18
+            x += _SWATCH + width(label, SMALL) + 6
+            for line in rest:
+                x, self.top = WIDTH, self.top + 12
+                self.write(_SWATCH, self.top + 6, line)
+        self.top += 20
 
     def plot(self, x: Scale, y: Scale, height: float = 150, left: float = 0) -> Axes:
         return self.panels(x, y, [""], height, left)[0]
@@ -76,9 +79,9 @@ class Sheet:
     def panels(self, x: Scale, y: Scale, titles: Sequence[str], height: float, left: float = 0) -> list[Axes]:
         """Side by side, on the same scales."""
         self.paragraph(y.title)
-        left, gap = max(left, y.widest + 6), 12
+        left, gap = max(left, y.widest + 6), 18
         each = (WIDTH - left - max(x.widest / 2, 4) - gap * (len(titles) - 1)) / len(titles)
-        self.top += 14 * any(titles)
+        self.top += 16 * any(titles)
         panels = []
         for place, title in enumerate(titles):
             start = left + place * (each + gap)
@@ -97,7 +100,7 @@ class Sheet:
         inset = max(x.widest / 2, 4)
         axes = self.box(inset, WIDTH - 2 * inset, row * len(labels), x, Scale(len(labels), 0))
         for place, (name, value) in enumerate(labels):
-            weight, y = "bold" if place == bold else "normal", self.top + place * row + 7
+            weight, y = "bold" if place == bold else "normal", self.top + place * row + 8.5
             room = WIDTH - width(value, SMALL, place == bold) - 8
             self.write(0, y, clipped(name, room, SIZE, place == bold), SIZE, weight=weight)
             self.write(WIDTH, y, value, ha="right", color=INK if place == bold else MUTED, weight=weight)
@@ -119,10 +122,10 @@ class Sheet:
         return axes
 
     def _close(self, height: float, x: Scale, middle: float) -> None:
-        self.top += height + (18 if x.labels else 8)
+        self.top += height + (21 if x.labels else 8)
         if x.title:
-            self.write(middle, self.top + 4, clipped(x.title, 2 * (WIDTH - middle), SMALL), ha="center", color=MUTED)
-            self.top += 14
+            self.write(middle, self.top + 5, clipped(x.title, 2 * (WIDTH - middle), SMALL), ha="center", color=MUTED)
+            self.top += 16
 
     def finished(self) -> Figure:
         wide, tall = WIDTH + 2 * self.margin, self.top + 2 * self.margin

@@ -2,7 +2,8 @@
 
 from npvplan.report.figures import scales
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.palette import INK, MISTAKES, MUTED
+from npvplan.report.figures.marks import bars, dots, trace
+from npvplan.report.figures.palette import INK, MISTAKES, MUTED, OTHERS
 from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
 from npvplan.words import percent
@@ -18,9 +19,9 @@ def targeting(view: View, vendor: str) -> Chart:
         sheet.legend([*keys, Key("as bought", INK, marker="o")])
         y = scales.cash([0, found.saved, *picked], view.currency, "Saved on mistakes")
         axes = sheet.plot(scales.shares(f"Share of {asked} looked up"), y)
-        axes.plot(shares, [point.at_random for point in curve], color=MUTED, ls="--", lw=1.2)
-        axes.plot(shares, picked, color=colour, lw=2)
-        axes.plot(found.share_bought, found.saved, "o", color=INK, ms=6, clip_on=False)
+        trace(axes, shares, [point.at_random for point in curve], MUTED, ls="--", lw=1.2)
+        trace(axes, shares, picked, colour, lw=2)
+        dots(axes, [found.share_bought], [found.saved], INK, 7)
 
     asked = "gaps" if view.result.vendors[vendor].sells == "missing_values" else "records"
     title = (
@@ -33,15 +34,15 @@ def targeting(view: View, vendor: str) -> Chart:
 
 def deciles(view: View, vendor: str) -> Chart:
     found = view.result.targeting[vendor]
-    colour, top = view.colours[found.strategy], found.deciles[0]
+    own, top = view.colours[found.strategy], found.deciles[0]
+    colour = MUTED if own == OTHERS else own  # the shared grey is too like the promise's colour
     promised, realised = [tenth.promised for tenth in found.deciles], [tenth.realised for tenth in found.deciles]
 
     def draw(sheet: Sheet) -> None:
         sheet.legend([Key("promised", MISTAKES), Key("realised", colour)])
         x = scales.named([str(tenth.decile) for tenth in found.deciles], "Tenths of the records, most promising first")
         axes = sheet.plot(x, scales.cash([0, *promised, *realised], view.currency, "Saved for one record"))
-        axes.bar([at - 0.2 for at in range(len(promised))], promised, 0.38, color=MISTAKES)
-        axes.bar([at + 0.2 for at in range(len(realised))], realised, 0.38, color=colour)
+        bars(axes, [(promised, MISTAKES), (realised, colour)], 0.8)
         axes.axhline(0, color=MUTED, lw=0.6)
 
     came = f"saved {view.cash(top.realised)}" if top.realised >= 0 else f"lost {view.cash(-top.realised)}"

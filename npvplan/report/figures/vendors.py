@@ -5,6 +5,7 @@ from dataclasses import replace
 from npvplan.advice.result import VendorAdvice
 from npvplan.report.figures import scales
 from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.marks import trace
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
 from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
@@ -28,7 +29,7 @@ def demand(view: View, name: str) -> Chart | None:
         left = max(above.widest, below.widest, x.widest / 2) + 6
         bare = replace(x, title="")
         for axes, values in ((sheet.plot(bare, above, 90, left), gains), (sheet.plot(x, below, 50, left), units)):
-            axes.plot(prices, values, "o-", color=DATA, ms=3, clip_on=False)
+            trace(axes, prices, values, DATA, marker="o", ms=4, clip_on=False)
             for key, price in marks.items():
                 axes.axvline(price, color=key.colour, ls=key.line, lw=1.2, clip_on=False)
 
@@ -72,7 +73,7 @@ def matches(view: View, name: str) -> Chart | None:
 
     def draw(sheet: Sheet) -> None:
         axes = sheet.plot(scales.named(list(rates)), scales.shares("Records found"), 110)
-        axes.plot(list(rates.values()), "o-", color=MODEL, ms=3 * (len(rates) < 40), clip_on=False)
+        trace(axes, range(len(rates)), list(rates.values()), MODEL, marker="o", ms=4 * (len(rates) < 40), clip_on=False)
 
     worst = min(rates, key=rates.__getitem__)
     title = f"The match rate of {name} runs from {percent(rates[worst])}, in {worst}, to {percent(max(rates.values()))}"

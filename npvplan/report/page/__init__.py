@@ -1,9 +1,10 @@
 """The report, the printable briefs and a notebook's view of a plan, as HTML. Only the report loads matplotlib."""
 
+import re
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from npvplan.advice.result import Result, Setting, StrategyResult, Verdict
 from npvplan.report.brief import Section
@@ -55,4 +56,16 @@ def _templates() -> Environment:
         loader=PackageLoader("npvplan.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.filters["svg"] = lambda chart: Markup(chart.svg())
+    templates.filters |= {"prose": _prose, "cell": _cell}
     return templates
+
+
+def _prose(text: str) -> Markup:
+    """A `key` of the scenario is set as code, and a minus sign stays on the line of its amount."""
+    coded = re.sub(r"`([\w.-]+)`", r"<code>\1</code>", str(escape(text)))
+    return Markup(re.sub(r"(?<!\S)-[^\w\s&<]?\d[\w,.]*", r'<span class="whole">\g<0></span>', coded))
+
+
+def _cell(text: str) -> Markup:
+    """A long name breaks before a plus or a colon, or after a dot."""
+    return Markup(re.sub(r"(?<=\w)(?=[+:][^\W\d])|(?<=[a-z]\.)(?=[a-z])", "<wbr>", _prose(text)))

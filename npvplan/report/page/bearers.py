@@ -21,8 +21,9 @@ def _limits(view: Material) -> Iterator[tuple[Tag, str]]:
     result, setting = view.result, view.result.setting
     if (factor := result.cost_factor) and factor.macro is not None:
         micro = "undefined" if factor.micro is None else figure(factor.micro)
-        text = f"A miss costs {figure(factor.macro)} times a false alarm in total (macro)."
-        yield Tag("Cost factor"), f"{text} The mean of each record's own ratio (micro) is {micro}."
+        differs = f"That is in total (macro); the mean of each record's own ratio (micro) is {micro}."
+        text = "That holds in total (macro) and on average (micro)." if micro == figure(factor.macro) else differs
+        yield Tag("Cost factor"), f"A miss costs {figure(factor.macro)} times a false alarm. {text}"
     for floor in result.floors:
         yield Tag(f"{floor.floor.capitalize()} floor"), f"At least {percent(floor.level)}. {_price_of(view, floor)}"
     if setting.capacity is not None:
@@ -57,7 +58,7 @@ def _groups(view: Material, column: str) -> Table:
 
 def _cells(view: Material, before: Group, after: Group, changes: bool) -> dict[str, str]:
     both = [before, after] if changes else [after]
-    cells = {"Records": [f"{after.records:,.0f}"], "Cost of mistakes": [view.short(g.misprediction) for g in both]}
+    cells = {"Records": [f"{after.records:,.0f}"], "Cost of mistakes": [view.cash(g.misprediction) for g in both]}
     if after.mistakes is not None:
         cells["Mistakes"] = [f"{group.mistakes:,.0f}" for group in both]
     if view.result.setting.form == "two_classes":

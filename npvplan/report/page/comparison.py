@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from npvplan.advice.result import Setting, StrategyResult, Verdict
+from npvplan.report.cells import chance, irr
 from npvplan.report.page.blocks import Row, Table, Tag
 from npvplan.report.shortlist import landmarks, shortlist
 from npvplan.words import count, money, percent
@@ -30,9 +31,12 @@ class Comparison:
             "IRR a year",
             "Payback within",
         ]
+        chosen = [line for line in lines if line.id == self.verdict.choice]
+        is_outrun = any(line.p_best > choice.p_best for choice in chosen for line in lines)
         notes = [
             f"{len(lines)} of {of:,} strategies." if of > len(lines) else "",
             f"Gain, IRR and payback are against {self.setting.baseline}.",
+            "The choice need not be the likeliest to be lowest: what it pays for must be proven." * is_outrun,
             "Strategies that act and pay alike count once in the chance.",
             *(f"{line.id} has {line.irr_note}." for line in lines if _has_several_rates(line)),
         ]
@@ -54,7 +58,7 @@ class Comparison:
     def row(self, line: StrategyResult, cells: list[str]) -> Row:
         chosen = line.id == self.verdict.choice
         tags = [Tag("choice", "good")] * chosen + [Tag("baseline")] * (line.id == self.setting.baseline)
-        tags += [Tag("lowest on paper")] * (line.id == self.verdict.lowest and not chosen)
+        tags += [Tag("cheaper, unproven")] * (line.id == self.verdict.lowest and not chosen)
         tags += [Tag(line.excluded, "warn")] if line.excluded else []
         return Row(line.id, cells, tags, self.colours.get(line.id, ""), chosen)
 
@@ -62,11 +66,11 @@ class Comparison:
         return money(amount, self.setting.currency, short)
 
     def _gain_cells(self, line: StrategyResult) -> list[str]:
-        odds = _chance(line.p_best) if line.eligible else "not eligible"
+        odds = chance(line.p_best) if line.eligible else "not eligible"
         if line.id == self.setting.baseline:
             return ["", "", odds, "", ""]
         interval = " to ".join(self._cash(end, short=True) for end in line.interval)
-        return [self._cash(line.gain), interval, odds, _irr(line), self._payback(line)]
+        return [self._cash(line.gain), interval, odds, _irr(line, self.setting.discount), self._payback(line)]
 
     def _mistake_cells(self, line: StrategyResult) -> list[str]:
         cells = [self._cash(part) for part in (line.cost.misprediction, line.cost.data, line.cost.model)]
@@ -86,18 +90,13 @@ def rate(share: float | None, otherwise: str) -> str:
     return otherwise if share is None else percent(share)
 
 
-def _chance(share: float) -> str:
-    """An estimate from draws never warrants 0% or 100%."""
-    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
-
-
 def _has_several_rates(line: StrategyResult) -> bool:
     return (line.irr_note or "").startswith("no single")
 
 
-def _irr(line: StrategyResult) -> str:
-    if line.irr is not None:
-        return "over 1,000%" if line.irr > 10 else percent(line.irr)
+def _irr(line: StrategyResult, discount: float) -> str:
+    if (shown := irr(line, discount)) is not None:
+        return shown if isinstance(shown, str) else percent(shown)
     if _has_several_rates(line):
         return "several"
     return (line.irr_note or "").removeprefix("no IRR: ").removeprefix("it ")

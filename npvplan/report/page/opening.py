@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from npvplan.advice.result import VendorAdvice
+from npvplan.report.figures.sensitivity import by_swing, flip_point
 from npvplan.report.page.blocks import Block, Card, Cards, Items, Tag, Text, Tone
 from npvplan.report.page.material import Material
 from npvplan.report.page.roadmap import turns
+from npvplan.report.page.vendors import safe_basis
 from npvplan.report.story import Story
 from npvplan.words import count, joined
 
@@ -37,14 +39,14 @@ def _spend(view: Material) -> Card:
         return Card("To pay", "Nothing", "for data or models")
     named = joined(f"{view.short(size)} for {what}" for size, what in parts) if parts[1:] else f"for {parts[0][1]}"
     counted = "the cost" if view.choice is view.baseline else "the gain"
-    return Card("To pay", view.cash(cost.data + cost.model), f"{named}, already counted in {counted}")
+    return Card("To pay", view.cash(cost.paid), f"{named}, already counted in {counted}")
 
 
 def _price(view: Material, name: str, vendor: VendorAdvice) -> Card:
     quote = f"the quote is {view.cash(vendor.quoted)}"
     if vendor.safe_price is None:
         return Card(f"Price for {name}", "As quoted", f"{quote} a {vendor.unit}")
-    return Card(f"Safe price for {name}", view.limit(vendor.safe_price), f"for each {vendor.unit}; {quote}")
+    return Card(f"Safe price for {name}", view.limit(vendor.safe_price), f"{safe_basis(vendor)}; {quote}")
 
 
 def _sureness(view: Material) -> Card:
@@ -58,7 +60,9 @@ def _points(view: Material, story: Story) -> Iterator[tuple[Tag, str]]:
     result = view.result
     yield from ((Tag("Price"), text) for text in story.prices)
     yield Tag("How sure"), " ".join(filter(None, [story.sureness, story.lowest]))
-    passed = [f"{name}: {vendor.advice}" for name, vendor in result.vendors.items() if not vendor.chosen]
+    if flips := [f"{b.key} is {point}" for b in by_swing(result) if (point := flip_point(b, view.currency))]:
+        yield Tag("Depends on", "warn"), f"Within your own ranges, the choice changes if {_some(flips, 'or')}."
+    passed = [f"{name}: {vendor.advice}" for name, vendor in view.vendors.items() if not vendor.chosen]
     more = [f"See below for {count(len(passed) - _MOST_NAMED, 'more vendor')}."] * (len(passed) > _MOST_NAMED)
     yield from (
         (Tag("" if place else "Not buying now"), text) for place, text in enumerate(passed[:_MOST_NAMED] + more)
@@ -67,10 +71,13 @@ def _points(view: Material, story: Story) -> Iterator[tuple[Tag, str]]:
         last = result.roadmap.steps[-1]
         yield (
             Tag("Later"),
-            f"The roadmap moves to {last.strategy} by {result.setting.periods[last.period]}, "
-            f"which saves a further {view.cash(result.roadmap.gain_over_choice)}.",
+            f"The roadmap reaches {last.strategy} by {result.setting.periods[last.period]}, "
+            f"and saves a further {view.cash(result.roadmap.gain_over_choice)}.",
         )
     if alarms := [finding for finding in result.audit if finding.alarm]:
         subjects = list(dict.fromkeys(finding.subject for finding in alarms))
-        about = joined(subjects[:_MOST_NAMED] + ["others"] * (len(subjects) > _MOST_NAMED))
-        yield Tag("Check first", "warn"), f"The audit has {count(len(alarms), 'warning')}, about {about}."
+        yield Tag("Check first", "warn"), f"The audit has {count(len(alarms), 'warning')}, about {_some(subjects)}."
+
+
+def _some(parts: list[str], word: str = "and") -> str:
+    return joined(parts[:_MOST_NAMED] + ["others"] * (len(parts) > _MOST_NAMED), word)

@@ -35,9 +35,11 @@ def _key(view: Material) -> Table:
 
 def models(view: Material) -> list[Block]:
     found = {name: model for name, model in view.result.models.items() if name != view.baseline.model}
-    ranked = sorted(found, key=lambda name: view.result.strategy(found[name].best).npv_cost)
+    ranked = sorted(
+        found, key=lambda name: (name != view.choice.model, view.result.strategy(found[name].best).npv_cost)
+    )
     rows = [_model_row(view, name, found[name]) for name in ranked]
-    headers = ["Model", "Your estimate of the build", "Most to spend on it", "Best used as", "Against"]
+    headers = ["Model", "Your estimate of the build", "Most to spend on it", "Best use on paper", "Against"]
     unproven = [name for name in ranked if found[name].max_budget and name != view.choice.model]
     note = "The most to spend is a break-even on paper, with running costs already counted."
     note += f" The verdict does not take up {joined(unproven[:5], 'or')}." * bool(unproven)
@@ -52,5 +54,6 @@ def _model_row(view: Material, name: str, model: ModelAdvice) -> Row:
     most = view.limit(model.max_budget) if model.max_budget is not None else "not worth it, even free"
     if model.max_budget is None and (model.against is None or not view.result.strategy(model.best).eligible):
         most = "not eligible" if model.against else "no eligible rival"
-    cells = [view.cash(model.build), most, model.best, model.against or ""]
+    excluded = view.result.strategy(model.best).excluded
+    cells = [view.cash(model.build), most, model.best + f" ({excluded})" * bool(excluded), model.against or ""]
     return Row(name, cells, colour=view.colours.get(name, ""), chosen=name == view.choice.model)

@@ -6,7 +6,7 @@ from itertools import groupby
 from npvplan.advice.result import FrontierPoint, Result
 from npvplan.report.page.blocks import Block, Card, Cards, Items, Row, Table, Tag, Text, pairs
 from npvplan.report.page.material import Material
-from npvplan.words import count, sentence
+from npvplan.words import count, joined, sentence
 
 
 def turns(result: Result) -> bool:
@@ -39,7 +39,8 @@ def _cards(view: Material) -> Iterator[Card]:
     result = view.result
     yield Card("The roadmap gains", view.cash(result.roadmap.gain), f"over keeping {view.baseline.id}")
     if turns(result):
-        yield Card("Of which, by moving on", view.cash(result.roadmap.gain_over_choice), f"from {view.choice.id}")
+        further = view.cash(result.roadmap.gain_over_choice)
+        yield Card("Of which, from its steps", further, f"over taking {view.choice.id} from the start")
     if (waiting := result.waiting).cost is not None:
         note = "before any step" if waiting.optimal else "before any step; not proven the least"
         yield Card(f"Waiting {count(waiting.periods, result.setting.period)} costs", view.cash(waiting.cost), note)
@@ -58,4 +59,7 @@ def _frontier(view: Material) -> list[Block]:
 def _plan(view: Material, point: FrontierPoint) -> str:
     periods = view.result.setting.periods
     steps = [step.strategy + f" from {periods[step.period]}" * (step.period > 0) for step in point.steps]
+    used = list(dict.fromkeys(step.strategy for step in point.steps))
+    if len(steps) > len(used) + 1:
+        steps = [f"switching {len(steps) - 1} times between {joined(used)}"]
     return ", then ".join(steps) + " (not proven the best)" * (not point.optimal)

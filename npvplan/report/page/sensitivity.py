@@ -1,7 +1,7 @@
 """The ranges, cost factors and prices at which the answer would be another."""
 
 from npvplan.advice.result import Bound
-from npvplan.report.figures.sensitivity import assumed, by_swing
+from npvplan.report.figures.sensitivity import assumed, by_swing, flip_point
 from npvplan.report.page.blocks import Block, Row, Table, pairs
 from npvplan.report.page.material import Material
 
@@ -21,13 +21,12 @@ def _ranges(view: Material) -> Table | None:
         if not bound.values and len(ranges) > 1:
             cheapest, dearest = view.cash(bound.low), view.cash(bound.high)
             note += f" With all at their cheaper ends it is {cheapest}, and at their dearer {dearest}."
-    note += " Flips are found one range at a time."
+    note += " Flips are found one range at a time, and the choice may change again further out."
     return Table("", headers, [_range(view, bound) for bound in ranges], note, words=["The choice"])
 
 
 def _range(view: Material, bound: Bound) -> Row:
     low, likely, high = (assumed(bound.key, value, view.currency) for value in bound.values or ())
-    flip = "holds"
-    if bound.flips_at is not None:
-        flip = f"turns to {bound.flips_to} at {assumed(bound.key, bound.flips_at, view.currency)}"
+    point = flip_point(bound, view.currency)
+    flip = f"turns to {bound.flips_to} {point}" if point else "holds"
     return Row(bound.key, [likely, f"{low} to {high}", view.cash(bound.low), view.cash(bound.high), flip])

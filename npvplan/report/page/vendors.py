@@ -3,44 +3,57 @@
 from collections.abc import Iterator
 
 from npvplan.advice.result import VendorAdvice
-from npvplan.report.page.blocks import Block, Card, Cards, Part, Row, Table, Tag, Text, pairs
+from npvplan.report.page.blocks import Block, Card, Cards, Fold, Part, Row, Table, Tag, Text, pairs
 from npvplan.report.page.material import Material
-from npvplan.words import figure, percent
+from npvplan.words import count, figure, percent
 
+_MOST_TARGETED = 3
 _SELLS = {"rows": "more records", "features": "more columns", "missing_values": "values for your gaps"}
 
 
 def offers(view: Material) -> list[Block]:
-    vendors = view.result.vendors
-    order = sorted(vendors, key=lambda name: (not vendors[name].chosen, vendors[name].safe_price is None))
     lead = (
         "The safe price is the highest at which the evidence supports buying. "
         "A walk-away price only breaks even on paper, and luck alone can give one."
     )
-    return [Text(lead), *(_offer(view, name, vendors[name]) for name in order)] if vendors else []
+    return [Text(lead), *(_offer(view, *offer) for offer in view.vendors.items())] if view.vendors else []
 
 
 def _offer(view: Material, name: str, vendor: VendorAdvice) -> Part:
     charts = [view.charts.get(f"{kind}:{name}") for kind in ("demand", "amounts", "matches")]
     best = view.result.strategy(vendor.best)
     use = (
-        f"At the quote, its best use is to {best.summary}{f' ({best.excluded})' * bool(best.excluded)}, "
+        f"At the quote, its best use on paper is to {best.summary}{f' ({best.excluded})' * bool(best.excluded)}, "
         f"for a bill of {view.cash(vendor.bill)} in today's money. The best option without it is {vendor.against}."
     )
+    use += f" The verdict is {view.choice.id}." * (view.choice.id not in (vendor.best, vendor.against))
     blocks: list[Block] = [
         Text(vendor.advice, "strong"),
         Cards(list(_prices(view, vendor))),
         Text(use),
         _matches(vendor),
     ]
-    tags = [Tag("buy", "good") if vendor.chosen else Tag("not now"), Tag(f"sells {_SELLS[vendor.sells]}")]
+    tags = [_standing(view, name), Tag(f"sells {_SELLS[vendor.sells]}")]
     return Part(name, [*blocks, *pairs(*charts, _invoice(view, vendor))], tags)
+
+
+def _standing(view: Material, name: str) -> Tag:
+    if view.vendors[name].chosen:
+        return Tag("buy", "good")
+    signings = (event.when for event in view.result.roadmap.events if (event.kind, event.subject) == ("sign", name))
+    return next((Tag(f"the roadmap signs {when}") for when in signings), Tag("not now"))
+
+
+def safe_basis(vendor: VendorAdvice) -> str:
+    """A safe price can lie above the price at which buying for all breaks even."""
+    is_targeted = vendor.targeted_walk_away is not None and (vendor.safe_price or 0) > (vendor.walk_away or 0)
+    return f"a {vendor.unit}" + ", buying only where it pays" * is_targeted
 
 
 def _prices(view: Material, vendor: VendorAdvice) -> Iterator[Card]:
     unit, is_proven = f"a {vendor.unit}", vendor.safe_price is not None or vendor.chosen
     if vendor.safe_price is not None:
-        yield Card("Safe price", view.limit(vendor.safe_price), unit, "good" if vendor.chosen else "warn")
+        yield Card("Safe price", view.limit(vendor.safe_price), safe_basis(vendor), "good" if vendor.chosen else "warn")
     else:
         yield Card("Safe price", "As quoted" if vendor.chosen else "None", "", "good" if vendor.chosen else "warn")
     fees = vendor.all_in is not None and view.cash(vendor.all_in) != view.cash(vendor.quoted)
@@ -91,8 +104,8 @@ def _invoice(view: Material, vendor: VendorAdvice) -> Table:
 
 def targeting(view: Material) -> list[Block]:
     result, parts = view.result, []
-    for name, found in result.targeting.items():
-        vendor = result.vendors[name]
+    for name in filter(result.targeting.__contains__, view.vendors):
+        vendor, found = result.vendors[name], result.targeting[name]
         luck = " No price is safe for this vendor, so do not act on these figures alone."
         text = f"Under {found.strategy}." + luck * (vendor.safe_price is None and not vendor.chosen)
         parts.append(Part(name, [Text(text), *pairs(view.charts[f"targeting:{name}"], view.charts[f"deciles:{name}"])]))
@@ -100,4 +113,5 @@ def targeting(view: Material) -> list[Block]:
         "A look-up pays only where it could change the decision. Before each batch, we estimate that gain "
         "for every record, and buy where it is likely to cover the price."
     )
-    return [Text(lead), *parts] if parts else []
+    shown, rest = parts[:_MOST_TARGETED], parts[_MOST_TARGETED:]
+    return [Text(lead), *shown, Fold(count(len(rest), "more vendor"), rest) if rest else None] if parts else []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from npvplan.advice.result import Result, StrategyResult
+from npvplan.report.cells import irr
 from npvplan.report.workbook.assumptions import rate, rate_notice, unit
 from npvplan.report.workbook.cash import Flows
 from npvplan.report.workbook.sheets import Cell, Column, Fixed, Live, Sheet
@@ -29,7 +30,8 @@ def write(sheet: Sheet, result: Result, flows: Flows) -> Places:
     for number, line in enumerate(result.strategies, 1):
         values = _live(sheet.row, line, flows, baseline) if line.id in flows.numbers else _fixed(line)
         check = Live(f"=ROUND(F{sheet.row}-H{sheet.row},2)", 0) if line.id in flows.numbers else None
-        cells = [number, line.id, *values, line.npv_cost, *line.interval, line.p_best, _irr(line), line.payback, check]
+        returns = [irr(line, setting.discount), line.payback]
+        cells = [number, line.id, *values, line.npv_cost, *line.interval, line.p_best, *returns, check]
         sheet.line(columns, [*cells, _remark(line, result, flows)], bold=line.id == result.verdict.choice)
         npv[line.id], gain[line.id] = Live(f"={sheet.cell('F')}", line.npv_cost), Live(f"={sheet.cell('G')}", line.gain)
     return Places(npv, gain, sheet.span("N", first))
@@ -66,10 +68,6 @@ def _live(row: int, line: StrategyResult, flows: Flows, baseline: int) -> list[C
 
 def _fixed(line: StrategyResult) -> list[Cell]:
     return [Fixed(value) for value in (*_parts(line), line.npv_cost, line.gain)]
-
-
-def _irr(line: StrategyResult) -> Cell:
-    return "over 10,000%" if line.irr is not None and line.irr > 100 else line.irr
 
 
 def _remark(line: StrategyResult, result: Result, flows: Flows) -> str:

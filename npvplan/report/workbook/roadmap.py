@@ -57,6 +57,6 @@ def _years(sheet: Sheet, roadmap: Roadmap, first: int, last: int) -> None:
     sheet.section("Spend by plan year, undiscounted")
     sheet.headings(_YEARS)
     for year in roadmap.years:
-        spend = Live(f"=B{sheet.row}+C{sheet.row}", year.data + year.model)
+        spend = Live(f"=B{sheet.row}+C{sheet.row}", year.total)
         parts = Live(summed("G", "H"), year.data), Live(summed("I", "J"), year.model)
         sheet.line(_YEARS, [year.year + 1, *parts, spend, "none" if year.budget is None else year.budget])

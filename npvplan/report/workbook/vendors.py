@@ -1,6 +1,7 @@
 """What to pay each vendor, and the first bill."""
 
 from npvplan.advice.result import Result, VendorAdvice
+from npvplan.report.cells import no_limit
 from npvplan.report.workbook.assumptions import rate_notice, unit
 from npvplan.report.workbook.sheets import Cell, Column, Live, Sheet
 
@@ -33,8 +34,7 @@ def write(sheet: Sheet, result: Result) -> None:
     sheet.headings(_PRICES)
     for name, vendor in result.vendors.items():
         limits = (vendor.safe_price, vendor.walk_away, vendor.targeted_walk_away)
-        lacking = "n/a" if vendor.chosen else "none"  # a chosen vendor's included units may cover the volume
-        prices: list[Cell] = [lacking if price is None else price for price in limits]
+        prices: list[Cell] = [no_limit(vendor) if price is None else price for price in limits]
         rest: list[Cell] = [vendor.worth, vendor.bill, vendor.unit, vendor.best, vendor.against]
         sheet.line(_PRICES, [name, vendor.match_rate, vendor.quoted, *prices, *rest], bold=vendor.chosen)
     for name, vendor in result.vendors.items():

@@ -6,7 +6,9 @@ from typing import Literal
 
 from npvplan.report.workshop.controls import Control, Panel, Value
 from npvplan.report.workshop.room import Case
-from npvplan.words import money
+from npvplan.words import at_most, money
+
+_SAFE_PRICE = "Safe price of "
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,17 @@ def _choice(case: Case) -> str:
 def _figures(case: Case) -> dict[str, float | None]:
     choice = next(line for line in case.strategies if line.id == case.verdict.choice)
     figures = {"NPV of its costs": choice.npv_cost, "Its gain": choice.gain, "Gain of the roadmap": case.roadmap.gain}
-    return {**figures, **{f"Safe price of {name}": vendor.safe_price for name, vendor in case.vendors.items()}}
+    return {**figures, **{_SAFE_PRICE + name: vendor.safe_price for name, vendor in case.vendors.items()}}
 
 
 def _in_money(
     name: str, before: Mapping[str, float | None], after: Mapping[str, float | None], currency: str
 ) -> Difference:
+    spell = at_most if name.startswith(_SAFE_PRICE) else money
+
     def spelt(figures: Mapping[str, float | None]) -> str:
         amount = figures.get(name)
-        return money(amount, currency) if amount is not None else "none" if name in figures else "off"
+        return spell(amount, currency) if amount is not None else "none" if name in figures else "off"
 
     old, new = before.get(name), after.get(name)
     if old is None or new is None or spelt(before) == spelt(after):

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from npvplan.advice.result import StrategyResult, VendorAdvice
-from npvplan.report.story import Story, dated_steps
+from npvplan.report.cells import chance, no_limit
+from npvplan.report.story import Story, dated_steps, span
 from npvplan.report.workshop import pinning
 from npvplan.report.workshop.controls import Panel
 from npvplan.report.workshop.room import Case
-from npvplan.words import count, money
+from npvplan.words import at_most, money
 
 _FIRST_SHOWN = 4
 _MOST_LISTED = 200
@@ -51,11 +52,10 @@ class View:
         return money(amount, self.case.setting.currency)
 
     def limit(self, vendor: VendorAdvice, price: float | None) -> str:
-        """A chosen vendor has no limit where its included units cover the volume, which "none" would belie."""
-        return self.money(price) if price is not None else "n/a" if vendor.chosen else "none"
+        return no_limit(vendor) if price is None else at_most(price, self.case.setting.currency)
 
     def chance(self, line: StrategyResult) -> str:
-        return f"{line.p_best:.0%}" if line.eligible else ""
+        return chance(line.p_best) if line.eligible else ""
 
     @cached_property
     def story(self) -> Story:
@@ -122,4 +122,4 @@ class View:
         roadmap, setting = self.case.roadmap, self.case.setting
         basis = "" if setting.projected else ", at each strategy's mean cost per record"
         change = f"Saves {self.money(roadmap.gain)}" if roadmap.gain >= 0 else f"Costs {self.money(-roadmap.gain)} more"
-        return f"{change} over {count(len(setting.periods), setting.period)}{basis}."
+        return f"{change} over {span(setting)}{basis}."
