@@ -5,6 +5,7 @@ import numpy as np
 from npvplan.advice.audit import matching
 from npvplan.advice.prices import Haggle
 from npvplan.advice.result import Invoice, InvoiceLine, VendorAdvice
+from npvplan.advice.standing import Standing
 from npvplan.ledger.book import Ledger
 from npvplan.scenario import Strategy
 from npvplan.words import at_most, money
@@ -52,8 +53,10 @@ def advice(haggle: Haggle) -> str:
         return f"Safe to buy at up to {at_most(haggle.safe_price, currency)} a {unit}{how}; {quote}.{caution}"
     if name in haggle.free.choice.vendors:
         worth = at_most(haggle.worth, currency)
-        fits = any(map(haggle.at(0.0).affords, haggle.hopefuls)) or not haggle.hopefuls
-        cause = "not enough for the fixed fees" if fits else "its fixed fees do not fit the budget from the start"
+        if name in Standing(haggle.at(0.0).ledger, budget=None).choice.vendors:
+            cause = "its fixed fees do not fit the budget from the start"
+        else:
+            cause = "not provably by more than its fixed fees" if haggle.hopefuls else "not enough for the fixed fees"
         return f"No unit price is safe: the data helps, but {cause}. It is worth {worth} in all."
     return f"No evidence of value, even for free; {quote} a {unit}."
 

@@ -29,15 +29,16 @@ def verdict(standing: Standing, flaws: list[Flaw]) -> Verdict:
     gain = standing.npv(standing.baseline) - standing.npv(choice)
     half_width = standing.chance.half_width(choice, standing.baseline)
     runner_up = next((other for other in standing.distinct if not standing.same(other, choice)), None)
+    more = max((doubt.more_data for doubt in doubts if doubt.more_data), key=lambda more: more.batches, default=None)
     return Verdict(
         choice=choice.id,
         call="close" if doubts else "clear",
-        reason=" ".join(doubt.text for doubt in doubts[:3]) or judge.grounds(),
+        reason=" ".join([*(doubt.text for doubt in doubts[:3]), *judge.remedy(more)]) or judge.grounds(),
         gain=gain,
         interval=(gain - half_width, gain + half_width),
         runner_up=runner_up.id if runner_up else None,
         lowest=standing.lowest.id,
-        more_data=next((doubt.more_data for doubt in doubts if doubt.more_data), None),
+        more_data=more,
     )
 
 
@@ -99,10 +100,9 @@ class _Judge:
         )
         text = f"The option {other.id} {looks}; it could be up to {self.money(reach[other])} cheaper."
         if times > _HOPELESS:
-            yield Doubt(f"{text} Over {_HOPELESS} times the trial data would be needed to settle it.")
+            yield Doubt(f"{text} Over {_HOPELESS} times the trial data would be needed to settle that.")
         else:
-            more = self._more(max(math.ceil((times - 1) * len(standing.chance.batches)), 1))
-            yield Doubt(f"{text} About {self._in_words(more)} of trial data would settle it.", more)
+            yield Doubt(text, self._more(max(math.ceil((times - 1) * len(standing.chance.batches)), 1)))
 
     def _data_needed(self, other: Strategy) -> float:
         """The multiple of the data at which, if the means hold, the other is ruled out or proven."""
@@ -120,9 +120,11 @@ class _Judge:
         records = len(self.standing.ledger.board.history.scored_weight) / len(self.standing.chance.batches)
         return MoreData(batches, round(batches * records))
 
-    def _in_words(self, more: MoreData) -> str:
-        period = self.standing.ledger.scenario.data.period
-        return f"{count(more.batches, f'more {period}')} ({count(more.records, 'record')})"
+    def remedy(self, more: MoreData | None) -> list[str]:
+        if more is None:
+            return []
+        batches = count(more.batches, f"more {self.standing.ledger.scenario.data.period}")
+        return [f"About {batches} of trial data ({count(more.records, 'record')}) would settle it."]
 
     def _late_turn(self) -> Iterator[Doubt]:
         """Prices the plan again as if every record went as those of the latest third did."""
@@ -139,12 +141,9 @@ class _Judge:
                 stretch
             )
             if lead > standing.tie(standing.npv(other)) + (0 if other in rivals.values() else proof):
-                more, period = self._more(late), standing.ledger.scenario.data.period
-                yield Doubt(
-                    f"The latest third of the history ({count(late, period)}) contradicts it: there, {other.id} was "
-                    f"cheaper. About {self._in_words(more)} would show whether that lasts.",
-                    more,
-                )
+                span = count(late, standing.ledger.scenario.data.period)
+                text = f"The latest third of the history ({span}) contradicts it: there, {other.id} was cheaper."
+                yield Doubt(text, self._more(late))
                 return
 
     def grounds(self) -> str:

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
@@ -103,12 +104,14 @@ class Cores:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._closed)
 
-    def _start(self) -> tuple[Any, "Future[None]"]:
+    def _start(self) -> tuple[Any, Future[None]]:
         # The pool replaces a process that has grown large or sat idle. That loses nothing, so it needs no warning.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
         pool = ProcessPoolExecutor(1, timeout=30, env=_ONE_THREAD)
         self._pools.append(pool)
-        if hasattr(signal, "pthread_sigmask"):  # the process inherits this, so Ctrl-C reaches us alone, and we stop it
+        if hasattr(signal, "pthread_sigmask"):
+            # The process inherits the mask, so Ctrl-C reaches us alone, and we stop it. Starting a tracker lifts it.
+            resource_tracker.ensure_running()
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         return pool, pool.submit(_ready)
 
