@@ -28,7 +28,7 @@ costs:
 baseline: today
 models:
   today: {learner: tree, cost_sensitive: none}
-  boosted: {learner: boosting, build: {low: 10000, likely: 20000, high: 60000}, running: 500}
+  boosted: {learner: boosting, build: {low: 6000, likely: 12000, high: 40000}, running: 500}
 
 vendors:
   weather:                  # the airport's report, as known two hours before departure
