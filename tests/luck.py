@@ -7,10 +7,10 @@ import pandas as pd
 from worlds import npvs, plan
 
 KINDS = ("plain", "shocks by day", "shocks by month", "heavy-tailed costs", "rare positives")
-USEFUL = 0.9  # the weight of the useful column, at which it saves about a tenth of the cost of mistakes
+STRONG, TENTH = 0.9, 0.66  # weights of the useful column; at the second it saves a tenth of the cost of plain worlds
 
 
-def lucky_world(kind, seed, each=1000, useful=False):
+def lucky_world(kind, seed, each=1000, useful=False, weight=STRONG):
     """Eight monthly batches, two models (one costs a little), and noise from three vendors, almost free.
 
     With shocks, the odds and one vendor's noise move together by day or by month, but independently of each other.
@@ -18,7 +18,7 @@ def lucky_world(kind, seed, each=1000, useful=False):
     chance, count = np.random.default_rng([seed, KINDS.index(kind)]), 8 * each
     month, day = np.repeat(np.arange(8), each), chance.integers(28, size=count)
     x, z, signal, *noise = chance.normal(size=(6, count))
-    odds = (-4.8 if kind == "rare positives" else -1.7) + x + 0.5 * z + USEFUL * signal
+    odds = (-4.8 if kind == "rare positives" else -1.7) + x + 0.5 * z + weight * signal
     if kind.startswith("shocks"):
         clump = month if kind == "shocks by month" else month * 28 + day
         odds += 0.6 * chance.normal(size=8 * 28)[clump]
@@ -52,8 +52,8 @@ class Outcome:
     alarms: int
 
 
-def outcome(kind, seed, each=1000, useful=False):
-    found = plan(lucky_world(kind, seed, each, useful))
+def outcome(kind, seed, each=1000, useful=False, weight=STRONG):
+    found = plan(lucky_world(kind, seed, each, useful, weight))
     name = "today-retuned+useful" if useful else "today-retuned"
     line = next(line for line in found.advisor.strategies if line.id == name)
     steps = " ".join(step.strategy for step in found.advisor.roadmap.steps)

@@ -18,7 +18,7 @@ def test_noise_is_often_lowest_and_seldom_chosen():
 
 
 def test_a_useful_vendor_is_found_and_noise_does_not_ride_along():
-    outcomes = [luck.outcome("plain", seed, useful=True) for seed in range(10)]
+    outcomes = [luck.outcome("plain", seed, useful=True, weight=luck.TENTH) for seed in range(10)]
     assert luck.share(outcomes, "choice", "useful") >= 0.9
     assert luck.share(outcomes, "choice", "noise") <= 0.1
     assert luck.coverage(outcomes) >= 0.8

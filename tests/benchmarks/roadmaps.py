@@ -39,7 +39,7 @@ def quotes(seed, *keys):
     return {f"vendors.v{n}.price": quote() for n in range(8)}
 
 
-def main(patience=30):
+def main(patience=20):
     found, rows = npvplan.plan(scenario(), cache=False), []
     contract = ("each", "setup", "minimum", "term", "exit", "lead_time")
     for terms, keys in (("unit price, setup", contract[:2]), ("and minimum, term, exit, lead time", contract), ("and licence, rises", (*contract, "licence", "rises"))):

@@ -11,7 +11,16 @@ sys.path.append(str(Path(__file__).parents[1]))
 import luck
 
 
+def power(worlds):
+    found = Parallel(n_jobs=-1)(
+        delayed(luck.outcome)("plain", seed, useful=True, weight=luck.TENTH) for seed in range(worlds)
+    )
+    shares = np.mean([world.saved for world in found]), luck.share(found, "choice", "useful")
+    show(f"A gain of a tenth, in {worlds} plain worlds", ["true gain", "found"], [[f"{share:.1%}" for share in shares]])
+
+
 def main(worlds=200):
+    power(worlds)
     rows = []
     with Parallel(n_jobs=-1) as parallel:
         for kind in luck.KINDS:
