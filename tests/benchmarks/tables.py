@@ -62,7 +62,9 @@ def tuning_tables():
     yield _table("doctor visits", visits, visits["mdu"] > 3, known, ["ndisease", "physlim", "health"], 2)
     sounds, stones = _keel("phoneme"), _r("ggplot2/diamonds")
     yield _table("phoneme", sounds, sounds["y"] == 1, None, ["x3", "x4"], 2)
-    yield _table("diamonds", stones, stones["price"] > 5000, ["carat", "cut", "depth", "table"], ["clarity", "color"], 2)
+    yield _table(
+        "diamonds", stones, stones["price"] > 5000, ["carat", "cut", "depth", "table"], ["clarity", "color"], 2
+    )
 
 
 def held_out_tables():

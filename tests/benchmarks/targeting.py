@@ -108,7 +108,15 @@ def main():
         for table in tables:
             earned, speed = earnings(table)
             total += earned
-            rows.append([table.name, *earned.tolist(), earned[0] / earned[1], f"{speed:.0f}x", f"{promise_for_noise(table):.2%}"])
+            rows.append(
+                [
+                    table.name,
+                    *earned.tolist(),
+                    earned[0] / earned[1] if earned[1] > 0 else "n/a",
+                    f"{speed:.0f}x",
+                    f"{promise_for_noise(table):.2%}",
+                ]
+            )
         rows.append([f"**{title}, summed**", *total.tolist(), total[0] / total[1], "", ""])
     headers = ["table", "targeted", "5 donors", "32 donors", "nearest the threshold", "targeted / 5 donors"]
     show("Targeting", [*headers, "speed over 32 donors", "promise for noise"], rows)
