@@ -68,7 +68,7 @@ class TradeOff:
     @classmethod
     def of(cls, score: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "TradeOff":
         order = np.argsort(-score)
-        score = score[order]
+        score = score[order].astype(float)
         last = np.flatnonzero(np.append(score[1:] < score[:-1], True))
         flags, caught = np.cumsum(weight[order])[last], np.cumsum((weight * outcome)[order])[last]
         cut_off = np.append((score[last[:-1]] + score[last[1:]]) / 2, -np.inf)

@@ -50,7 +50,7 @@ def read_clocks(clocks: pa.DictionaryArray) -> Clocks:
     offset, known = _offsets(parts)
     given = mask(pc.not_equal(clocks.dictionary, ""))
     since = (seconds * 10**6 + micros).astype("timedelta64[us]")
-    since[given & ~(valid & known)] = np.timedelta64("NaT")
+    since[given & ~(valid & known)] = np.timedelta64("NaT", "us")
     at = clocks.indices.to_numpy()
     return Clocks(given[at], since[at], offset[at])
 
