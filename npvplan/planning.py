@@ -102,7 +102,9 @@ class Plan:
     @property
     def story(self) -> Story:
         """The verdict in plain sentences."""
-        return Story.of(self.advisor.setting, self.verdict, self.advisor.strategies, self.advisor.vendors)
+        return Story.of(
+            self.advisor.setting, self.verdict, self.advisor.strategies, self.advisor.vendors_without_curves
+        )
 
     @property
     def provenance(self) -> Provenance:

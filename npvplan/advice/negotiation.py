@@ -57,9 +57,9 @@ def haggle_with(advisor: Advisor, vendor: str) -> Haggle:
 
 def brief(advisor: Advisor, vendor: str, replay: Replayer) -> Brief:
     haggle, standing, scenario = haggle_with(advisor, vendor), advisor.standing, advisor.board.scenario
-    gain = standing.npv(haggle.against) - standing.npv(haggle.best)
-    half_width = standing.chance.half_width(haggle.best, haggle.against)
-    worths = {name: _cheapest(haggle, haggle.quote) - _cheapest(haggle, price) for name, price in _concessions(haggle)}
+    gain, interval = standing.gain(haggle.best, haggle.against)
+    quoted = _cheapest(haggle, haggle.quote)
+    worths = {name: quoted - _cheapest(haggle, price) for name, price in _concessions(haggle)}
     return Brief(
         title=scenario.title,
         currency=scenario.currency,
@@ -67,7 +67,7 @@ def brief(advisor: Advisor, vendor: str, replay: Replayer) -> Brief:
         vendor=advisor.vendor(vendor),
         best=naming.summary(standing.ledger, haggle.best),
         gain=gain,
-        interval=(gain - half_width, gain + half_width),
+        interval=interval,
         alternative=naming.summary(standing.ledger, haggle.against),
         alternative_cost=standing.npv(haggle.against),
         break_even_discount=_break_even_discount(haggle),

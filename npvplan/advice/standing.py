@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from npvplan.advice.chance import Chance
+from npvplan.advice.result import Interval
 from npvplan.advice.support import Contest, Field
 from npvplan.ledger import records
 from npvplan.ledger.book import Ledger
@@ -129,8 +130,10 @@ class Standing:
         """What the strategy has to beat, for each of its vendors and for its model (None)."""
         return {what: self.strategies[rival[0]] for what, rival in self.contest.rivals(strategy) if rival[0] >= 0}
 
-    def beats(self, strategy: Strategy, rival: Strategy) -> bool:
-        return bool(self.contest.beats(strategy, np.array([self.field.place[rival]]))[0])
+    def gain(self, strategy: Strategy, over: Strategy) -> tuple[float, Interval]:
+        """What a strategy saves against another, with its 90% interval."""
+        gain, half_width = self.npv(over) - self.npv(strategy), self.chance.half_width(strategy, over)
+        return gain, (gain - half_width, gain + half_width)
 
     def against(self, vendor: str) -> Strategy:
         """The best alternative to a vendor."""

@@ -31,8 +31,7 @@ def is_feasible(standing: Standing, strategy: Strategy) -> bool:
 def _line(standing: Standing, strategy: Strategy, p_best: float) -> StrategyResult:
     ledger = standing.ledger
     account, clock = ledger.account(strategy), ledger.horizon.clock
-    gain = ledger.baseline.npv_cost - account.npv_cost
-    half_width = standing.chance.half_width(strategy, standing.baseline)
+    gain, interval = standing.gain(strategy, standing.baseline)
     saved = ledger.baseline.cash - account.cash
     irr, irr_note = returns.irr(saved, clock)
     confusion = records.confusion(ledger, strategy) if ledger.scenario.costs.form == "two_classes" else None
@@ -47,7 +46,7 @@ def _line(standing: Standing, strategy: Strategy, p_best: float) -> StrategyResu
         npv_cost=account.npv_cost,
         cost=CostSplit(clock.present(account.mistakes), clock.present(account.data), account.model_cost),
         gain=gain,
-        interval=(gain - half_width, gain + half_width),
+        interval=interval,
         p_best=p_best,
         feasible=is_feasible(standing, strategy),
         eligible=not excluded,

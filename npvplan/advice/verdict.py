@@ -26,8 +26,7 @@ class Doubt:
 def verdict(standing: Standing, flaws: list[Flaw]) -> Verdict:
     choice, judge = standing.choice, _Judge(standing)
     doubts = list(judge.doubts(flaws))
-    gain = standing.npv(standing.baseline) - standing.npv(choice)
-    half_width = standing.chance.half_width(choice, standing.baseline)
+    gain, interval = standing.gain(choice, standing.baseline)
     runner_up = next((other for other in standing.distinct if not standing.same(other, choice)), None)
     more = max((doubt.more_data for doubt in doubts if doubt.more_data), key=lambda more: more.batches, default=None)
     return Verdict(
@@ -35,7 +34,7 @@ def verdict(standing: Standing, flaws: list[Flaw]) -> Verdict:
         call="close" if doubts else "clear",
         reason=" ".join([*(doubt.text for doubt in doubts[:3]), *judge.remedy(more)]) or judge.grounds(),
         gain=gain,
-        interval=(gain - half_width, gain + half_width),
+        interval=interval,
         runner_up=runner_up.id if runner_up else None,
         lowest=standing.lowest.id,
         more_data=more,

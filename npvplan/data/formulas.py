@@ -163,7 +163,12 @@ def _days(value: Value) -> np.ndarray | float:
             moment = np.datetime64(value if isinstance(value, str) else "not a date", "us")
         except ValueError:
             raise UserError("a time goes only with another time, or a date in quotes such as '2023-03-01'.") from None
-    return (moment - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+    return in_days(moment)
+
+
+def in_days(moments: Any) -> np.ndarray:
+    """NumPy's times as days since 1970, with NaN for blanks."""
+    return (moments - np.datetime64(0, "us")) / np.timedelta64(1, "D")
 
 
 def _compare(op: ast.cmpop, left: Value, right: Value) -> Value:

@@ -13,7 +13,7 @@ def hindsight(table: Table) -> Iterator[UserError]:
     def folded(names: list[str]) -> set[str]:
         return {source for name in names for source in origins(scenario, name)}
 
-    for name, key in Needs.of(scenario, table.scope.sources).features.items():
+    for name, key in Needs.of(scenario).features.items():
         if name == target or (target not in scenario.data.derive and folded([name]) & folded([target])):
             yield UserError(f"{name!r} is the target, or is derived from it, so no model may see it. Remove it.", key)
     unknown = folded([target]) - folded(scenario.features)

@@ -1,6 +1,5 @@
 """What a scenario asks of its data."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -19,7 +18,7 @@ class Needs:
     keys: dict[str, str]
 
     @classmethod
-    def of(cls, scenario: Scenario, sources: Callable[..., list[str]]) -> "Needs":
+    def of(cls, scenario: Scenario) -> "Needs":
         data = scenario.data
         features = {
             name: f"models.{m}.features" for m, model in scenario.models.items() for name in model.features or ()
@@ -28,7 +27,7 @@ class Needs:
         facts = {
             name: key
             for key, formula in scenario.formulas().items()
-            for name in sources(formula)
+            for name in _names(scenario).sources(formula)
             if name not in scenario.assume and (name != "period" or key.startswith("models."))
         }
         keys = {name: f"data.{key}" for key in ("id", "together") if (name := getattr(data, key))}
@@ -52,7 +51,7 @@ def origins(scenario: Scenario, column: str) -> set[str]:
 def shaping_assumptions(scenario: Scenario) -> dict[str, float]:
     """The assumptions that, through `derive`, change the records themselves and not only their costs."""
     scope, data = _names(scenario), scenario.data
-    needs = Needs.of(scenario, scope.sources)
+    needs = Needs.of(scenario)
     read = [
         *needs.features,
         *needs.on_sale,
@@ -70,7 +69,7 @@ def shaping_assumptions(scenario: Scenario) -> dict[str, float]:
 def signature(scenario: Scenario) -> object:
     """Equal for two scenarios only if they load the same history from the same files."""
     scope = _names(scenario)
-    needs, data = Needs.of(scenario, scope.sources), scenario.data
+    needs, data = Needs.of(scenario), scenario.data
     return (
         data.model_dump(exclude={"derive", "unit", "known_in_time"}),
         data.derive,

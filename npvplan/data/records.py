@@ -62,7 +62,7 @@ def read_records(
 ) -> Records:
     """Every row of the file, in file order. `ours` gives the types, when the file is not our history."""
     scenario, errors = table.scenario, list[UserError]()
-    data, needs, size = scenario.data, Needs.of(scenario, table.scope.sources), len(table.sheet)
+    data, needs, size = scenario.data, Needs.of(scenario), len(table.sheet)
 
     def frame(names: dict[str, str], read: Callable[[str], pd.Series], optional: bool = False) -> pd.DataFrame:
         columns = {}

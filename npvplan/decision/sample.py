@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from npvplan.data.formulas import in_days
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -32,7 +34,7 @@ class Sample:
             if isinstance(column.dtype, pd.CategoricalDtype):
                 yield column.array.codes[self.rows]
             elif column.dtype.kind == "M":
-                yield (column.to_numpy("M8[us]")[self.rows] - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+                yield in_days(column.to_numpy("M8[us]")[self.rows])
             else:
                 yield column.to_numpy()[self.rows]
         if self.extra is not None:

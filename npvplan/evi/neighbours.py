@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
+from npvplan.data.formulas import in_days
+
 _MOST_LEVELS = 200
 
 
@@ -37,5 +39,5 @@ def _is(column: pd.Series, level: object) -> np.ndarray:
 
 def _numbers(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "M":
-        return (column.to_numpy("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+        return in_days(column.to_numpy("M8[us]"))
     return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)

@@ -33,7 +33,7 @@ def frontier(router: Router, route: Route) -> Frontier:
         npv = found.account.npv_cost
         if points and points[-1].npv_cost <= npv:  # what a smaller budget buys, a larger one can buy too
             points.append(replace(points[-1], budget=level, optimal=found.proven))
-        elif found.account.spend_by_year.max() <= level * (1 + 1e-9) + 1e-9:
+        elif ledger.horizon.affords(found.account.spend_by_year, np.array(level)):
             points.append(FrontierPoint(level, npv, ledger.baseline.npv_cost - npv, steps_of(found), found.proven))
     return Frontier(points, min(point.budget for point in points if point.npv_cost <= points[-1].npv_cost))
 
