@@ -16,7 +16,7 @@ from npvplan.advice.advisor import Advisor
 from npvplan.advice.result import Result, Verdict, plain
 from npvplan.errors import UserError, suggest
 from npvplan.replay.cache import FitCache
-from npvplan.replay.runner import Progress, Runner
+from npvplan.replay.executor import Executor, Progress
 from npvplan.report import saving
 from npvplan.report.provenance import Provenance
 from npvplan.report.story import Story
@@ -42,8 +42,8 @@ def plan(
     """
     if jobs is not None and jobs < 1 and jobs != -1:
         raise UserError(f"jobs is {jobs}. Use 1 or more, or leave it out for all cores.")
-    runner = Runner(None if jobs == -1 else jobs, FitCache.of_user() if cache else None, cluster, progress)
-    return Plan.of(Source.open(scenario, tuple(allow_import)), runner)
+    executor = Executor(None if jobs == -1 else jobs, FitCache.of_user() if cache else None, cluster, progress)
+    return Plan.of(Source.open(scenario, tuple(allow_import)), executor)
 
 
 class Plan:
@@ -58,10 +58,10 @@ class Plan:
             self.verdict: Verdict = self.advisor.verdict
 
     @classmethod
-    def of(cls, source: Source, runner: Runner, with_sweep: bool = True) -> "Plan":
+    def of(cls, source: Source, executor: Executor, with_sweep: bool = True) -> "Plan":
         scenario = source.scenario()
         with source.locating():
-            study = Study.of(scenario, runner)
+            study = Study.of(scenario, executor)
         return cls(source, scenario, study, with_sweep)
 
     def what_if(self, changes: Mapping[str, Any], progress: Progress | None = None) -> "Plan":
@@ -69,9 +69,9 @@ class Plan:
         source = self.source.changed(changes)
         scenario = source.scenario()
         reread = any("file" in key.split(".") for key in changes)
-        runner = replace(self.study.runner, progress=progress or self.study.runner.progress)
+        executor = replace(self.study.executor, progress=progress or self.study.executor.progress)
         with source.locating():
-            study = self.study.following(scenario, runner, reread)
+            study = self.study.following(scenario, executor, reread)
         return Plan(source, scenario, study, with_sweep=False)
 
     @property

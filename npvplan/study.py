@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
-from npvplan.data import loading, needs
-from npvplan.data.history import History
+from npvplan.history import loading, needs
+from npvplan.history.history import History
 from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.scoreboard import Scoreboard
 from npvplan.replay import replaying
+from npvplan.replay.executor import Executor
 from npvplan.replay.replaying import Replay, Workload
-from npvplan.replay.runner import Runner
 from npvplan.replay.tasks import Results
 from npvplan.scenario import Grid, Scenario, Strategy
 
@@ -18,7 +18,7 @@ _MOST_KEPT = 24
 
 @dataclass
 class Study:
-    runner: Runner
+    executor: Executor
     history: History
     signature: object
     replayed: list[_Replayed] = field(default_factory=list)
@@ -26,13 +26,13 @@ class Study:
     fits_made: int = 0
 
     @classmethod
-    def of(cls, scenario: Scenario, runner: Runner) -> "Study":
-        return cls(runner, loading.load(scenario), needs.signature(scenario))
+    def of(cls, scenario: Scenario, executor: Executor) -> "Study":
+        return cls(executor, loading.load(scenario), needs.signature(scenario))
 
-    def following(self, scenario: Scenario, runner: Runner, reread: bool) -> "Study":
+    def following(self, scenario: Scenario, executor: Executor, reread: bool) -> "Study":
         if reread or needs.signature(scenario) != self.signature:
-            return replace(Study.of(scenario, runner), results=list(self.results))
-        return Study(runner, self.history, self.signature, list(self.replayed), list(self.results))
+            return replace(Study.of(scenario, executor), results=list(self.results))
+        return Study(executor, self.history, self.signature, list(self.replayed), list(self.results))
 
     def boards(self, scenarios: list[Scenario]) -> list[Scoreboard]:
         """Replays those that need it together, so that they share their fits and the cores."""
@@ -61,7 +61,7 @@ class Study:
 
     def _replay(self, history: History, cases: list[tuple[Scenario, Grid]]) -> Replay:
         known = {key: result for results in self.results for key, result in results.items()}
-        replay = Workload.of(history, cases).run(self.runner, known)
+        replay = Workload.of(history, cases).run(self.executor, known)
         self.fits_made += replay.fits_made
         return replay
 

@@ -4,7 +4,8 @@ import ast
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "npvplan"
-ORDER = "errors memo words scenario data decision evi replay ledger advice study report planning cli __main__".split()  # noqa: SIM905
+ORDER = """errors memo words scenario tables history decision evi replay ledger advice study report planning
+workshop cli __main__""".split()  # noqa: SIM905
 
 
 def modules():
@@ -46,4 +47,4 @@ def test_only_report_and_cli_print():
         for node in ast.walk(tree)
         if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in ("print", "echo", "say")
     }
-    assert printers == {"report", "cli"}
+    assert printers == {"report", "workshop", "cli"}

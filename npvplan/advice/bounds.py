@@ -8,7 +8,7 @@ import numpy as np
 from npvplan.advice import search
 from npvplan.advice.result import Bound, Finding
 from npvplan.advice.standing import Standing
-from npvplan.data.needs import shaping_assumptions
+from npvplan.history.needs import shaping_assumptions
 from npvplan.ledger.book import Ledger
 from npvplan.scenario import Scenario, Source
 from npvplan.scenario.values import Range

@@ -6,10 +6,10 @@ import numpy as np
 
 from npvplan.advice.audit import matching, trial
 from npvplan.advice.result import Finding
-from npvplan.data import loading
-from npvplan.data.history import History
 from npvplan.decision.learners import Learner
 from npvplan.errors import UserError, UserErrors, collecting
+from npvplan.history import loading
+from npvplan.history.history import History
 from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.scoreboard import Scoreboard
 from npvplan.replay.replaying import Workload

@@ -7,7 +7,7 @@ from itertools import combinations
 from npvplan.advice.prices import Haggle
 from npvplan.advice.result import Interval
 from npvplan.advice.standing import Standing
-from npvplan.data.history import History
+from npvplan.history.history import History
 from npvplan.ledger.book import Ledger
 from npvplan.ledger.scoreboard import Scoreboard
 from npvplan.scenario import Grid, Purchase, Scenario, Strategy, Vendor

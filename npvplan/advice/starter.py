@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from npvplan.advice.audit.leaks import gives_away
-from npvplan.data.outcomes import meaning
-from npvplan.data.reading import Sheet
 from npvplan.errors import UserError, listing, suggest
+from npvplan.history.outcomes import meaning
+from npvplan.tables import Sheet
 
 _SURE_TARGETS = ("target", "label", "outcome", "y")
 _TARGET_WORDS = (*_SURE_TARGETS, "class", "default", "defaulted", "fraud", "churn", "churned", "late", "arrest", "bad")

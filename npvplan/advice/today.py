@@ -8,10 +8,10 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from npvplan.data.history import History, scope_of
-from npvplan.data.records import Records
 from npvplan.decision.loss import Loss, OverUnderLoss, loss_of
 from npvplan.errors import UserError, suggest
+from npvplan.history.history import History, scope_of
+from npvplan.history.records import Records
 from npvplan.ledger.buying import Ladder, Offers
 from npvplan.ledger.invoices import Tariff
 from npvplan.replay.today import Practice

@@ -119,7 +119,7 @@ def evi(scenario: Path, records: Path, vendor: str, model: str | None, out: Path
       npvplan evi hospital.yaml today.csv --vendor phone --out calls.csv
     """
     from npvplan.advice import today
-    from npvplan.data import arrivals, loading
+    from npvplan.history import arrivals, loading
     from npvplan.report import ranking, saving
 
     source = settings.source(scenario)
@@ -150,7 +150,7 @@ def workshop(scenario: Path, port: int, settings: Settings) -> None:
 
     with console.progress_bar() as progress:
         plan = settings.plan(settings.source(scenario), progress, with_sweep=False)
-    from npvplan.report.workshop import serve
+    from npvplan.workshop import serve
 
     serve(plan, port)
 

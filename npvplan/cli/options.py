@@ -10,7 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from npvplan.planning import Plan
-    from npvplan.replay.runner import Progress
+    from npvplan.replay.executor import Progress
     from npvplan.scenario import Source
 
 PATH = click.Path(path_type=Path)
@@ -47,10 +47,10 @@ class Settings:
         source.scenario()  # a mistake here is refused before the learners are imported
         from npvplan.planning import Plan
         from npvplan.replay.cache import FitCache
-        from npvplan.replay.runner import Runner
+        from npvplan.replay.executor import Executor
 
         cache = None if self.no_cache else FitCache.of_user()
-        return Plan.of(source, Runner(self.jobs, cache, self.cluster, progress), with_sweep)
+        return Plan.of(source, Executor(self.jobs, cache, self.cluster, progress), with_sweep)
 
 
 def with_settings(fitting: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from npvplan.cli.cache import cache
 from npvplan.cli.options import PATH, Settings, scenario_argument, with_settings
 from npvplan.errors import UserError
 
@@ -56,10 +57,10 @@ def init(
       npvplan init loans.xlsx --target defaulted --false-positive 40 --false-negative 900
     """
     from npvplan.advice.starter import guess
-    from npvplan.data.reading import read
     from npvplan.report import console, saving
     from npvplan.report.starter import scenario_text, second_look
     from npvplan.scenario import File, Source, yaml_text
+    from npvplan.tables import read
 
     name = data.name.partition(".")[0] or "scenario"
     out = out or Path(f"{name}.yaml")
@@ -130,24 +131,6 @@ def schema() -> None:
     from npvplan.scenario.json_schema import json_schema
 
     click.echo(json.dumps(json_schema(), indent=2))
-
-
-@click.command()
-@click.argument("action", type=click.Choice(["show", "clear"]), default="show")
-def cache(action: str) -> None:
-    """Show or clear the cache of fits.
-
-    \b
-    Example:
-      npvplan cache clear
-    """
-    from npvplan.replay.cache import FitCache
-
-    fits = FitCache.of_user()
-    if action == "clear":
-        fits.trim(0)
-    size, most = fits.size() / 2**20, fits.most_bytes // 2**20
-    click.echo(f"{fits.folder}: {len(fits.entries()):,} entries, {size:,.1f} of at most {most:,} MiB.")
 
 
 COMMANDS = (init, check, schema, cache)

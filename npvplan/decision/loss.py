@@ -12,8 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from npvplan.data.formulas import Scope
 from npvplan.errors import UserError, at_key
+from npvplan.history.formulas import Scope
 from npvplan.scenario import Costs, Formula
 
 LEVELS = np.array([0.001, 0.005, 0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99, 0.995, 0.999])

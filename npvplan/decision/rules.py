@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from npvplan.data.formulas import Scope
-from npvplan.data.outcomes import meaning
 from npvplan.decision.loss import FLAG, PASS
 from npvplan.errors import UserError, listing, suggest
+from npvplan.history.formulas import Scope
+from npvplan.history.outcomes import meaning
 from npvplan.scenario import Costs, Formula
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from npvplan.data.formulas import in_days
+from npvplan.history.formulas import in_days
 
 
 @dataclass(frozen=True)

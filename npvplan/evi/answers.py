@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from npvplan.data.outcomes import meaning
 from npvplan.errors import UserError, listing
 from npvplan.evi.donors import Predict
+from npvplan.history.outcomes import meaning
 from npvplan.scenario import Costs
 
 

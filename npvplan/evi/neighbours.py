@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
-from npvplan.data.formulas import in_days
+from npvplan.history.formulas import in_days
 
 _MOST_LEVELS = 200
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from npvplan.data.formulas import Scope
 from npvplan.decision.loss import Loss, loss_of
 from npvplan.errors import UserError, listing, suggest
 from npvplan.evi import answers
 from npvplan.evi.correction import delivered_share
 from npvplan.evi.donors import Guesses, Predict
 from npvplan.evi.neighbours import nearest
+from npvplan.history.formulas import Scope
 from npvplan.scenario import Costs
 from npvplan.scenario.messages import checked
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from npvplan.data import draws
-from npvplan.data.history import FEWEST_BLOCKS, History
+from npvplan.history import draws
+from npvplan.history.history import FEWEST_BLOCKS, History
 
 MOST_BLOCKS = 2_000
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from npvplan.data.history import History
 from npvplan.errors import UserError
+from npvplan.history.history import History
 from npvplan.ledger.cash import OFFSETS, Clock
 from npvplan.scenario import Scenario
 from npvplan.scenario.schema import GrowingVolume

@@ -5,12 +5,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from npvplan.data.history import History
 from npvplan.decision import floors
 from npvplan.decision.loss import FLAG, Loss, TwoClassLoss, loss_of
 from npvplan.decision.rules import follow
 from npvplan.decision.treatments import act
 from npvplan.errors import at_key
+from npvplan.history.history import History
 from npvplan.ledger.blocks import Blocks
 from npvplan.ledger.buying import Ladder, Offers, running_total
 from npvplan.ledger.usage import Usage, usage_of

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from npvplan.data.history import History
+from npvplan.history.history import History
 from npvplan.scenario import Purchase, Scenario
 
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from npvplan.errors import UserError
 from npvplan.replay.cores import Finish
-from npvplan.replay.jobs import Store, perform
-from npvplan.replay.tasks import Results, Task
+from npvplan.replay.tasks import Results, Store, Task, perform
 
 _PATIENCE_SECONDS = 5
 _IN_FLIGHT = 256

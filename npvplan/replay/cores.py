@@ -16,8 +16,7 @@ import joblib
 import numpy as np
 from joblib.externals.loky import ProcessPoolExecutor
 
-from npvplan.replay.jobs import Job, Store, perform
-from npvplan.replay.tasks import Results, Task
+from npvplan.replay.tasks import Job, Results, Store, Task, perform
 
 Finish = Callable[[Task, np.ndarray], None]
 _WORTH_A_PROCESS = 1.0  # seconds of work, about what one takes to start

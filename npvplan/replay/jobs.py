@@ -1,33 +1,17 @@
 """The work that a core does. A job names its columns and rows; the data travels apart, once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-import pandas as pd
-from threadpoolctl import ThreadpoolController
 
-from npvplan.data.history import Column
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import Loss
-from npvplan.decision.sample import Examples, Sample
+from npvplan.decision.sample import Examples
 from npvplan.decision.treatments import bagged
 from npvplan.evi import learnt
+from npvplan.history.history import Column
+from npvplan.replay.tasks import Store
 from npvplan.scenario.models import Treatment
-
-
-@dataclass(frozen=True)
-class Store:
-    series: dict[Column, pd.Series]
-    outcome: np.ndarray
-    weight: np.ndarray
-
-    def sample(self, columns: dict[str, Column], rows: np.ndarray) -> Sample:
-        return Sample({name: self.series[column] for name, column in columns.items()}, rows)
-
-
-Job = Callable[[Store], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -82,14 +66,3 @@ class Appraisal:
         return learnt.learn(learnt.Evidence(past, self.looked_up, store.outcome[rows], store.weight[rows]), self.seed)(
             present
         )
-
-
-def perform(job: Job, store: Store) -> np.ndarray:
-    """On one thread, so that the result is the same however many cores share the jobs."""
-    with _thread_pools().limit(limits=1):
-        return job(store)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

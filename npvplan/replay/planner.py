@@ -7,21 +7,45 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from npvplan.data.history import Column, History
-from npvplan.data.records import row_hashes
 from npvplan.decision import treatments
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import ClassLoss, Loss, loss_of
 from npvplan.errors import at_key
+from npvplan.history.history import Column, History
+from npvplan.history.records import row_hashes
 from npvplan.memo import Memo
-from npvplan.replay import fingerprints, jobs, schedule
+from npvplan.replay import fingerprints, jobs
+from npvplan.replay import splits as splits
 from npvplan.replay.fingerprints import digest
-from npvplan.replay.jobs import Job, Lesson
-from npvplan.replay.schedule import Course, Sitting
-from npvplan.replay.tasks import Results, Spread, Task
+from npvplan.replay.jobs import Lesson
+from npvplan.replay.splits import Course, Sitting
+from npvplan.replay.tasks import Job, Results, Task
 from npvplan.scenario import Model, Scenario, Strategy, limits
 
 _SECONDS_PER_CELL = {"tree": 4e-7, "forest": 6e-6, "boosting": 4e-7, "logistic": 1e-7, "linear": 5e-8}
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """Tasks, each with the rows that it predicts."""
+
+    parts: tuple[tuple[Task, np.ndarray], ...]
+    size: int
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for task, _ in self.parts]
+
+    def keys_up_to(self, row: int) -> list[str]:
+        return [task.key for task, rows in self.parts if rows[0] <= row]
+
+    def gather(self, results: Results) -> np.ndarray:
+        """One row for each of our records; NaN where nothing was predicted."""
+        shape = results[self.parts[0][0].key].shape[1:]
+        whole = np.full((self.size, *shape), np.nan, dtype=np.float32)
+        for task, rows in self.parts:
+            whole[rows] = results[task.key]
+        return whole
 
 
 @dataclass(frozen=True)
@@ -55,7 +79,7 @@ class Planner:
         return self.tasks.setdefault(task.key, task)
 
     def sittings(self, course: Course) -> list[Sitting]:
-        return self.memo.get(("sittings", course), lambda: schedule.sittings(self.history, course))
+        return self.memo.get(("sittings", course), lambda: splits.sittings(self.history, course))
 
     def loss(self, scenario: Scenario, rows: np.ndarray, period: int) -> Loss:
         return loss_of(scenario.costs, self.history.scope(scenario, rows, period), self.history.place(rows))
@@ -78,7 +102,7 @@ class Planner:
         )
 
     def _folds(self, course: Course) -> list[Sitting]:
-        return list(schedule.folds(self.history, course))
+        return list(splits.folds(self.history, course))
 
     def _learner(self, recipe: Recipe) -> tuple[Learner, str]:
         name = recipe.strategy.model

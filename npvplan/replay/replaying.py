@@ -6,12 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from npvplan.data.history import History
-from npvplan.replay.jobs import Store
-from npvplan.replay.planner import Planner, Recipe
-from npvplan.replay.runner import Runner
+from npvplan.history.history import History
+from npvplan.replay.executor import Executor
+from npvplan.replay.planner import Planner, Recipe, Spread
 from npvplan.replay.targeting import Targeting, plan_targeting
-from npvplan.replay.tasks import Results, Spread
+from npvplan.replay.tasks import Results, Store
 from npvplan.scenario import Grid, Scenario, Strategy
 
 _NO_SAY = {"build", "running", "lead_time", "retrain_cost", "learner", "params", "decision"}
@@ -54,10 +53,10 @@ class Workload:
         tasks = self.planner.tasks.values()
         return sum({part.key: part.fits for task in tasks for part in (task, *task.needs)}.values())
 
-    def run(self, runner: Runner, known: Results) -> Replay:
+    def run(self, executor: Executor, known: Results) -> Replay:
         history = self.planner.history
         store = Store(history.series, history.records.outcome, history.records.weight)
-        results, made = runner.run(self.planner.tasks.values(), store, known)
+        results, made = executor.run(self.planner.tasks.values(), store, known)
         gather = cache(lambda spread: spread.gather(results))
         forecasts = [
             {strategy: _forecast(plan, gather, results) for strategy, plan in wanted.items()} for wanted in self.wanted

@@ -6,10 +6,10 @@ import numpy as np
 
 from npvplan.evi.learnt import brought_up_to_date
 from npvplan.replay import fingerprints
-from npvplan.replay.jobs import Appraisal, Job, Predicted
-from npvplan.replay.planner import Planner, Recipe
-from npvplan.replay.schedule import Sitting
-from npvplan.replay.tasks import Results, Spread, Task
+from npvplan.replay.jobs import Appraisal, Predicted
+from npvplan.replay.planner import Planner, Recipe, Spread
+from npvplan.replay.splits import Sitting
+from npvplan.replay.tasks import Job, Results, Task
 
 _MOST_EVIDENCE = 50_000
 

@@ -2,13 +2,30 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
 
+from npvplan.decision.sample import Sample
 from npvplan.errors import UserError
-from npvplan.replay.jobs import Job
+from npvplan.history.history import Column
 
 Results = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Store:
+    series: dict[Column, pd.Series]
+    outcome: np.ndarray
+    weight: np.ndarray
+
+    def sample(self, columns: dict[str, Column], rows: np.ndarray) -> Sample:
+        return Sample({name: self.series[column] for name, column in columns.items()}, rows)
+
+
+Job = Callable[[Store], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,24 +42,12 @@ class Task:
         return UserError(f"the fit of {self.label} failed: {type(cause).__name__}: {str(cause).strip()[:600]}")
 
 
-@dataclass(frozen=True, eq=False)
-class Spread:
-    """Tasks, each with the rows that it predicts."""
+def perform(job: Job, store: Store) -> np.ndarray:
+    """On one thread, so that the result is the same however many cores share the jobs."""
+    with _thread_pools().limit(limits=1):
+        return job(store)
 
-    parts: tuple[tuple[Task, np.ndarray], ...]
-    size: int
 
-    @property
-    def tasks(self) -> list[Task]:
-        return [task for task, _ in self.parts]
-
-    def keys_up_to(self, row: int) -> list[str]:
-        return [task.key for task, rows in self.parts if rows[0] <= row]
-
-    def gather(self, results: Results) -> np.ndarray:
-        """One row for each of our records; NaN where nothing was predicted."""
-        shape = results[self.parts[0][0].key].shape[1:]
-        whole = np.full((self.size, *shape), np.nan, dtype=np.float32)
-        for task, rows in self.parts:
-            whole[rows] = results[task.key]
-        return whole
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

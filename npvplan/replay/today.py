@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from npvplan.data import draws
-from npvplan.data.history import History
-from npvplan.data.records import Records, stacked
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import Loss, loss_of
 from npvplan.decision.sample import Examples, Sample
 from npvplan.errors import UserError
 from npvplan.evi import learnt
-from npvplan.replay import schedule
+from npvplan.history import draws
+from npvplan.history.history import History
+from npvplan.history.records import Records, stacked
+from npvplan.replay import splits as splits
 from npvplan.scenario import Model, Scenario
 
 _FEWEST = 30
@@ -35,8 +35,8 @@ class Practice:
     def appraise(self, loss: Loss) -> tuple[np.ndarray, np.ndarray]:
         """Today's predictions and EVI."""
         history, scenario, model, lookups = self.history, self.scenario, self.model, self.history.lookups[self.vendor]
-        course = schedule.Course(1, model.window, model.half_life, by_period=False)
-        past = schedule.learnt_from(history, course, len(history.volume) + 1)
+        course = splits.Course(1, model.window, model.half_life, by_period=False)
+        past = splits.learnt_from(history, course, len(history.volume) + 1)
         told = (lookups.values[self.fields].notna().all(axis=1).to_numpy() if lookups.fills else lookups.hit)[past]
         if told.sum() < _FEWEST:
             raise UserError(
@@ -45,7 +45,7 @@ class Practice:
         columns = history.columns(scenario.features_of(model), [self.vendor])
         rich = {name: history.series[column] for name, column in columns.items()}
         base, now = self._without(rich), np.arange(len(self.today)) + len(history.records)
-        weight = schedule.faded(history, course, past)
+        weight = splits.faded(history, course, past)
         weight = history.records.weight[past] if weight is None else weight
         learner = Learner.of(model, scenario.costs, scenario.seed)
         examples = Examples(Sample(base, past), history.records.outcome[past], weight)
@@ -55,7 +55,7 @@ class Practice:
             prediction[whole] = learner.fit(Examples(Sample(both, past), examples.outcome, weight))(
                 Sample(both, now[whole])
             )
-        fold = draws.deal(scenario.seed, "folds", history.clumps(slice(history.timeline.own))[1][past], schedule.FOLDS)
+        fold = draws.deal(scenario.seed, "folds", history.clumps(slice(history.timeline.own))[1][past], splits.FOLDS)
         before = _held_out(learner.fit, examples, fold)[told]
         after = _held_out(learner.fit, Examples(Sample(rich, past), examples.outcome, weight), fold)[told]
         past_loss = loss_of(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from npvplan.data.history import FileFacts
+from npvplan.history.history import FileFacts
 
 
 @dataclass(frozen=True)

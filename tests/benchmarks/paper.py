@@ -12,7 +12,7 @@ import pandas as pd
 from common import machine, show
 
 import npvplan
-from npvplan.replay.runner import Runner
+from npvplan.replay.executor import Executor
 from npvplan.scenario import Source
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -32,7 +32,7 @@ class Run:
     def of(cls, scenario, learner, changes):
         trees = {"models.DT.learner": learner, "models.CSDT.learner": learner, "free_rivals": True}
         source = Source.open(scenario, ()).changed(trees | changes)
-        return cls(npvplan.Plan.of(source, Runner(1, None, None, None), with_sweep=False))
+        return cls(npvplan.Plan.of(source, Executor(1, None, None, None), with_sweep=False))
 
     def line(self, name):
         return next(line for line in self.plan.advisor.strategies if line.id == name)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from common import machine, show, timed
 
-from npvplan.data.reading import read
 from npvplan.scenario.files import File
+from npvplan.tables import read
 
 
 def records(rows):

@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 
 import npvplan
 from npvplan.report.story import dated_steps
-from npvplan.report.workshop import Server
 from npvplan.words import at_most, money
+from npvplan.workshop import Server
 
 PRICE = "vendors.good.price.tiers.steps.1.each"
 MAY_FIT = threading.Event()

@@ -12,11 +12,11 @@ import spies
 import worlds
 
 import npvplan
-from npvplan.report.workshop import Server
-from npvplan.report.workshop.app import application
-from npvplan.report.workshop.guard import MOST_BYTES
-from npvplan.report.workshop.room import Room, Stopped
 from npvplan.words import money
+from npvplan.workshop import Server
+from npvplan.workshop.app import application
+from npvplan.workshop.guard import MOST_BYTES
+from npvplan.workshop.room import Room, Stopped
 
 HOME = "http://127.0.0.1:8765"
 

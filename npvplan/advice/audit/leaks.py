@@ -8,8 +8,8 @@ import pandas as pd
 
 from npvplan.advice.audit import Flaw, any_buyer
 from npvplan.advice.result import Finding
-from npvplan.data import draws
-from npvplan.data.history import History
+from npvplan.history import draws
+from npvplan.history.history import History
 from npvplan.scenario import Scenario
 
 _MOST_RECORDS = 30_000

@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from npvplan.advice.audit import Flaw, any_buyer
 from npvplan.advice.result import Finding
-from npvplan.data.history import History
+from npvplan.history.history import History
 from npvplan.scenario import Purchase, Scenario
 from npvplan.words import percent
 

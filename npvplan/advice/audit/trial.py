@@ -6,7 +6,7 @@ import numpy as np
 
 from npvplan.advice.audit import Flaw, leaks, matching
 from npvplan.advice.result import Finding
-from npvplan.data.history import History
+from npvplan.history.history import History
 from npvplan.scenario import Scenario
 from npvplan.words import count, figure, joined, percent
 

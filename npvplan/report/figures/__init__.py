@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from matplotlib.figure import Figure
 
 from npvplan.advice.result import Result
-from npvplan.report.figures import amounts, bearers, heatmap, models, options, roadmap, sensitivity, targeting, vendors
+from npvplan.report.figures import amounts, groups, heatmap, models, options, roadmap, sensitivity, targeting, vendors
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
 
@@ -30,5 +30,5 @@ def _candidates(view: View) -> Iterator[Chart | None]:
     for name in result.targeting:
         yield from (targeting.targeting(view, name), targeting.deciles(view, name))
     yield from (roadmap.timeline(view), roadmap.spend(view), roadmap.frontier(view))
-    yield from (sensitivity.tornado(view), sensitivity.winners(view), bearers.trade_off(view))
-    yield from (bearers.groups(view, column) for column in dict.fromkeys(group.column for group in result.groups))
+    yield from (sensitivity.tornado(view), sensitivity.winners(view), groups.trade_off(view))
+    yield from (groups.groups(view, column) for column in dict.fromkeys(group.column for group in result.groups))

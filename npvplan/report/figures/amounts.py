@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 
 from npvplan.advice.result import AmountCurve, VendorAdvice
 from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.grids import shown_prices
 from npvplan.report.figures.marks import dots, trace
 from npvplan.report.figures.palette import INK, MUTED, price_colours
-from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
 from npvplan.scenario import Purchase, Strategy
 from npvplan.words import figure, joined, percent
@@ -29,9 +29,9 @@ def amounts(view: View, name: str) -> Chart | None:
     top = quoted.npv_costs[0] + _headroom(curves, vendor.quoted)
     y = scales.cash([min(costs), top], view.currency, f"NPV of costs, with {quoted.model} and no other vendor")
 
-    def draw(sheet: Sheet) -> None:
-        _legend(sheet, view, vendor, curves)
-        _lines(sheet.plot(scales.linear(quoted.amounts, figure, _AMOUNT), y), curves)
+    def draw(canvas: Canvas) -> None:
+        _legend(canvas, view, vendor, curves)
+        _lines(canvas.plot(scales.linear(quoted.amounts, figure, _AMOUNT), y), curves)
 
     best = f"the best amount of {name} is {figure(quoted.best)} for each of your own"
     title = f"At {view.cash(quoted.price)} a row, {best if quoted.best else f'it costs least to buy none from {name}'}"
@@ -56,10 +56,10 @@ def factors(view: View, name: str) -> Chart | None:
     top = max(_headroom(curves, vendor.quoted) for curves in panels.values())
     y = scales.cash([min(costs), top], view.currency, f"NPV of costs against buying none, with the model {first.model}")
 
-    def draw(sheet: Sheet) -> None:
-        _legend(sheet, view, vendor, panels[swept[0]])
+    def draw(canvas: Canvas) -> None:
+        _legend(canvas, view, vendor, panels[swept[0]])
         x, titles = scales.linear(first.amounts, figure, _AMOUNT, 3), [f"Factor {figure(f)}" for f in panels]
-        for axes, curves in zip(sheet.panels(x, y, titles, 190), panels.values(), strict=True):
+        for axes, curves in zip(canvas.panels(x, y, titles, 190), panels.values(), strict=True):
             _lines(axes, curves)
 
     limits = joined(f"{_pays(view, curves)} at factor {figure(factor)}" for factor, curves in panels.items())
@@ -103,12 +103,12 @@ def _luck(vendor: VendorAdvice) -> str:
     return " No price is safe at your own costs, so a dip may be luck." * (vendor.safe_price is None)
 
 
-def _legend(sheet: Sheet, view: View, vendor: VendorAdvice, curves: Sequence[AmountCurve]) -> None:
+def _legend(canvas: Canvas, view: View, vendor: VendorAdvice, curves: Sequence[AmountCurve]) -> None:
     keys = [
         Key(view.cash(curve.price) + " (quote)" * (curve.price == vendor.quoted), colour, "-", marker)
         for curve, colour, marker in zip(curves, price_colours(len(curves)), _MARKERS, strict=False)
     ]
-    sheet.legend([*keys, Key("best amount", INK, marker="*"), Key("buying none", MUTED, "--", "")])
+    canvas.legend([*keys, Key("best amount", INK, marker="*"), Key("buying none", MUTED, "--", "")])
 
 
 def _lines(axes: Axes, curves: Sequence[AmountCurve]) -> None:

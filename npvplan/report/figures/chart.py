@@ -12,9 +12,9 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from npvplan.report.figures.canvas import Canvas
 from npvplan.report.figures.lettering import families_for, printable
 from npvplan.report.figures.palette import INK, THEME
-from npvplan.report.figures.sheet import Sheet
 
 _LINK = "{http://www.w3.org/1999/xlink}href"
 
@@ -24,7 +24,7 @@ class Chart:
     name: str  # such as "gains" or "demand:weather"
     title: str  # the finding
     note: str  # how to read it
-    draw: Callable[[Sheet], None]
+    draw: Callable[[Canvas], None]
 
     @property
     def anchor(self) -> str:
@@ -35,21 +35,21 @@ class Chart:
     def figure(self) -> Figure:
         """With its title and note, to stand alone."""
         with style.context(["default", THEME]):
-            sheet = Sheet(margin=12)
-            sheet.paragraph(self.title, 12, INK, bold=True)
-            sheet.paragraph(self.note, 9)
-            sheet.top += 4
-            self.draw(sheet)
-            for text in sheet.figure.findobj(Text):
+            canvas = Canvas(margin=12)
+            canvas.paragraph(self.title, 12, INK, bold=True)
+            canvas.paragraph(self.note, 9)
+            canvas.top += 4
+            self.draw(canvas)
+            for text in canvas.figure.findobj(Text):
                 text.set(family=families_for(text.get_text()), parse_math=False)
-            return sheet.finished()
+            return canvas.finished()
 
     def svg(self) -> str:
         """The drawing alone. Its words stay text, for the browser to set in the reader's own fonts."""
         with style.context(["default", THEME, {"svg.hashsalt": self.name}]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            self.draw(sheet := Sheet(margin=2))
-            FigureCanvasSVG(sheet.finished()).print_svg(drawn := StringIO())
+            self.draw(canvas := Canvas(margin=2))
+            FigureCanvasSVG(canvas.finished()).print_svg(drawn := StringIO())
         return _inline(ElementTree.fromstring(drawn.getvalue()), printable(self.title))
 
 

@@ -8,10 +8,10 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, Normalize
 
+from npvplan.report.figures.canvas import WIDTH, Canvas
 from npvplan.report.figures.lettering import width, wrapped
 from npvplan.report.figures.palette import MUTED, SMALL, ink_on
 from npvplan.report.figures.scales import Scale, spread
-from npvplan.report.figures.sheet import WIDTH, Sheet
 from npvplan.words import figure
 
 _NARROWEST = 34.0
@@ -37,25 +37,25 @@ def price_name(multiple: float) -> str:
     return "quote" if multiple == 1 else f"{figure(multiple)}\N{MULTIPLICATION SIGN}"
 
 
-def grid(sheet: Sheet, names: Sequence[str], prices: Sequence[float], cells: Cells) -> Axes:
+def grid(canvas: Canvas, names: Sequence[str], prices: Sequence[float], cells: Cells) -> Axes:
     """Cell (row, column) spans one unit from (column, row). With no prices, there is one unnamed column."""
     columns = len(cells.values[0])
     left = min(max(width(name, SMALL) for name in names) + 8, WIDTH - max(_NARROWEST * columns, 120))
     each, labels = (WIDTH - left) / columns, [wrapped(name, left - 3, SMALL, 3) for name in names]
     row = max(_ROW, _LINE * max(map(len, labels)) + 5)
     if prices:
-        sheet.write(WIDTH, sheet.top + 5, "Unit prices against the quote", ha="right", color=MUTED)
+        canvas.write(WIDTH, canvas.top + 5, "Unit prices against the quote", ha="right", color=MUTED)
         for column, price in enumerate(prices):
             weight = "bold" if price == 1 else "normal"
-            sheet.write(left + (column + 0.5) * each, sheet.top + 19, price_name(price), ha="center", weight=weight)
-        sheet.top += 28
-    axes = sheet.box(left, WIDTH - left, row * len(names), Scale(0, columns), Scale(len(names), 0))
+            canvas.write(left + (column + 0.5) * each, canvas.top + 19, price_name(price), ha="center", weight=weight)
+        canvas.top += 28
+    axes = canvas.box(left, WIDTH - left, row * len(names), Scale(0, columns), Scale(len(names), 0))
     _paint(axes, cells, each - 3)
     for lines in labels:
         for place, line in enumerate(lines):
-            sheet.write(0, sheet.top + row / 2 + _LINE * (place - (len(lines) - 1) / 2), line)
-        sheet.top += row
-    sheet.top += 8
+            canvas.write(0, canvas.top + row / 2 + _LINE * (place - (len(lines) - 1) / 2), line)
+        canvas.top += row
+    canvas.top += 8
     return axes
 
 

@@ -10,11 +10,11 @@ from matplotlib.colors import AsinhNorm, LogNorm, Normalize
 from matplotlib.patches import Rectangle
 
 from npvplan.advice.result import SweepRow
+from npvplan.report.figures.canvas import WIDTH, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.grids import Cells, grid, shown_prices
 from npvplan.report.figures.palette import HEAT, INK, MUTED
 from npvplan.report.figures.scales import Scale
-from npvplan.report.figures.sheet import WIDTH, Key, Sheet
 from npvplan.report.figures.view import View
 from npvplan.words import figure, money
 
@@ -39,12 +39,12 @@ def heatmap(view: View) -> Chart | None:
     cells = Cells([[money(cost, short=True) for cost in row] for row in values], values, HEAT, shading(low, high))
     edges = list(_boundary(table))
 
-    def draw(sheet: Sheet) -> None:
+    def draw(canvas: Canvas) -> None:
         if edges:
-            sheet.legend([Key(f"feasibility line: the cheaper side beats {view.baseline.id}", INK, "--", "")])
-        axes = grid(sheet, names, prices, cells)
+            canvas.legend([Key(f"feasibility line: the cheaper side beats {view.baseline.id}", INK, "--", "")])
+        axes = grid(canvas, names, prices, cells)
         _mark(axes, edges, [(column, names.index(choices[price])) for column, price in enumerate(prices)])
-        _colour_bar(sheet, view, low, high, is_capped=high < max(costs))
+        _colour_bar(canvas, view, low, high, is_capped=high < max(costs))
 
     total = len(result.strategies)
     note = (
@@ -81,14 +81,14 @@ def _mark(axes: Axes, edges: list[list[tuple[int, int]]], boxes: list[tuple[int,
     axes.add_collection(LineCollection(edges, colors=INK, lw=1.4, linestyles=[(0, (2.5, 1.5))]))
 
 
-def _colour_bar(sheet: Sheet, view: View, low: float, high: float, is_capped: bool) -> None:
-    axes = sheet.box(WIDTH * 0.3, WIDTH * 0.35, 7, Scale(0, 24), Scale(0, 1))
+def _colour_bar(canvas: Canvas, view: View, low: float, high: float, is_capped: bool) -> None:
+    axes = canvas.box(WIDTH * 0.3, WIDTH * 0.35, 7, Scale(0, 24), Scale(0, 1))
     axes.set_axis_off()
     axes.pcolormesh([np.arange(24)], cmap=HEAT, edgecolors="face", lw=0.3)
-    sheet.write(WIDTH * 0.3 - 5, sheet.top + 3.5, view.short(low), ha="right")
-    sheet.write(WIDTH * 0.65 + 5, sheet.top + 3.5, view.short(high) + " or more" * is_capped)
-    sheet.write(WIDTH / 2, sheet.top + 17, "log scale; lighter is cheaper", ha="center", color=MUTED)
-    sheet.top += 25
+    canvas.write(WIDTH * 0.3 - 5, canvas.top + 3.5, view.short(low), ha="right")
+    canvas.write(WIDTH * 0.65 + 5, canvas.top + 3.5, view.short(high) + " or more" * is_capped)
+    canvas.write(WIDTH / 2, canvas.top + 17, "log scale; lighter is cheaper", ha="center", color=MUTED)
+    canvas.top += 25
 
 
 def _title(view: View, choices: dict[float, str]) -> str:

@@ -1,4 +1,4 @@
-"""Seaborn's lines, dots and bars, on axes whose scales and legend the sheet has already set."""
+"""Seaborn's lines, dots and bars, on axes whose scales and legend the canvas has already set."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import dots, trace
 from npvplan.report.figures.palette import INK
-from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
 
 _MARKERS = "osD^v"
@@ -22,13 +22,13 @@ def max_budget(view: View, name: str) -> Chart | None:
     costs = [rival.npv_cost + build - most for build in builds]
     mine, theirs = view.colours[own.id], view.colours[rival.id]
 
-    def draw(sheet: Sheet) -> None:
-        sheet.legend([Key(own.id, mine, "-", ""), Key(f"{rival.id}, the lowest without it", theirs, "--", "")])
-        sheet.top -= 5
+    def draw(canvas: Canvas) -> None:
+        canvas.legend([Key(own.id, mine, "-", ""), Key(f"{rival.id}, the lowest without it", theirs, "--", "")])
+        canvas.top -= 5
         estimate = Key(f"your estimate, {view.cash(model.build)}", mine, marker="o")
-        sheet.legend([estimate, Key(f"break-even, {view.limit(most)}", INK, marker="D")])
+        canvas.legend([estimate, Key(f"break-even, {view.limit(most)}", INK, marker="D")])
         x = scales.cash(builds, view.currency, f"Cost of building {name}")
-        axes = sheet.plot(x, scales.cash(costs, view.currency, "NPV of costs"), 130)
+        axes = canvas.plot(x, scales.cash(costs, view.currency, "NPV of costs"), 130)
         axes.axhline(rival.npv_cost, color=theirs, ls="--")
         trace(axes, builds, costs, mine)
         dots(axes, [model.build], [own.npv_cost], mine, 8)
@@ -46,11 +46,11 @@ def aging(view: View) -> Chart | None:
     if len(setting.batches) < 2 or not seen:
         return None
 
-    def draw(sheet: Sheet) -> None:
+    def draw(canvas: Canvas) -> None:
         keys = [Key(name, view.colours[name], *look) for name, *look in zip(series, _LINES, _MARKERS, strict=False)]
-        sheet.legend(keys)
+        canvas.legend(keys)
         y = scales.cash([0, *seen], view.currency, "Cost of mistakes for one record")
-        axes = sheet.plot(scales.named(setting.batches), y, 140)
+        axes = canvas.plot(scales.named(setting.batches), y, 140)
         for key, costs in zip(keys, series.values(), strict=True):
             values = [float("nan") if cost is None else cost for cost in costs]
             axes.plot(values, color=key.colour, ls=key.line, marker=key.marker, ms=3 if len(costs) < 40 else 1, lw=1.2)

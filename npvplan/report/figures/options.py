@@ -4,9 +4,9 @@ from matplotlib.axes import Axes
 
 from npvplan.advice.result import StrategyResult
 from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.palette import DATA, INK, MISTAKES, MODEL, MUTED
-from npvplan.report.figures.sheet import BAR, Key, Sheet
 from npvplan.report.figures.view import View
 from npvplan.words import joined
 
@@ -22,9 +22,9 @@ def gains(view: View) -> Chart | None:
     reach = max(*ends, *(-line.interval[0] for line in [*lines[:2], choice]))
     x = scales.cash([0, max(min(ends), -reach or min(ends)), max(ends)], view.currency, f"Gain over {baseline.id}")
 
-    def draw(sheet: Sheet) -> None:
+    def draw(canvas: Canvas) -> None:
         labels = [(line.id, _tagged(view, line, view.short(line.gain))) for line in lines]
-        axes = sheet.rows(x, labels, lines.index(choice))
+        axes = canvas.rows(x, labels, lines.index(choice))
         middles = [place + BAR for place in range(len(lines))]
         axes.vlines([0] * len(lines), [y - 0.2 for y in middles], [y + 0.2 for y in middles], color=INK, lw=0.8)
         for y, line in zip(middles, lines, strict=True):
@@ -58,10 +58,10 @@ def costs(view: View) -> Chart:
     reach = 2.5 * max(abs(start + size) for line in (choice, view.baseline) for start, size in _stack(line))
     x = scales.cash([0, min(ends), min(max(ends), reach or max(ends))], view.currency, "NPV of costs")
 
-    def draw(sheet: Sheet) -> None:
-        sheet.legend([Key(part, colour) for part, colour in _PARTS.items()])
+    def draw(canvas: Canvas) -> None:
+        canvas.legend([Key(part, colour) for part, colour in _PARTS.items()])
         labels = [(line.id, _tagged(view, line, view.short(line.npv_cost))) for line in lines]
-        axes = sheet.rows(x, labels, lines.index(choice))
+        axes = canvas.rows(x, labels, lines.index(choice))
         for place, stack in enumerate(stacks):
             axes.broken_barh(stack, (place + BAR - 0.16, 0.32), facecolors=list(_PARTS.values()), lw=0)
             _off_scale(axes, x, place + BAR, 0, max(start + size for start, size in stack))

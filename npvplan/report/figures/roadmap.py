@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from npvplan.advice.result import Event, Result
 from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import bars, dots, trace
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
-from npvplan.report.figures.sheet import BAR, Key, Sheet
 from npvplan.report.figures.view import View
 
 _MOST_SPANS = 16
@@ -35,8 +35,8 @@ def timeline(view: View) -> Chart | None:
     ]
     shown = sorted(spans, key=lambda span: span.start)[:_MOST_SPANS]
 
-    def draw(sheet: Sheet) -> None:
-        axes = sheet.rows(scales.named(periods), [(span.label, f"from {periods[span.start]}") for span in shown])
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.rows(scales.named(periods), [(span.label, f"from {periods[span.start]}") for span in shown])
         for place, span in enumerate(shown):
             axes.barh(place + BAR, span.end - span.start, span.thickness, span.start - 0.5, color=span.colour)
             if span.thickness < 0.2:
@@ -66,10 +66,10 @@ def spend(view: View) -> Chart | None:
     if not any(totals) or (sum(map(bool, totals)) < 2 and not budgets):
         return None
 
-    def draw(sheet: Sheet) -> None:
-        sheet.legend([Key("data", DATA), Key("model", MODEL), *[Key("budget", INK, "--", "")] * bool(budgets)])
+    def draw(canvas: Canvas) -> None:
+        canvas.legend([Key("data", DATA), Key("model", MODEL), *[Key("budget", INK, "--", "")] * bool(budgets)])
         x = scales.named([str(year.year + 1) for year in years], "Year of the plan")
-        axes = sheet.plot(x, scales.cash([0, *totals, *budgets.values()], view.currency, "Spent, undiscounted"), 130)
+        axes = canvas.plot(x, scales.cash([0, *totals, *budgets.values()], view.currency, "Spent, undiscounted"), 130)
         bars(axes, [(totals, DATA), ([year.model for year in years], MODEL)], 0.55, dodge=False)
         for year, budget in budgets.items():
             axes.plot([year - 0.42, year + 0.42], [budget, budget], color=INK, ls="--", lw=1.2)
@@ -87,9 +87,9 @@ def frontier(view: View) -> Chart | None:
         return None
     beaten = view.result.roadmap.gain > gains[-1] + 1e-6 * abs(gains[-1])
 
-    def draw(sheet: Sheet) -> None:
+    def draw(canvas: Canvas) -> None:
         x = scales.cash([0, 1.15 * budgets[-1]], view.currency, "Budget a year")
-        axes = sheet.plot(x, scales.cash(gains, view.currency, f"Gain over {view.baseline.id}"), 130)
+        axes = canvas.plot(x, scales.cash(gains, view.currency, f"Gain over {view.baseline.id}"), 130)
         trace(axes, [*budgets, budgets[-1] if beaten else x.high], [*gains, gains[-1]], MODEL, drawstyle="steps-post")
         dots(axes, budgets, gains, MODEL, 5.5)
         if not beaten:

@@ -7,10 +7,10 @@ from matplotlib.colors import ListedColormap, Normalize
 
 from npvplan.advice.result import Bound, Result, Winner
 from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.grids import Cells, grid, shown_prices
 from npvplan.report.figures.palette import INK, MISTAKES, MODEL
-from npvplan.report.figures.sheet import BAR, Key, Sheet
 from npvplan.report.figures.view import View
 from npvplan.words import count, figure, money, percent
 
@@ -47,10 +47,10 @@ def tornado(view: View) -> Chart | None:
     together = [bound for bound in view.result.bounds if not bound.values and len(ranges) > 1]
     ends = [end for bound in shown + together for end in (bound.low, bound.high)]
 
-    def draw(sheet: Sheet) -> None:
-        sheet.legend([Key("at its low end", MISTAKES), Key("at its high end", MODEL), Key("likely", INK, marker="|")])
+    def draw(canvas: Canvas) -> None:
+        canvas.legend([Key("at its low end", MISTAKES), Key("at its high end", MODEL), Key("likely", INK, marker="|")])
         labels = [(bound.key, _flip(view, bound)) for bound in shown] + [("all together", "")] * len(together)
-        axes = sheet.rows(scales.cash([middle, *ends], view.currency, f"NPV of costs of {view.choice.id}"), labels)
+        axes = canvas.rows(scales.cash([middle, *ends], view.currency, f"NPV of costs of {view.choice.id}"), labels)
         for place, bound in enumerate(shown):
             halves = sorted([(bound.low - middle, MISTAKES), (bound.high - middle, MODEL)], key=lambda h: -abs(h[0]))
             for size, colour in halves:
@@ -84,15 +84,15 @@ def winners(view: View) -> Chart | None:
     wins = Counter(winner.choice for row in table for winner in row)
     letters = {name: _letter(place) for place, (name, _) in enumerate(wins.most_common())}
 
-    def draw(sheet: Sheet) -> None:
-        sheet.legend([Key(f"{letter}: {name}", view.colours[name]) for name, letter in letters.items()])
+    def draw(canvas: Canvas) -> None:
+        canvas.legend([Key(f"{letter}: {name}", view.colours[name]) for name, letter in letters.items()])
         cells = Cells(
             [[letters[winner.choice] + "*" * (winner.lowest != winner.choice) for winner in row] for row in table],
             [[list(letters).index(winner.choice) for winner in row] for row in table],
             ListedColormap([view.colours[name] for name in letters]),
             Normalize(-0.5, len(letters) - 0.5),
         )
-        grid(sheet, list(cases), prices if view.result.vendors else [], cells)
+        grid(canvas, list(cases), prices if view.result.vendors else [], cells)
 
     title = f"{view.choice.id} is the choice in {wins[view.choice.id]} of these {wins.total()} cases"
     note = "The choice in each case."

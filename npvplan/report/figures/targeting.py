@@ -1,10 +1,10 @@
 """Whether a vendor is best asked about some records only, and whether we can tell which."""
 
 from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import bars, dots, trace
 from npvplan.report.figures.palette import INK, MISTAKES, MUTED, OTHERS
-from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
 from npvplan.words import percent
 
@@ -14,11 +14,11 @@ def targeting(view: View, vendor: str) -> Chart:
     colour, curve = view.colours[found.strategy], found.curve
     shares, picked = [point.share for point in curve], [point.targeted for point in curve]
 
-    def draw(sheet: Sheet) -> None:
+    def draw(canvas: Canvas) -> None:
         keys = [Key("most promising first", colour, "-", ""), Key("at random", MUTED, "--", "")]
-        sheet.legend([*keys, Key("as bought", INK, marker="o")])
+        canvas.legend([*keys, Key("as bought", INK, marker="o")])
         y = scales.cash([0, found.saved, *picked], view.currency, "Saved on mistakes")
-        axes = sheet.plot(scales.shares(f"Share of {asked} looked up"), y)
+        axes = canvas.plot(scales.shares(f"Share of {asked} looked up"), y)
         trace(axes, shares, [point.at_random for point in curve], MUTED, ls="--", lw=1.2)
         trace(axes, shares, picked, colour, lw=2)
         dots(axes, [found.share_bought], [found.saved], INK, 7)
@@ -38,10 +38,10 @@ def deciles(view: View, vendor: str) -> Chart:
     colour = MUTED if own == OTHERS else own  # the shared grey is too like the promise's colour
     promised, realised = [tenth.promised for tenth in found.deciles], [tenth.realised for tenth in found.deciles]
 
-    def draw(sheet: Sheet) -> None:
-        sheet.legend([Key("promised", MISTAKES), Key("realised", colour)])
+    def draw(canvas: Canvas) -> None:
+        canvas.legend([Key("promised", MISTAKES), Key("realised", colour)])
         x = scales.named([str(tenth.decile) for tenth in found.deciles], "Tenths of the records, most promising first")
-        axes = sheet.plot(x, scales.cash([0, *promised, *realised], view.currency, "Saved for one record"))
+        axes = canvas.plot(x, scales.cash([0, *promised, *realised], view.currency, "Saved for one record"))
         bars(axes, [(promised, MISTAKES), (realised, colour)], 0.8)
         axes.axhline(0, color=MUTED, lw=0.6)
 

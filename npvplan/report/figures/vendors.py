@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from npvplan.advice.result import VendorAdvice
 from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import trace
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
-from npvplan.report.figures.sheet import Key, Sheet
 from npvplan.report.figures.view import View
 from npvplan.words import money, percent
 
@@ -24,11 +24,11 @@ def demand(view: View, name: str) -> Chart | None:
     above = scales.cash([0, *gains], view.currency, f"Gain over {vendor.against}", steps=4)
     below = scales.linear([0, *units], _number, f"{vendor.unit.capitalize()}s bought over the plan", steps=3)
 
-    def draw(sheet: Sheet) -> None:
-        sheet.legend(list(marks))
+    def draw(canvas: Canvas) -> None:
+        canvas.legend(list(marks))
         left = max(above.widest, below.widest, x.widest / 2) + 6
         bare = replace(x, title="")
-        for axes, values in ((sheet.plot(bare, above, 90, left), gains), (sheet.plot(x, below, 50, left), units)):
+        for axes, values in ((canvas.plot(bare, above, 90, left), gains), (canvas.plot(x, below, 50, left), units)):
             trace(axes, prices, values, DATA, marker="o", ms=4, clip_on=False)
             for key, price in marks.items():
                 axes.axvline(price, color=key.colour, ls=key.line, lw=1.2, clip_on=False)
@@ -71,8 +71,8 @@ def matches(view: View, name: str) -> Chart | None:
     if not rates or max(rates.values()) - min(rates.values()) < 0.1:
         return None
 
-    def draw(sheet: Sheet) -> None:
-        axes = sheet.plot(scales.named(list(rates)), scales.shares("Records found"), 110)
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.plot(scales.named(list(rates)), scales.shares("Records found"), 110)
         trace(axes, range(len(rates)), list(rates.values()), MODEL, marker="o", ms=4 * (len(rates) < 40), clip_on=False)
 
     worst = min(rates, key=rates.__getitem__)

@@ -1,6 +1,0 @@
-"""The one reader: a user's CSV, Excel or Parquet file, or DataFrame, as typed columns."""
-
-from npvplan.data.reading.names import keys_of, label
-from npvplan.data.reading.sheet import Sheet, read
-
-__all__ = ["Sheet", "keys_of", "label", "read"]

@@ -1,0 +1,32 @@
+"""Summing up a key's rows, as far as they were known when each record was decided."""
+
+import numpy as np
+import pandas as pd
+
+from npvplan.history.joins import Join
+from npvplan.history.records import row_hashes
+from npvplan.scenario.vendors import Aggregate
+
+
+def aggregated(column: pd.Series, join: Join, ways: list[Aggregate]) -> dict[str, pd.Series]:
+    """Text has no mean or sum: it gives the number of its distinct values instead."""
+    ordered = column.take(join.order).reset_index(drop=True)
+    if ordered.dtype.kind != "f":
+        ways = list(dict.fromkeys("count" if way == "count" else "nunique" for way in ways))
+    # The last digits of a sum depend on the order of its terms, and so on the order of the file.
+    return {way: join.pick(_running(ordered, join.key, way).astype(np.float32).astype(float)) for way in ways}
+
+
+def _running(values: pd.Series, key: np.ndarray, way: Aggregate) -> pd.Series:
+    if way == "count":
+        return values.notna().groupby(key).cumsum()
+    if way == "nunique":
+        repeats = pd.Series(row_hashes(pd.DataFrame({"key": key, "value": values}))).duplicated()
+        return (values.notna() & ~repeats).groupby(key).cumsum()
+    if way in ("min", "max"):
+        return getattr(values.groupby(key), f"cum{way}")().groupby(key).ffill()
+    if way in ("sum", "mean"):
+        count = _running(values, key, "count")
+        total = values.fillna(0).groupby(key).cumsum().where(count > 0)
+        return total if way == "sum" else total / count
+    return getattr(values.groupby(key).expanding(), way)().reset_index(drop=True)

@@ -1,0 +1,158 @@
+"""Labelled records, ours or a vendor's, in the order in which they happened."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from npvplan.errors import UserError, UserErrors, collecting
+from npvplan.history.needs import Needs
+from npvplan.history.outcomes import read_outcomes
+from npvplan.history.table import Table, like, on_clock
+from npvplan.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Records:
+    features: pd.DataFrame  # what models may see, and the columns that our table sells as a vendor
+    facts: pd.DataFrame  # the file's columns that costs and rules read
+    keys: pd.DataFrame  # what joins, `id` and `together` read
+    groups: pd.DataFrame  # `report_by`
+    outcome: np.ndarray
+    weight: np.ndarray
+    time: pd.Series | None
+    known: pd.Series | None  # when the outcome became known
+    row: np.ndarray  # in the file
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def take(self, rows: np.ndarray) -> "Records":
+        def taken(part: Any) -> Any:
+            is_pandas = isinstance(part, pd.Series | pd.DataFrame)
+            return part.take(rows).reset_index(drop=True) if is_pandas else None if part is None else part[rows]
+
+        if len(rows) == len(self) and (rows[1:] > rows[:-1]).all():
+            return self
+        return Records(*(taken(getattr(self, part.name)) for part in fields(self)))
+
+    def followed_by(self, other: "Records") -> "Records":
+        return Records(*(stacked(getattr(self, part.name), getattr(other, part.name)) for part in fields(self)))
+
+
+def stacked(first: Any, second: Any) -> Any:
+    """One array, column or table below another. A column that the second table lacks is blank there."""
+    if isinstance(first, pd.DataFrame):
+        below = {name: second[name] if name in second else first[name][:0].reindex(second.index) for name in first}
+        columns = {name: stacked(first[name], below[name]) for name in first}
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(first) + len(second)))
+    if isinstance(first, pd.Series) and isinstance(first.dtype, pd.CategoricalDtype):
+        parts = [part.cat.rename_categories(part.cat.categories.astype("str")) for part in (first, second)]
+        return pd.Series(union_categoricals(parts, sort_categories=True), name=first.name)
+    if isinstance(first, pd.Series):
+        return pd.concat([first, second], ignore_index=True)
+    return None if first is None else np.concatenate([first, second])
+
+
+def read_records(
+    table: Table, ours: Records | None = None, labelled: bool = True, may_lack: Container[str] = ()
+) -> Records:
+    """Every row of the file, in file order. `ours` gives the types, when the file is not our history."""
+    scenario, errors = table.scenario, list[UserError]()
+    data, needs, size = scenario.data, Needs.of(scenario), len(table.sheet)
+
+    def frame(names: dict[str, str], read: Callable[[str], pd.Series], optional: bool = False) -> pd.DataFrame:
+        columns = {}
+        for name, key in names.items():
+            with collecting(errors, key):
+                if not (optional and ours and not table.has(name)):
+                    columns[name] = read(name)
+        return pd.DataFrame(columns, index=pd.RangeIndex(size), copy=False)
+
+    def feature(name: str) -> pd.Series:
+        if ours and name in may_lack and not table.has(name):
+            return ours.features[name][:0].reindex(range(size))
+        return like(ours.features[name], table, name) if ours else table.values(name)
+
+    def fact(name: str) -> pd.Series:
+        return like(ours.facts[name], table.sheet, name) if ours else table.raw(name)
+
+    features = frame(needs.features, feature).join(frame(needs.on_sale, feature, optional=True))
+    facts = frame(needs.facts, fact, optional=True)
+    keys = frame(needs.keys, table.keys, optional=True)
+    groups = frame(dict.fromkeys(data.report_by, "data.report_by"), table.labels, optional=True)
+    outcome, weight = np.full(size, np.nan), np.ones(size)
+    time = known = None
+    if labelled:
+        with collecting(errors, "data.target"):
+            outcome = read_outcomes(table, ours=ours is None)
+        with collecting(errors, "data.weight"):
+            weight = _weights(table, outcome) if data.weight and (not ours or table.has(data.weight)) else weight
+        with collecting(errors, "data.time"):
+            time = _times(table, data.time, outcome, ours.time if ours else None) if data.time else None
+        with collecting(errors, "data.known_at"):
+            known = _known(table, time, outcome)
+    if errors:
+        raise UserErrors(errors)
+    return Records(features, facts, keys, groups, outcome, weight, time, known, np.asarray(table.sheet.rows))
+
+
+def _weights(table: Table, outcome: np.ndarray) -> np.ndarray:
+    weight = table.numbers(name := str(table.scenario.data.weight)).to_numpy()
+    _refuse(table, ~(weight >= 0) & ~np.isnan(outcome), f"the weight {name!r} is blank or negative. Mend it.")
+    return weight
+
+
+def _times(table: Table, name: str, outcome: np.ndarray, clock: pd.Series | None) -> pd.Series:
+    times = table.times(name)
+    _refuse(
+        table, times.isna().to_numpy() & ~np.isnan(outcome), f"{name!r} is blank. Give it a time, or remove the row."
+    )
+    return times if clock is None else on_clock(clock, times, name)
+
+
+def _known(table: Table, time: pd.Series | None, outcome: np.ndarray) -> pd.Series | None:
+    data = table.scenario.data
+    if time is None:
+        if data.known_at:
+            table.times(data.known_at)
+        return None
+    if data.known_at:
+        known = _times(table, data.known_at, outcome, time)
+        return known.where(known > time, time)
+    return time + data.label_delay if data.label_delay else time
+
+
+def _refuse(table: Table, bad: np.ndarray, message: str) -> None:
+    if bad.any():
+        more = f" So are {bad.sum() - 1:,} more rows." if bad.sum() > 1 else ""
+        raise UserError(f"{table.sheet.name}, row {table.sheet.rows[np.argmax(bad)]}: {message}{more}")
+
+
+def in_order(records: Records, scenario: Scenario) -> Records:
+    """The records with an outcome, by time. Ties go by content, so that the file's order has no say."""
+    kept = np.flatnonzero(~np.isnan(records.outcome) & (records.weight > 0))
+    if records.time is None:
+        return records.take(kept)
+    moments = records.time.to_numpy(dtype="datetime64[us]")
+    order = kept[np.argsort(moments[kept], kind="stable")]
+    same = moments[order][1:] == moments[order][:-1]
+    tied = np.append(same, False) | np.insert(same, 0, False)
+    if same.any():
+        rows = order[tied]
+        seen = row_hashes(records.features[scenario.features])[rows]
+        others = [records.features.drop(columns=scenario.features), records.facts, records.keys, records.groups]
+        rest = row_hashes(pd.concat(others, axis=1, ignore_index=True))[rows]
+        known = pd.Series(records.known).to_numpy(dtype="datetime64[us]")[rows]
+        order[tied] = rows[np.lexsort((rest, known, records.weight[rows], records.outcome[rows], seen, moments[rows]))]
+    return records.take(order)
+
+
+def row_hashes(frame: pd.DataFrame) -> np.ndarray:
+    """A 64-bit digest of each row's values, whatever the columns are called."""
+    if frame.columns.empty:
+        return np.zeros(len(frame), dtype=np.uint64)
+    return pd.util.hash_pandas_object(frame, index=False).to_numpy()

@@ -1,0 +1,93 @@
+"""A file's columns together with those that the scenario derives from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from npvplan.errors import UserError, at_key, suggest
+from npvplan.history.formulas import Scope
+from npvplan.scenario import Scenario
+from npvplan.tables import Sheet, keys_of
+
+
+@dataclass(frozen=True)
+class Table:
+    sheet: Sheet
+    scenario: Scenario
+    is_history: bool = False
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope(self.raw, len(self.sheet), self.scenario.data.derive, self.scenario.assume, self.is_history)
+
+    def has(self, name: str) -> bool:
+        return all(self.sheet.has(source) for source in self.scope.origins(name))
+
+    def raw(self, name: str) -> pd.Series:
+        """A column of the file itself. The columns of the timeline are times, however they look."""
+        data = self.scenario.data
+        return self._read(name, self.sheet.times if name in (data.time, data.known_at) else self.sheet.values)
+
+    def values(self, name: str) -> pd.Series:
+        return self._derived(name) if name in self.scope.derive else self.raw(name)
+
+    def numbers(self, name: str) -> pd.Series:
+        return (
+            self._of_kind(name, "f", "numbers") if name in self.scope.derive else self._read(name, self.sheet.numbers)
+        )
+
+    def times(self, name: str) -> pd.Series:
+        return self._of_kind(name, "M", "times") if name in self.scope.derive else self._read(name, self.sheet.times)
+
+    def labels(self, name: str) -> pd.Series:
+        return keys_of(self._derived(name)) if name in self.scope.derive else self._read(name, self.sheet.labels)
+
+    def keys(self, name: str) -> pd.Series:
+        return keys_of(self._derived(name)) if name in self.scope.derive else self._read(name, self.sheet.keys)
+
+    def _read(self, name: str, read: Callable[[str], pd.Series]) -> pd.Series:
+        if not self.sheet.has(name):
+            known = [*self.sheet.columns, *self.scope.derive, *self.scope.assume]
+            raise UserError(f"{self.sheet.name} has no column named {name!r}. {suggest(name, known)}")
+        return read(name).rename(name)
+
+    def _derived(self, name: str) -> pd.Series:
+        with at_key(f"data.derive.{name}"):
+            return self.scope.before(name).series(self.scope.derive[name]).rename(name)
+
+    def _of_kind(self, name: str, kind: str, words: str) -> pd.Series:
+        if (column := self._derived(name)).dtype.kind != kind:
+            raise UserError(f"the formula for {name!r} must give {words}.")
+        return column
+
+
+def like(ours: pd.Series, source: Table | Sheet, name: str) -> pd.Series:
+    """A column of another file, read as the same type as ours."""
+    if ours.dtype.kind == "f":
+        return source.numbers(name)
+    if ours.dtype.kind == "M":
+        return on_clock(ours, source.times(name), name)
+    return spelt_like(ours, source.keys(name))
+
+
+def spelt_like(ours: pd.Series, theirs: pd.Series) -> pd.Series:
+    """Their words in our spelling, where they differ only in case."""
+    exact = set(ours.cat.categories)
+    folded = {word.casefold(): word for word in ours.cat.categories}
+    spelling = {word: word if word in exact else folded.get(word.casefold(), word) for word in theirs.cat.categories}
+    return theirs.map(spelling).astype("str").astype("category")
+
+
+def on_clock(ours: pd.Series, theirs: pd.Series, name: str) -> pd.Series:
+    """Their times in our time zone."""
+    if theirs.isna().all():
+        return pd.Series(pd.NaT, index=theirs.index, dtype=ours.dtype)
+    if (ours.dt.tz is None) != (theirs.dt.tz is None):
+        bare, zoned = (ours.name, name) if ours.dt.tz is None else (name, ours.name)
+        raise UserError(
+            f"{zoned!r} names a time zone and {bare!r} does not, so they cannot be compared. "
+            f"Give the file that holds {bare!r} a `timezone`, such as UTC."
+        )
+    return theirs if ours.dt.tz is None else theirs.dt.tz_convert(ours.dt.tz)

@@ -1,0 +1,116 @@
+"""Batches, and what was known before each. No other module compares our records' dates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from npvplan.errors import UserError
+from npvplan.history.records import Records
+from npvplan.scenario import Scenario, limits
+from npvplan.scenario.schema import Period
+
+_FREQUENCY = {"day": "D", "week": "W-SUN", "month": "M", "quarter": "Q", "year": "Y"}
+_SPELLING = {"day": "{0.day} {0:%b %Y}", "week": "week of {0.day} {0:%b %Y}", "month": "{0:%b %Y}", "year": "{0:%Y}"}
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Numbers batches from our first record. `origin` is None where batches are slices in file order."""
+
+    period: Period
+    origin: pd.Period | None
+
+    def batch_of(self, times: pd.Series) -> np.ndarray:
+        assert self.origin is not None
+        return pd.PeriodIndex(times.dt.tz_localize(None), freq=self.origin.freq).asi8 - self.origin.ordinal
+
+    def name(self, batch: int) -> str:
+        if self.origin is None:
+            return f"batch {batch + 1}"
+        period = self.origin + batch
+        start = period.start_time
+        return f"Q{period.quarter} {period.year}" if self.period == "quarter" else _SPELLING[self.period].format(start)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Where each record falls. Our own records come first, in order; vendors' rows follow."""
+
+    calendar: Calendar
+    batch: np.ndarray
+    usable_from: np.ndarray  # the first batch whose fit may see the record's outcome
+    own: int
+    count: int
+    warm_up: int
+
+    @property
+    def scored(self) -> range:
+        return range(self.warm_up, self.count)
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        return np.searchsorted(self.batch[: self.own], np.arange(self.count + 1))
+
+    @property
+    def first_scored(self) -> int:
+        return int(self.edges[self.warm_up])
+
+    @property
+    def scored_rows(self) -> slice:
+        return slice(self.first_scored, self.own)
+
+    @cached_property
+    def period(self) -> np.ndarray:
+        """For each scored record, its period of the plan."""
+        return self.batch[self.scored_rows] - self.warm_up
+
+    def rows_of(self, batch: int) -> np.ndarray:
+        return np.arange(self.edges[batch], self.edges[batch + 1])
+
+    def known_before(self, batch: int) -> np.ndarray:
+        """Our records whose outcome was known before the batch began."""
+        return np.flatnonzero(self.usable_from[: self.edges[min(batch, self.count)]] <= batch)
+
+
+def lay_out(records: Records, scenario: Scenario) -> tuple[Calendar, np.ndarray]:
+    """The calendar of our records, and each one's batch."""
+    data = scenario.data
+    if records.time is None:
+        count = data.batches or 1
+        if count > len(records):
+            raise UserError(f"{len(records):,} records cannot make {count:,} batches. Use fewer.", "data.batches")
+        return Calendar(data.period, None), np.arange(len(records)) * count // len(records)
+    calendar = Calendar(data.period, pd.Period(records.time.iloc[0].tz_localize(None), _FREQUENCY[data.period]))
+    batch = np.maximum.accumulate(calendar.batch_of(records.time))
+    _refuse_strays(records, batch)
+    limits.at_most(int(batch[-1]) + 1, limits.PERIODS, "batches", "Use a longer `period`.", "data.period")
+    return calendar, batch
+
+
+def _refuse_strays(records: Records, batch: np.ndarray) -> None:
+    """A placeholder date, such as 1900-01-01, would add years of empty batches and discount the rest away."""
+    if len(batch) < 2 or records.time is None:
+        return
+    after = int(np.argmax(np.diff(batch))) + 1
+    gap = batch[after] - batch[after - 1]
+    years = (records.time.iloc[after] - records.time.iloc[after - 1]).days / 365
+    if years > 5 and gap > batch[-1] / 2 and min(after, len(batch) - after) < 0.01 * len(batch):
+        stray = after - 1 if after < len(batch) / 2 else after
+        raise UserError(
+            f"row {records.row[stray]} is dated {records.time.iloc[stray]:%Y-%m-%d}, {years:.0f} years from the rest. "
+            "Mend the date, or remove the row.",
+            "data.time",
+        )
+
+
+def warm_up_of(scenario: Scenario, count: int) -> int:
+    warm_up = max(1, count // 4) if scenario.data.warm_up is None else scenario.data.warm_up
+    if warm_up >= count:
+        raise UserError(
+            f"the records make {count} batch(es) and the warm-up takes {warm_up}, so none is left to score. "
+            "Use a shorter `period`, more batches or a smaller `warm_up`.",
+            "data.warm_up",
+        )
+    return warm_up

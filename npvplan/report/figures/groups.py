@@ -1,0 +1,80 @@
+"""Which mistakes are made, and who bears them."""
+
+from npvplan.advice.result import Group, Result
+from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import Canvas, Key
+from npvplan.report.figures.chart import Chart
+from npvplan.report.figures.marks import dots, trace
+from npvplan.report.figures.palette import MUTED
+from npvplan.report.figures.view import View
+from npvplan.words import percent
+
+_MOST_GROUPS = 8
+
+
+def trade_off(view: View) -> Chart | None:
+    curve, floors = view.result.trade_off, view.result.setting.require
+    if curve is None:
+        return None
+    names = dict.fromkeys([view.choice.id, curve.strategy, view.baseline.id])
+    lines = [view.result.strategy(name) for name in names]
+    points = {
+        Key(line.id, view.colours[line.id], marker=marker): (line.recall, line.precision)
+        for line, marker in zip(lines, "oDs", strict=False)
+        if line.recall is not None and line.precision is not None
+    }
+    colour = view.colours[curve.strategy]
+
+    def draw(canvas: Canvas) -> None:
+        limits = [Key("your floors", MUTED, "--", "")] * bool(floors)
+        canvas.legend([*points, Key(f"{curve.strategy} at other cut-offs", colour, "-", ""), *limits])
+        x, y = scales.shares("Recall: positives caught"), scales.shares("Precision: flags that are right")
+        axes = canvas.plot(x, y)
+        trace(axes, curve.recall, curve.precision, colour, marker="." * (len(curve.recall) < 12))
+        for key, (recall, precision) in points.items():
+            dots(axes, [recall], [precision], key.colour, 7.5, marker=key.marker)
+        for floor, level in floors.items():
+            (axes.axvline if floor == "recall" else axes.axhline)(level, color=MUTED, ls="--", lw=1)
+
+    choice = view.choice
+    title = f"{choice.id} flags nothing"
+    if choice.precision is not None and choice.recall is not None:
+        title = (
+            f"{choice.id} catches {percent(choice.recall)} of the positives, "
+            f"and {percent(choice.precision)} of its flags are right"
+        )
+    return Chart("trade_off", title, "Catching more means more false alarms. Your costs set the balance.", draw)
+
+
+def before_and_after(result: Result, column: str) -> list[tuple[Group, Group]]:
+    """Each group under the baseline and under the choice, from the one that bears the most under the choice."""
+    before, after = (
+        [group for group in result.groups if (group.column, group.strategy) == (column, strategy)]
+        for strategy in (result.setting.baseline, result.verdict.choice)
+    )
+    return sorted(zip(before, after, strict=True), key=lambda pair: -pair[1].misprediction)
+
+
+def groups(view: View, column: str) -> Chart:
+    every = before_and_after(view.result, column)
+    pairs, names = every[:_MOST_GROUPS], list(dict.fromkeys([view.baseline.id, view.choice.id]))
+    costs = [[group.misprediction for group in pair[: len(names)]] for pair in pairs]
+
+    def draw(canvas: Canvas) -> None:
+        canvas.legend([Key(name, view.colours[name]) for name in names])
+        x = scales.cash([0, *(cost for row in costs for cost in row)], view.currency, "Cost of mistakes")
+        labels = [(pair[0].value, " → ".join(map(view.short, row))) for pair, row in zip(pairs, costs, strict=True)]
+        axes, thick = canvas.rows(x, labels, row=33), 0.4 / len(names)
+        for at, name in enumerate(names):
+            places = [place + 0.48 + (at + 0.5) * thick for place in range(len(pairs))]
+            axes.barh(places, [row[at] for row in costs], thick * 0.9, color=view.colours[name])
+
+    worse = sum(
+        after.misprediction - before.misprediction > 1e-9 * abs(before.misprediction) for before, after in every
+    )
+    title = f"By {column}, mistakes cost most for {pairs[0][0].value}"
+    if len(names) > 1:
+        title += f"; the choice is dearer for {worse} of {len(every):,} groups" if worse else "; no group is worse off"
+    note = "In today's money. A small group's figures are mostly chance."
+    note += f" The {len(pairs)} dearest of {len(every):,}." * (len(every) > len(pairs))
+    return Chart(f"groups:{column}", title, note, draw)

@@ -1,5 +1,0 @@
-"""A local page on which a room changes the assumptions, and the plan follows."""
-
-from npvplan.report.workshop.serving import Server, serve
-
-__all__ = ["Server", "serve"]

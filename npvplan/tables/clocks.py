@@ -1,0 +1,70 @@
+"""The time of day, and its offset from UTC."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from npvplan.tables.cells import mask, packed
+
+_STARTS = r"(?:T|,? +(?:at )?)\d{1,2}:\d\d|T\d{4}"
+_CLOCK = (
+    r"(?i)^(?:T|,? +(?:at )?)(?P<hour>\d{1,2}):?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d)(?:[.,](?P<part>\d+))?)?"
+    r"[ \x{202f}]*(?:(?P<half>[ap])\.?m\.?)? *(?P<zone>[a-z]{1,4})? *"
+    r"(?:(?P<sign>[-+])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?)?$"
+)
+# Abbreviations with several meanings, such as CST, BST and IST, are left out.
+_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_ZONE_HOURS |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+
+
+@dataclass(frozen=True)
+class Clocks:
+    given: np.ndarray
+    since_midnight: np.ndarray
+    """Zero where no time is given, NaT where it cannot be read."""
+    offset_minutes: np.ndarray
+    """NaN where no zone is named."""
+
+
+def split_times(words: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:
+    """The day and the clock of each word. There are few of either, however many times there are."""
+    data, bounds = packed(words)
+    found = pc.find_substring_regex(words, _STARTS).to_numpy()
+    cuts = np.repeat(bounds, 2)[:-1]
+    cuts[1::2] = np.where(found < 0, bounds[1:], bounds[:-1] + found)
+    halves = pa.LargeStringArray.from_buffers(2 * len(words), pa.py_buffer(cuts), pa.py_buffer(data))
+    days = 2 * np.arange(len(words))
+    return halves.take(days).dictionary_encode(), halves.take(days + 1).dictionary_encode()
+
+
+def read_clocks(clocks: pa.DictionaryArray) -> Clocks:
+    found = pc.extract_regex(clocks.dictionary, _CLOCK)
+    parts = {field.name: part.fill_null("") for field, part in zip(found.type, found.flatten(), strict=True)}
+    hour, half = _whole(parts["hour"]), mask(pc.utf8_lower(parts["half"]))
+    valid = mask(found.is_valid()) & np.where(half == "", hour < 24, hour <= 12)
+    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
+    seconds = 3600 * hour + 60 * _whole(parts["minute"]) + _whole(parts["second"])
+    micros = _whole(pc.utf8_rpad(pc.utf8_slice_codeunits(parts["part"], 0, 6), 6, "0"))
+    offset, known = _offsets(parts)
+    given = mask(pc.not_equal(clocks.dictionary, ""))
+    since = (seconds * 10**6 + micros).astype("timedelta64[us]")
+    since[given & ~(valid & known)] = np.timedelta64("NaT", "us")
+    at = clocks.indices.to_numpy()
+    return Clocks(given[at], since[at], offset[at])
+
+
+def _offsets(parts: dict[str, pa.Array]) -> tuple[np.ndarray, np.ndarray]:
+    """Minutes east of UTC, and whether the zone's name, if any, is known."""
+    zone, sign = pc.utf8_upper(parts["zone"]), mask(parts["sign"])
+    named = pa.array([60.0 * hours for hours in _ZONE_HOURS.values()]).take(
+        pc.index_in(zone, pa.array(_ZONE_HOURS.keys()))
+    )
+    written = np.where(sign == "-", -1, 1) * (60 * _whole(parts["hours"]) + _whole(parts["minutes"]))
+    offset = np.where(sign == "", mask(named), written)
+    return offset, mask(pc.equal(zone, "")) | ~np.isnan(offset)
+
+
+def _whole(digits: pa.Array) -> np.ndarray:
+    return pc.utf8_lpad(digits, 1, "0").cast(pa.int64()).to_numpy()

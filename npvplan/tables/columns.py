@@ -1,0 +1,157 @@
+"""What type a column has, and its cells as that type."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from npvplan.scenario.files import File
+from npvplan.tables.cells import NULLS, Cells, matches
+from npvplan.tables.names import NO, YES, categories, in_one_case, key_words, keys_of, label_words
+from npvplan.tables.numbers import Convention, Figures, plain_numbers
+from npvplan.tables.stored import EXACT, spell_floats
+from npvplan.tables.times import Dates, looks_like_dates, plain_times
+
+_YES, _NO = (f"(?i:{'|'.join(words)})" for words in (YES, NO))
+_CODE = r"[A-Z0-9]*(\d[A-Z]|[A-Z]-?\d)[A-Z0-9]*"
+_FEWEST_CODES = 3
+_BAND = r"(?i)([<>]=?|[≤≥]|over|under) ?\d[\d.,]*|\d[\d.,]* ?(\+|(-|to) ?\d[\d.,]*|or (more|less|fewer))"
+_MOST_LEVELS = 30
+
+
+@dataclass(frozen=True)
+class TypedColumn:
+    cells: Cells
+    file: File
+    convention: Convention
+    is_text: bool
+    """Whether the scenario lists it under `text`."""
+
+    @cached_property
+    def values(self) -> pd.Series:
+        cells = self.cells
+        if self.is_text:
+            return categories(cells.words, cells.codes)
+        if (plain := plain_numbers(cells.column, self.convention, codes_are_text=True)) is not None:
+            return pd.Series(plain)
+        if self._is_dates:
+            return self.times
+        if self._is_yes_no or self._is_numbers:
+            return self.numbers
+        spelt_out = matches(self._words, "(?i)yes|no|true|false")
+        words = (
+            pc.if_else(spelt_out, pc.utf8_lower(self._words), self._words) if cells.mostly(spelt_out) else self._words
+        )
+        return categories(in_one_case(words, cells.counts), cells.codes)
+
+    @cached_property
+    def numbers(self) -> pd.Series:
+        cells = self.cells
+        if (plain := plain_numbers(cells.column, self.convention, codes_are_text=False)) is not None:
+            return pd.Series(plain)
+        yes, no = matches(cells.words, _YES), matches(cells.words, _NO)
+        if not cells.mostly(yes | no):
+            return pd.Series(self._figures.checked(self.convention)[cells.codes])
+        if (bad := cells.filled & ~yes & ~no).any():
+            raise cells.error(f"neither yes nor no: {cells.show(bad)}. Mend the cell or leave it empty.")
+        return pd.Series(np.where(cells.filled, yes, np.nan)[cells.codes])
+
+    @cached_property
+    def times(self) -> pd.Series:
+        return self._dates.checked() if self._plain_times is None else self._plain_times
+
+    @cached_property
+    def labels(self) -> pd.Series:
+        cells, words = self.cells, self._words
+        if self.is_text:
+            words = cells.words
+        elif self._is_dates:
+            return keys_of(self.times)
+        elif self._is_yes_no:
+            words = pc.if_else(cells.filled, words, "")
+        elif self._is_numbers and self._figures.found[cells.filled].all():
+            words = spell_floats(pa.array(self._figures.checked(self.convention)))
+        return categories(label_words(words, cells.counts), cells.codes)
+
+    @cached_property
+    def keys(self) -> pd.Series:
+        cells, words = self.cells, self._words
+        if self.is_text:
+            return categories(cells.words, cells.codes)
+        if self._is_dates:
+            return keys_of(self.times)
+        self._check_not_rounded()
+        marked = matches(words, r"\d[\d.]*,[\d.,]+|[1-9]\d{0,2}(\.\d{3})+")
+        if marked.any() and self._figures.found[cells.filled].all():
+            bare = self._figures.bare(self._figures.mark(self.convention))
+            words = pc.coalesce(pc.if_else(marked, bare, words), words)
+        return categories(key_words(words), cells.codes)
+
+    @cached_property
+    def _words(self) -> pa.Array:
+        return pc.if_else(pc.is_in(self.cells.words, pa.array(NULLS)), "", self.cells.words)
+
+    @cached_property
+    def _figures(self) -> Figures:
+        return Figures(self.cells)
+
+    @cached_property
+    def _dates(self) -> Dates:
+        return Dates(self.cells, self.file)
+
+    @cached_property
+    def _plain_times(self) -> pd.Series | None:
+        return plain_times(self.cells.column, self.file)
+
+    @cached_property
+    def _is_dates(self) -> bool:
+        if self._plain_times is not None:
+            return bool(self._plain_times.notna().any())
+        return looks_like_dates(self.cells, self.file) and self._dates.fill_most
+
+    @property
+    def _is_yes_no(self) -> bool:
+        return bool(self.cells.filled.any() and matches(self.cells.words, f"{_YES}|{_NO}")[self.cells.filled].all())
+
+    @property
+    def _is_numbers(self) -> bool:
+        cells = self.cells
+        return not cells.filled.any() or (
+            cells.mostly(self._figures.found) and not self._is_codes and not self._is_scale
+        )
+
+    @property
+    def _is_scale(self) -> bool:
+        """Levels such as 1, 2 and >4, in a column that its source declares to be words. A slip is no level."""
+        cells = self.cells
+        words = cells.filled & ~self._figures.found
+        if not (cells.column.declared and words.any()):
+            return False
+        meant = (cells.counts > 1) | matches(cells.words, _BAND)
+        return cells.column.declared == "category" or bool(cells.filled.sum() <= _MOST_LEVELS and meant[words].all())
+
+    @property
+    def _is_codes(self) -> bool:
+        """Digits that are no quantity: with leading zeros, too many for a float, or among several lettered codes."""
+        cells = self.cells
+        digits, lettered = matches(cells.words, r"\d+"), matches(cells.words, _CODE)
+        long = cells.words.filter(matches(cells.words, r"-?\d{16,}"))
+        too_long = any(len(word) > 17 or abs(int(word)) > EXACT for word in long.to_pylist())
+        padded = matches(cells.words, r"0\d+").any() or matches(cells.words, r"0\d+[A-Z]+").sum() > 1
+        fractions = self._figures.found & ~matches(cells.words, r"-?\d+(\.0+)?") & ~lettered
+        if (too_long or padded) and not fractions.any():
+            return True
+        quantities = matches(cells.words, r"[1-9]\d*(K|M|MM|E\d+)")
+        return bool((digits | lettered)[cells.filled].all() and (lettered & ~quantities).sum() >= _FEWEST_CODES)
+
+    def _check_not_rounded(self) -> None:
+        cells = self.cells
+        rounded = matches(cells.words, r"\d(\.\d+)?[eE]\+(1[5-9]|[2-9]\d)|\d[.,]\d{1,5}E\+1[1-4]")
+        if rounded.any():
+            raise cells.error(
+                f"{cells.show(rounded)} lost digits when saved as a number, so different ids may look the same. "
+                "Export the column as text."
+            )

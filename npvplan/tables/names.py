@@ -1,0 +1,96 @@
+"""The one spelling of labels and of keys."""
+
+import re
+from decimal import Decimal
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from npvplan.tables.cells import matches, stripped
+from npvplan.tables.stored import from_objects, from_series
+
+YES, NO = ("yes", "true", "y"), ("no", "false", "n")
+_NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+][0-9]{1,2})?")
+
+
+def label(value: object) -> str:
+    """The form under which a scenario's word and a label are compared."""
+    word = _plain(" ".join(normalize("NFC", str(value)).split())).casefold()
+    return "yes" if word in YES else "no" if word in NO else word
+
+
+def keys_of(series: pd.Series) -> pd.Series:
+    """A typed column, spelt as keys are."""
+    codes, distinct = pd.factorize(series.map(_hashable) if series.dtype == object else series)
+    distinct = pd.Series(np.asarray(distinct) if isinstance(series.dtype, pd.CategoricalDtype) else distinct)
+    words = _iso(distinct) if distinct.dtype.kind == "M" else key_words(stripped(from_series(distinct).text))
+    keys = categories(pa.concat_arrays([words, pa.array([""], pa.large_string())]), codes)
+    return keys.set_axis(series.index).rename(series.name)
+
+
+def _hashable(cell: object) -> object:
+    return cell if pd.api.types.is_hashable(cell) else str(cell)
+
+
+def categories(words: pa.Array, codes: np.ndarray) -> pd.Series:
+    """The words at `codes`, as sorted categories. An empty word is a blank."""
+    order = pc.sort_indices(words).to_numpy()
+    ordered = words.take(order)
+    first = np.ones(len(words), bool)
+    first[1:] = pc.not_equal(ordered[1:], ordered[:-1]).to_numpy(zero_copy_only=False)
+    first &= pc.binary_length(ordered).to_numpy() > 0
+    ranks = np.empty(len(words), np.int64)
+    ranks[order] = np.cumsum(first) - 1
+    return pd.Series(pd.Categorical.from_codes(ranks[codes], pd.Index(ordered.filter(first), dtype="str")))
+
+
+def key_words(words: pa.Array) -> pa.Array:
+    """Whole numbers lose the decimals or the exponent that a program gave them; true and false lose their case."""
+    respelt = matches(words, r"-?(0|[1-9]\d*)\.0+|-?[1-9](\.\d+)?[eE]\+\d\d?|True|TRUE|False|FALSE")
+    if not respelt.any():
+        return words
+    plain = [_plain(word).lower() for word in words.filter(respelt).to_pylist()]
+    return pc.replace_with_mask(words, pa.array(respelt), pa.array(plain, words.type))
+
+
+def in_one_case(words: pa.Array, counts: np.ndarray) -> pa.Array:
+    """Words that differ only in case take their commonest spelling. Those with a digit are codes, and keep theirs."""
+    folded = pc.if_else(pc.match_substring_regex(words, r"\d"), words, pc.utf8_lower(words)).dictionary_encode()
+    if len(folded.dictionary) == len(words):
+        return words
+    uses = pd.DataFrame({"meant": folded.indices.to_numpy(), "word": words.to_pandas(), "count": counts})
+    ranked = uses.groupby(["meant", "word"])["count"].sum().sort_values(ascending=False, kind="stable").reset_index()
+    shown = ranked.drop_duplicates("meant").sort_values("meant")["word"]
+    return pa.array(shown.tolist(), words.type).take(folded.indices)
+
+
+def label_words(words: pa.Array, counts: np.ndarray) -> pa.Array:
+    """Words that mean the same take their commonest spelling, or the first in order among equals."""
+    spelt = [_plain(word) for word in words.to_pylist()]
+    meant = [label(word) for word in spelt]
+    if set(meant) <= {"yes", "no", ""}:
+        spelt = [word.lower() for word in spelt]
+    spelt = [word.lower() if word.lower() in ("yes", "no", "true", "false") else word for word in spelt]
+    uses = pd.Series(counts).groupby(spelt).sum().sort_values(ascending=False, kind="stable")
+    shown = {label(word): word for word in uses.index[::-1]}
+    return from_objects([shown[word] for word in meant]).text
+
+
+def _plain(word: str) -> str:
+    if not _NUMBER.fullmatch(word):
+        return word
+    digits = format(Decimal(word), "f")
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return "0" if digits == "-0" else digits
+
+
+def _iso(times: pd.Series) -> pa.Array:
+    """Days as 2021-03-04. Times with a zone are in UTC, so that one moment has one spelling."""
+    local = times.dt.tz_localize(None)
+    in_utc = times.dt.tz is not None and not (local == local.dt.normalize()).all()
+    moments = (times.dt.tz_convert(None) if in_utc else local).to_numpy().astype("datetime64[us]")
+    text = pa.array(np.datetime_as_string(moments, timezone="UTC" if in_utc else "naive"), pa.large_string())
+    return pc.replace_substring_regex(text, r"T00:00:00\.0+$|\.0+(Z?)$", r"\1")

@@ -1,0 +1,203 @@
+"""Numbers as people write them: either decimal mark, thousands, currency signs, percents and brackets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from npvplan.tables.cells import BESIDE_PATH, Cells, Column, empty_as_null, first_bytes, mask, matches, packed
+from npvplan.tables.stored import EXACT
+
+_CURRENCY = r"(?:(?:US|CA|AU|NZ|HK|NT|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN|kr\.?|zł)"
+_GAP = r"[ \x{a0}\x{202f}\x{2009}]"
+_GROUP = r"[ \x{a0}\x{202f}\x{2009}'\x{2019}]"
+_MINUS = r"[-\x{2212}\x{2013}]"
+_DIGITS = r"[.,]?\d(?:(?:[\d.,]|" + _GROUP + r")*\d)?\.?(?:[eE][-+]?\d+)?"
+_AMOUNT = rf"(?:{_CURRENCY}{_GAP}*{_DIGITS}|{_DIGITS}(?:{_GAP}*(?:{_CURRENCY}|%))?)"
+_NEGATIVE = (
+    rf"{_MINUS}{_GAP}?{_AMOUNT}|\({_GAP}*{_AMOUNT}{_GAP}*\)|{_AMOUNT}-"
+    rf"|{_CURRENCY}{_GAP}*(?:{_MINUS}{_DIGITS}|\({_DIGITS}\))|\({_DIGITS}\){_GAP}*(?:{_CURRENCY}|%)"
+)
+_NOTHING = rf"{_CURRENCY}{_GAP}*-|-{_GAP}*{_CURRENCY}"
+_INFINITY = r"(?i)[-+]?(inf|infinity|∞)"
+_OTHER = {".": ",", ",": "."}
+AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
+
+
+def _written_with(mark: str) -> str:
+    group = f"(?:[{_OTHER[mark]}]|{_GROUP})"
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
+    return rf"(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+
+
+@dataclass(frozen=True)
+class Convention:
+    """What the rest of the file says of the decimal mark."""
+
+    decimal: str | None
+    """The scenario's word, which settles it."""
+    delimiter: str | None
+    marks_elsewhere: Callable[[], set[str]]
+
+    def mark_for(self, written: set[str], in_euros: bool) -> str | None:
+        """The decimal mark of a column in which every number reads both ways, if the file leaves no doubt."""
+        marks = self.marks_elsewhere()
+        if marks == {","} and self.delimiter == ";":
+            return ","
+        if marks == {"."} and (self.delimiter == "," or written == {"."}):
+            return "."
+        return "." if not marks and written == {"."} and self.delimiter in (",", None) and not in_euros else None
+
+
+def plain_numbers(column: Column, convention: Convention, codes_are_text: bool) -> np.ndarray | None:
+    """The quick way through a column with nothing but unambiguous bare numbers and empty cells."""
+    text, head = column.text, column.text[:1000].filter(~column.stored[:1000])
+    mark = convention.decimal or ("," if pc.match_substring(head, ",").true_count else ".")
+    if mark == "," and not column.stored.all():
+        if column.stored.any() or not matches(head, r"[-+\d,eE]*").all() or _has_point(text):
+            return None
+        text = _commas_to_points(text)
+    values = _floats(text)
+    if values is None or (np.abs(values) >= EXACT).any() or (codes_are_text and _has_leading_zero(text, values)):
+        return None
+    if column.stored.all() or convention.decimal or not _has_point(text):
+        return values
+    settled = matches(head, f".*[{mark}].*") & ~matches(head, f"[-+]?{AMBIGUOUS}")
+    return values if settled.any() else None
+
+
+def _has_point(text: pa.Array) -> bool:
+    data, bounds = packed(text)
+    return bool((data[bounds[0] :] == ord(".")).any())
+
+
+def _commas_to_points(text: pa.Array) -> pa.Array:
+    data, bounds = packed(text)
+    data = data + (data == ord(",")) * np.uint8(ord(".") - ord(","))
+    return pa.LargeStringArray.from_buffers(len(text), pa.py_buffer(bounds), pa.py_buffer(data))
+
+
+def _floats(text: pa.Array) -> np.ndarray | None:
+    try:
+        # A cast that fails is slow, so a few cells go first.
+        empty_as_null(text[:100]).cast(pa.float64())
+        values = empty_as_null(text).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return values.to_numpy(zero_copy_only=False, writable=True)
+
+
+def _has_leading_zero(text: pa.Array, values: np.ndarray) -> bool:
+    suspects = (first_bytes(text) == ord("0")) & (np.diff(packed(text)[1]) > 1)
+    suspects[suspects] = values[suspects] % 1 == 0
+    return bool(suspects.any() and matches(text.filter(suspects), r"0\d.*").any())
+
+
+class Figures:
+    """The words of a column, read as numbers."""
+
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        self._shaped = matches(cells.words, rf"\+?{_AMOUNT}|{_NEGATIVE}|{_NOTHING}")
+
+    @cached_property
+    def _digits(self) -> pa.Array:
+        """Each number without its sign, currency or percent."""
+        words = pc.if_else(self._shaped, self.cells.words, "")
+        digits = pc.replace_substring_regex(words, r"^(?:kr\.|[^\d.,])+|(?:kr\.|[^\d.])+$", "")
+        return pc.if_else(self._shaped & mask(pc.equal(digits, "")), "0", digits)
+
+    @cached_property
+    def _fits(self) -> dict[str, np.ndarray]:
+        if not self._shaped.any():
+            return dict.fromkeys(".,", self._shaped)
+        point = matches(self._digits, _written_with("."))
+        return {".": point, ",": np.where(self.cells.stored, point, matches(self._digits, _written_with(",")))}
+
+    @cached_property
+    def found(self) -> np.ndarray:
+        """The words that are a number under some decimal mark, or infinity."""
+        return self._fits["."] | self._fits[","] | matches(self.cells.words, _INFINITY)
+
+    def proofs(self, mark: str) -> np.ndarray:
+        """The words that are a number only if `mark` is the decimal mark."""
+        return self._fits[mark] & ~self._fits[_OTHER[mark]]
+
+    def bare(self, mark: str) -> pa.Array:
+        """Each number's digits, with a decimal point and no thousands; null where there is none."""
+        digits = pc.replace_substring_regex(self._digits, _GROUP, "")
+        digits = pc.replace_substring(pc.replace_substring(digits, _OTHER[mark], ""), ",", ".")
+        return pc.if_else(self._fits[mark], pc.if_else(self.cells.stored, self._digits, digits), None)
+
+    def read(self, mark: str) -> np.ndarray:
+        """Each word's value; NaN where it has none."""
+        digits = self.bare(mark)
+        values = digits.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+        if (percent := self._percent & self._fits[mark]).any():
+            values[percent] = [_hundredth(word) for word in digits.filter(percent).to_pylist()]
+        values[matches(self.cells.words, _NEGATIVE)] *= -1
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def checked(self, convention: Convention) -> np.ndarray:
+        """Each word's value, or an error if any is in doubt."""
+        cells, mark = self.cells, self.mark(convention)
+        values = self.read(mark)
+        if (bad := cells.filled & np.isnan(values)).any():
+            if (misfit := bad & self._fits[_OTHER[mark]] & ~self._fits[mark]).any():
+                raise cells.error(
+                    f"the decimal mark is {mark!r}, which does not fit {cells.show(misfit)}. "
+                    f"Mend the cell, or set `decimal` {BESIDE_PATH}."
+                )
+            raise cells.error(f"not a number: {cells.show(bad)}. Mend the cell or leave it empty. {cells.as_text}")
+        self._check_units(values)
+        return values
+
+    def mark(self, convention: Convention) -> str:
+        cells = self.cells
+        if convention.decimal:
+            return convention.decimal
+        points, commas = cells.count(self.proofs(".")), cells.count(self.proofs(","))
+        doubtful = matches(self._digits, AMBIGUOUS) & ~cells.stored
+        if points or commas or not doubtful.any():
+            return "," if commas > points else "."
+        written = {mark for mark in ".," if pc.match_substring(self._digits.filter(doubtful), mark).true_count}
+        if mark := convention.mark_for(written, pc.match_substring_regex(cells.words, "€|EUR").true_count > 0):
+            return mark
+        raise cells.error(
+            f"{cells.show(doubtful)} may have decimals or thousands. "
+            f'Give the decimal mark with `decimal: "."` or `decimal: ","` {BESIDE_PATH}.'
+        )
+
+    @cached_property
+    def _percent(self) -> np.ndarray:
+        return mask(pc.match_substring(self.cells.words, "%")) & self._shaped
+
+    def _check_units(self, values: np.ndarray) -> None:
+        cells = self.cells
+        if self._percent.any() and (bare := ~self._percent & (np.abs(values) > 0)).any():
+            raise cells.error(
+                f"some cells are percents ({cells.show(self._percent, 1)}) and some are not ({cells.show(bare)}). "
+                "Write them all one way."
+            )
+        priced = mask(pc.match_substring_regex(cells.words, _CURRENCY)) & self._shaped
+        if priced.any():
+            signs = pc.extract_regex(cells.words, f"(?P<sign>{_CURRENCY})").field("sign")
+            first = signs[int(priced.argmax())].as_py()
+            same = next((group for group in _SAME_CURRENCY if first in group), [first])
+            if (other := priced & ~mask(pc.is_in(signs, pa.array(same)))).any():
+                raise cells.error(
+                    f"amounts are in more than one currency: {cells.show(priced, 1)}, but {cells.show(other)}. "
+                    "Convert them to one."
+                )
+
+
+_SAME_CURRENCY = [["$", "US$", "USD"], ["€", "EUR"], ["£", "GBP"]]
+
+
+def _hundredth(digits: str) -> float:
+    """Moves the decimal point rather than dividing, so that 0.7% is exactly 0.007."""
+    mantissa, _, exponent = digits.lower().partition("e")
+    return float(f"{mantissa}e{int(exponent[:9] or 0) - 2}")
