@@ -1,4 +1,9 @@
-"""The report, the printable briefs and a notebook's view of a plan, as HTML. Only the report loads matplotlib."""
+"""Renders a plan as HTML.
+
+`report_page` gives the full report, `sections_page` a printable brief, and `notebook_html` what a notebook shows for a
+plan. The modules here turn a result into the page elements of `elements.py`, and the Jinja templates in
+`report/templates` lay those out. Only `report_page` loads matplotlib.
+"""
 
 import re
 from functools import cache
@@ -8,64 +13,66 @@ from markupsafe import Markup, escape
 
 from npvplan.advice.result import Result, Setting, StrategyResult, Verdict
 from npvplan.report.brief import Section
-from npvplan.report.page.blocks import Block, Row, Table, Text
-from npvplan.report.page.comparison import Comparison
+from npvplan.report.page.comparison import StrategyTables
+from npvplan.report.page.elements import HtmlTable, PageElement, Paragraph, TableRow
 from npvplan.report.provenance import Provenance
 from npvplan.report.story import Story
 
 
 def report_page(result: Result, provenance: Provenance) -> str:
-    from npvplan.report.page.material import Material
-    from npvplan.report.page.opening import opening
-    from npvplan.report.page.report import chapters
+    """Returns the full report as one self-contained HTML page."""
+    # These modules load matplotlib, which is slow to import, and which the other two pages do not need.
+    from npvplan.report.page.context import ReportContext
+    from npvplan.report.page.report import chapters, summary
 
-    view, story = Material(result), Story.of(result.setting, result.verdict, result.strategies, result.vendors)
+    context, story = ReportContext(result), Story.of(result.setting, result.verdict, result.strategies, result.vendors)
     return _render(
         "report.html",
         title=result.setting.title,
         decision=story.decision,
-        opening=opening(view, story),
-        chapters=chapters(view, provenance),
+        summary=summary(context, story),
+        chapters=chapters(context, provenance),
     )
 
 
 def sections_page(sections: list[Section]) -> str:
-    """One printable page that holds nothing but the sections. The first heading is the title."""
-    laid_out = [(section.heading, _blocks(section)) for section in sections]
+    """Returns a printable page of the given sections, such as a negotiation brief. The first heading is its title."""
+    laid_out = [(section.heading, _section_elements(section)) for section in sections]
     return _render("sections.html", title=sections[0].heading, sections=laid_out)
 
 
 def notebook_html(story: Story, setting: Setting, verdict: Verdict, strategies: list[StrategyResult]) -> str:
-    comparison = Comparison(setting, verdict)
-    table = comparison.gains(comparison.leading(strategies), of=len(strategies))
+    """Returns the HTML fragment that a notebook shows for a plan: the verdict and the leading strategies."""
+    tables = StrategyTables(setting, verdict)
+    table = tables.gains(tables.shortlisted(strategies), total=len(strategies))
     return _render("notebook.html", story=story, table=table)
 
 
-def _blocks(section: Section) -> list[Block]:
-    rows = [Row(name, cells) for name, *cells in section.rows]
-    return [*map(Text, section.text), Table("", section.headers, rows) if rows else None]
+def _section_elements(section: Section) -> list[PageElement]:
+    rows = [TableRow(name, cells) for name, *cells in section.rows]
+    return [*map(Paragraph, section.text), HtmlTable("", section.headers, rows) if rows else None]
 
 
 def _render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values)
+    return _jinja_environment().get_template(template).render(values)
 
 
 @cache
-def _templates() -> Environment:
-    templates = Environment(
+def _jinja_environment() -> Environment:
+    environment = Environment(
         loader=PackageLoader("npvplan.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    templates.filters["svg"] = lambda chart: Markup(chart.svg())
-    templates.filters |= {"prose": _prose, "cell": _cell}
-    return templates
+    environment.filters["svg"] = lambda chart: Markup(chart.svg())
+    environment.filters |= {"prose": _prose, "breakable": _breakable}
+    return environment
 
 
 def _prose(text: str) -> Markup:
-    """A `key` of the scenario is set as code, and a minus sign stays on the line of its amount."""
+    """Escapes text, sets a `key` in backticks as code, and stops a line from breaking after a minus sign."""
     coded = re.sub(r"`([\w.-]+)`", r"<code>\1</code>", str(escape(text)))
     return Markup(re.sub(r"(?<!\S)-[^\w\s&<]?\d[\w,.]*", r'<span class="whole">\g<0></span>', coded))
 
 
-def _cell(text: str) -> Markup:
-    """A long name breaks before a plus or a colon, or after a dot."""
+def _breakable(text: str) -> Markup:
+    """Formats text as `_prose` does, and lets a long name wrap before a plus or a colon, or after a dot."""
     return Markup(re.sub(r"(?<=\w)(?=[+:][^\W\d])|(?<=[a-z]\.)(?=[a-z])", "<wbr>", _prose(text)))

@@ -1,45 +1,57 @@
-"""What the answer rests on: the audit, the assumptions, and the files and version that made it."""
+"""The report's closing chapters: the audit of the data, and the assumptions and files behind the result."""
 
 from collections.abc import Iterator
 
-from npvplan.report.page.blocks import Block, Code, Fold, Items, Row, Table, Tag, Text
-from npvplan.report.page.material import Material
+from npvplan.report.page.context import ReportContext
+from npvplan.report.page.elements import (
+    CodeBlock,
+    Collapsible,
+    HtmlTable,
+    LabelledList,
+    PageElement,
+    Paragraph,
+    TableRow,
+    Tag,
+)
 from npvplan.report.provenance import Provenance
 from npvplan.words import count, figure, joined
 
 
-def audit(view: Material) -> list[Block]:
-    findings = view.result.audit
+def audit_chapter(context: ReportContext) -> list[PageElement]:
+    """Says what the audit looks for, and lists its warnings and notes."""
+    findings = context.result.audit
     entries = [(Tag("Warning", "warn") if finding.alarm else Tag("Note"), finding.message) for finding in findings]
     checks = (
         "We look for columns that give the outcome away, poor or uneven match rates, undated vendor data, "
         "outcomes too recent to be final, and gains that fade or rest on a few records or one batch."
     )
-    clean = " None of these raised a warning." * (not any(finding.alarm for finding in findings))
-    return [Text(checks + clean), Items(entries) if entries else None]
+    if not any(finding.alarm for finding in findings):
+        checks += " None of these raised a warning."
+    return [Paragraph(checks), LabelledList(entries) if entries else None]
 
 
-def assumptions(view: Material, provenance: Provenance) -> list[Block]:
-    files = [Row(file.name, [file.role, f"{file.rows:,}", file.fingerprint]) for file in provenance.files]
+def assumptions_chapter(context: ReportContext, provenance: Provenance) -> list[PageElement]:
+    """Lists the plan's assumptions, the data files, the scenario in full and the version of npvplan."""
+    files = [TableRow(file.name, [file.role, f"{file.rows:,}", file.fingerprint]) for file in provenance.files]
     return [
-        Text(view.result.setting.notes) if view.result.setting.notes else None,
-        Items([(Tag(label), text) for label, text in _terms(view)]),
-        Table("The data", ["File", "For", "Rows", "Fingerprint"], files, words=["For"]),
-        Fold("The scenario, in full", [Code(provenance.scenario)], printed=True),
-        Text(f"Made by npvplan {provenance.version}. This report holds no individual records.", "note"),
+        Paragraph(context.result.setting.notes) if context.result.setting.notes else None,
+        LabelledList([(Tag(label), text) for label, text in _assumption_items(context)]),
+        HtmlTable("The data", ["File", "For", "Rows", "Fingerprint"], files, text_columns=[1]),
+        Collapsible("The scenario, in full", [CodeBlock(provenance.scenario)], printed=True),
+        Paragraph(f"Made by npvplan {provenance.version}. This report holds no individual records.", "note"),
     ]
 
 
-def _terms(view: Material) -> Iterator[tuple[str, str]]:
-    setting = view.result.setting
-    learnt = f", after a warm-up of {count(setting.warm_up, 'batch')}" * bool(setting.warm_up)
-    yield "History", f"{count(setting.records, 'record')} scored, {_stretch(setting.batches)}{learnt}."
+def _assumption_items(context: ReportContext) -> Iterator[tuple[str, str]]:
+    setting = context.result.setting
+    warm_up = f", after a warm-up of {count(setting.warm_up, 'batch')}" if setting.warm_up else ""
+    yield "History", f"{count(setting.records, 'record')} scored, {_from_first_to_last(setting.batches)}{warm_up}."
     basis = "projected from the history's mean cost for a record" if setting.projected else "as the history ran"
-    yield "Plan", f"{view.span}, {_stretch(setting.periods)}, {basis}."
-    falls = f"Running costs fall at the {setting.timing} of each {setting.period}."
-    yield "Discount", f"{figure(100 * setting.discount)}% a year. {falls}"
+    yield "Plan", f"{context.duration}, {_from_first_to_last(setting.periods)}, {basis}."
+    timing = f"Running costs fall at the {setting.timing} of each {setting.period}."
+    yield "Discount", f"{figure(100 * setting.discount)}% a year. {timing}"
     if setting.budget:
-        yield "Budget", f"By year of the plan: {joined(map(view.cash, setting.budget))}."
+        yield "Budget", f"By year of the plan: {joined(map(context.cash, setting.budget))}."
     blocks = f"{setting.blocks:,} blocks of {setting.block_kind}"
     yield (
         "Intervals",
@@ -48,5 +60,5 @@ def _terms(view: Material) -> Iterator[tuple[str, str]]:
     )
 
 
-def _stretch(names: list[str]) -> str:
+def _from_first_to_last(names: list[str]) -> str:
     return f"from {names[0]} to {names[-1]}" if len(names) > 1 else f"in {names[0]}"

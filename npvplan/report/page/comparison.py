@@ -1,11 +1,11 @@
-"""The strategies, in tables."""
+"""The tables that compare strategies. The notebook view uses them too, so this module must not load matplotlib."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from npvplan.advice.result import Setting, StrategyResult, Verdict
 from npvplan.report.cells import chance, irr
-from npvplan.report.page.blocks import Row, Table, Tag
+from npvplan.report.page.elements import HtmlTable, TableRow, Tag
 from npvplan.report.shortlist import landmarks, shortlist
 from npvplan.words import count, money, percent
 
@@ -13,15 +13,19 @@ _MOST_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Comparison:
+class StrategyTables:
+    """Builds the tables that have a row for each strategy, with the choice and the baseline marked."""
+
     setting: Setting
     verdict: Verdict
     colours: Mapping[str, str] = field(default_factory=dict)
 
-    def leading(self, strategies: list[StrategyResult]) -> list[StrategyResult]:
+    def shortlisted(self, strategies: list[StrategyResult]) -> list[StrategyResult]:
+        """Picks the strategies for the main table: those that the verdict names, and the best of the others."""
         return shortlist(strategies, landmarks(self.setting, self.verdict), _MOST_ROWS)
 
-    def gains(self, lines: list[StrategyResult], of: int = 0) -> Table:
+    def gains(self, strategies: list[StrategyResult], total: int = 0) -> HtmlTable:
+        """Tabulates each strategy's NPV, gain, IRR and payback. `total` counts all the strategies, shown or not."""
         headers = [
             "Strategy",
             "NPV of costs",
@@ -31,62 +35,80 @@ class Comparison:
             "IRR a year",
             "Payback within",
         ]
-        chosen = [line for line in lines if line.id == self.verdict.choice]
-        is_outrun = any(line.p_best > choice.p_best for choice in chosen for line in lines)
+        chosen = [strategy for strategy in strategies if strategy.id == self.verdict.choice]
+        another_is_likelier = any(strategy.p_best > choice.p_best for choice in chosen for strategy in strategies)
+        caveat = "The choice need not be the likeliest to be lowest: what it pays for must be proven."
         notes = [
-            f"{len(lines)} of {of:,} strategies." if of > len(lines) else "",
+            f"{len(strategies)} of {total:,} strategies." if total > len(strategies) else "",
             f"Gain, IRR and payback are against {self.setting.baseline}.",
-            "The choice need not be the likeliest to be lowest: what it pays for must be proven." * is_outrun,
+            caveat if another_is_likelier else "",
             "Strategies that act and pay alike count once in the chance.",
-            *(f"{line.id} has {line.irr_note}." for line in lines if _has_several_rates(line)),
+            *(f"{line.id} has {line.irr_note}." for line in strategies if _has_several_rates(line)),
         ]
-        rows = [self.row(line, [self._cash(line.npv_cost), *self._gain_cells(line)]) for line in lines]
-        return Table("What each strategy costs and gains", headers, rows, " ".join(filter(None, notes)))
+        rows = [
+            self.row(strategy, [self._money(strategy.npv_cost), *self._gain_cells(strategy)]) for strategy in strategies
+        ]
+        return HtmlTable("What each strategy costs and gains", headers, rows, " ".join(filter(None, notes)))
 
-    def mistakes(self, lines: list[StrategyResult]) -> Table:
-        """Where the money goes, beside the counts of two classes."""
+    def mistakes(self, strategies: list[StrategyResult]) -> HtmlTable:
+        """Tabulates each strategy's cost of mistakes, data and model, and its confusion matrix if it has one."""
         headers = ["Strategy", "Mistakes", "Data", "Model"]
-        counted = any(line.confusion for line in lines)
-        headers += ["Precision", "Recall", "Caught", "Missed", "False alarms", "Rightly passed"] * counted
+        has_confusion = any(strategy.confusion for strategy in strategies)
+        if has_confusion:
+            headers += ["Precision", "Recall", "Caught", "Missed", "False alarms", "Rightly passed"]
         note = (
             "Precision is the share of flags that were right, and recall the share of positives caught. "
             "The counts are over the whole plan, as if the strategy ran from the start."
         )
-        rows = [self.row(line, self._mistake_cells(line)) for line in lines]
-        return Table("The costs, and the mistakes behind them", headers, rows, note * counted)
+        rows = [self.row(strategy, self._mistake_cells(strategy)) for strategy in strategies]
+        return HtmlTable("The costs, and the mistakes behind them", headers, rows, note if has_confusion else "")
 
-    def row(self, line: StrategyResult, cells: list[str]) -> Row:
-        chosen = line.id == self.verdict.choice
-        tags = [Tag("choice", "good")] * chosen + [Tag("baseline")] * (line.id == self.setting.baseline)
-        tags += [Tag("cheaper, unproven")] * (line.id == self.verdict.lowest and not chosen)
-        tags += [Tag(line.excluded, "warn")] if line.excluded else []
-        return Row(line.id, cells, tags, self.colours.get(line.id, ""), chosen)
+    def row(self, strategy: StrategyResult, cells: list[str]) -> TableRow:
+        """Makes a table row for a strategy from the given cells, adding its name, colour and tags."""
+        chosen = strategy.id == self.verdict.choice
+        tags = []
+        if chosen:
+            tags.append(Tag("choice", "good"))
+        if strategy.id == self.setting.baseline:
+            tags.append(Tag("baseline"))
+        if strategy.id == self.verdict.lowest and not chosen:
+            tags.append(Tag("cheaper, unproven"))
+        if strategy.excluded:
+            tags.append(Tag(strategy.excluded, "warn"))
+        return TableRow(strategy.id, cells, tags, self.colours.get(strategy.id, ""), chosen)
 
-    def _cash(self, amount: float, short: bool = False) -> str:
+    def _money(self, amount: float, short: bool = False) -> str:
         return money(amount, self.setting.currency, short)
 
-    def _gain_cells(self, line: StrategyResult) -> list[str]:
-        odds = chance(line.p_best) if line.eligible else "not eligible"
-        if line.id == self.setting.baseline:
-            return ["", "", odds, "", ""]
-        interval = " to ".join(self._cash(end, short=True) for end in line.interval)
-        return [self._cash(line.gain), interval, odds, _irr(line, self.setting.discount), self._payback(line)]
+    def _gain_cells(self, strategy: StrategyResult) -> list[str]:
+        chance_lowest = chance(strategy.p_best) if strategy.eligible else "not eligible"
+        if strategy.id == self.setting.baseline:
+            return ["", "", chance_lowest, "", ""]
+        interval = " to ".join(self._money(end, short=True) for end in strategy.interval)
+        return [
+            self._money(strategy.gain),
+            interval,
+            chance_lowest,
+            _irr(strategy, self.setting.discount),
+            self._payback(strategy),
+        ]
 
-    def _mistake_cells(self, line: StrategyResult) -> list[str]:
-        cells = [self._cash(part) for part in (line.cost.misprediction, line.cost.data, line.cost.model)]
-        if not (seen := line.confusion):
+    def _mistake_cells(self, strategy: StrategyResult) -> list[str]:
+        cells = [self._money(part) for part in (strategy.cost.misprediction, strategy.cost.data, strategy.cost.model)]
+        if not (confusion := strategy.confusion):
             return cells
-        counts = (seen.true_positive, seen.false_negative, seen.false_positive, seen.true_negative)
-        rates = [rate(line.precision, "no flags"), rate(line.recall, "no positives")]
+        counts = (confusion.true_positive, confusion.false_negative, confusion.false_positive, confusion.true_negative)
+        rates = [percent_or(strategy.precision, "no flags"), percent_or(strategy.recall, "no positives")]
         return [*cells, *rates, *(f"{number:,.0f}" for number in counts)]
 
-    def _payback(self, line: StrategyResult) -> str:
-        if line.payback is None:
-            return "no single date" if line.feasible else "none"
-        return count(line.payback + 1, self.setting.period)
+    def _payback(self, strategy: StrategyResult) -> str:
+        if strategy.payback is None:
+            return "no single date" if strategy.feasible else "none"
+        return count(strategy.payback + 1, self.setting.period)
 
 
-def rate(share: float | None, otherwise: str) -> str:
+def percent_or(share: float | None, otherwise: str) -> str:
+    """Formats a share as a percentage, or returns `otherwise` if the share is undefined."""
     return otherwise if share is None else percent(share)
 
 

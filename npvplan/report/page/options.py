@@ -1,59 +1,65 @@
-"""The strategies side by side, and what each model may cost."""
+"""The report's chapters that compare the strategies and the models."""
 
 from npvplan.advice.result import ModelAdvice
-from npvplan.report.page.blocks import Block, Fold, Row, Table, Text, pairs
-from npvplan.report.page.material import Material
+from npvplan.report.page.context import ReportContext
+from npvplan.report.page.elements import Collapsible, HtmlTable, PageElement, Paragraph, TableRow, in_two_columns
 from npvplan.words import count, joined, sentence
 
 _MOST_BUDGET_CHARTS = 3
 
 
-def compared(view: Material) -> list[Block]:
-    result, comparison, charts = view.result, view.comparison, view.charts
-    every, lines = result.strategies, comparison.leading(result.strategies)
-    rest = [line for line in every if line not in lines]
+def options_chapter(context: ReportContext) -> list[PageElement]:
+    """Compares the leading strategies in charts and tables, with the others in a collapsed section."""
+    result, tables, charts = context.result, context.tables, context.charts
+    strategies, shown = result.strategies, tables.shortlisted(result.strategies)
+    hidden = [strategy for strategy in strategies if strategy not in shown]
     lead = (
         f"We replayed {count(result.setting.records, 'past record')} through each strategy, using only what was known "
-        f"at the time. The NPV of costs adds up mistakes, data and models over {view.span}, in today's money; "
-        f"lower is better. The gain is what a strategy saves against {view.baseline.id}, which is what you do now."
+        f"at the time. The NPV of costs adds up mistakes, data and models over {context.duration}, in today's money; "
+        f"lower is better. The gain is what a strategy saves against {context.baseline.id}, which is what you do now."
     )
-    others = [comparison.gains(rest), comparison.mistakes(rest)]
+    hidden_tables = [tables.gains(hidden), tables.mistakes(hidden)]
     return [
-        Text(lead),
-        *pairs(charts.get("gains"), charts.get("costs")),
-        comparison.gains(lines, of=len(every)),
-        comparison.mistakes(lines),
-        Fold(f"The other {len(rest):,} of {len(every):,} strategies", others) if rest else None,
-        *pairs(charts.get("heatmap"), _key(view)),
+        Paragraph(lead),
+        *in_two_columns(charts.get("gains"), charts.get("costs")),
+        tables.gains(shown, total=len(strategies)),
+        tables.mistakes(shown),
+        Collapsible(f"The other {len(hidden):,} of {len(strategies):,} strategies", hidden_tables) if hidden else None,
+        *in_two_columns(charts.get("heatmap"), _legend_table(context)),
     ]
 
 
-def _key(view: Material) -> Table:
-    rows = [view.comparison.row(line, [sentence(line.summary)]) for line in view.leading(10)]
-    return Table("What the names mean", ["Strategy", "What you would do"], rows, words=["What you would do"])
+def _legend_table(context: ReportContext) -> HtmlTable:
+    """Explains in words what each leading strategy's name stands for."""
+    rows = [context.tables.row(strategy, [sentence(strategy.summary)]) for strategy in context.leading(10)]
+    return HtmlTable("What the names mean", ["Strategy", "What you would do"], rows, text_columns=[1])
 
 
-def models(view: Material) -> list[Block]:
-    found = {name: model for name, model in view.result.models.items() if name != view.baseline.model}
+def models_chapter(context: ReportContext) -> list[PageElement]:
+    """Gives the most to spend on each model other than the baseline's, and shows how the models age."""
+    candidates = {name: model for name, model in context.result.models.items() if name != context.baseline.model}
     ranked = sorted(
-        found, key=lambda name: (name != view.choice.model, view.result.strategy(found[name].best).npv_cost)
+        candidates,
+        key=lambda name: (name != context.choice.model, context.result.strategy(candidates[name].best).npv_cost),
     )
-    rows = [_model_row(view, name, found[name]) for name in ranked]
+    rows = [_model_row(context, name, candidates[name]) for name in ranked]
     headers = ["Model", "Your estimate of the build", "Most to spend on it", "Best use on paper", "Against"]
-    unproven = [name for name in ranked if found[name].max_budget and name != view.choice.model]
+    unproven = [name for name in ranked if candidates[name].max_budget and name != context.choice.model]
     note = "The most to spend is a break-even on paper, with running costs already counted."
-    note += f" The verdict does not take up {joined(unproven[:5], 'or')}." * bool(unproven)
-    budgets = [chart for name in ranked if (chart := view.charts.get(f"max_budget:{name}"))]
+    if unproven:
+        note += f" The verdict does not take up {joined(unproven[:5], 'or')}."
+    budget_charts = [chart for name in ranked if (chart := context.charts.get(f"max_budget:{name}"))]
     return [
-        Table("", headers, rows, note, words=headers[3:]) if rows else None,
-        *pairs(*budgets[:_MOST_BUDGET_CHARTS], view.charts.get("aging")),
+        HtmlTable("", headers, rows, note, text_columns=[3, 4]) if rows else None,
+        *in_two_columns(*budget_charts[:_MOST_BUDGET_CHARTS], context.charts.get("aging")),
     ]
 
 
-def _model_row(view: Material, name: str, model: ModelAdvice) -> Row:
-    most = view.limit(model.max_budget) if model.max_budget is not None else "not worth it, even free"
-    if model.max_budget is None and (model.against is None or not view.result.strategy(model.best).eligible):
-        most = "not eligible" if model.against else "no eligible rival"
-    excluded = view.result.strategy(model.best).excluded
-    cells = [view.cash(model.build), most, model.best + f" ({excluded})" * bool(excluded), model.against or ""]
-    return Row(name, cells, colour=view.colours.get(name, ""), chosen=name == view.choice.model)
+def _model_row(context: ReportContext, name: str, model: ModelAdvice) -> TableRow:
+    max_budget = context.limit(model.max_budget) if model.max_budget is not None else "not worth it, even free"
+    if model.max_budget is None and (model.against is None or not context.result.strategy(model.best).eligible):
+        max_budget = "not eligible" if model.against else "no eligible rival"
+    excluded = context.result.strategy(model.best).excluded
+    best_use = f"{model.best} ({excluded})" if excluded else model.best
+    cells = [context.cash(model.build), max_budget, best_use, model.against or ""]
+    return TableRow(name, cells, colour=context.colours.get(name, ""), highlighted=name == context.choice.model)

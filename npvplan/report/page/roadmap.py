@@ -1,65 +1,81 @@
-"""What to do when, what waiting costs, and what each level of budget buys."""
+"""The report's chapter on what to do when, what waiting costs, and what each level of budget buys."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
-from npvplan.advice.result import FrontierPoint, Result
-from npvplan.report.page.blocks import Block, Card, Cards, Items, Row, Table, Tag, Text, pairs
-from npvplan.report.page.material import Material
+from npvplan.advice.result import FrontierPoint
+from npvplan.report.page.context import ReportContext, roadmap_beats_choice
+from npvplan.report.page.elements import (
+    Card,
+    CardRow,
+    HtmlTable,
+    LabelledList,
+    PageElement,
+    Paragraph,
+    TableRow,
+    Tag,
+    in_two_columns,
+)
 from npvplan.words import count, joined, sentence
 
 
-def turns(result: Result) -> bool:
-    """Whether the roadmap does better than taking the choice from the start."""
-    roadmap = result.roadmap
-    return len(roadmap.steps) > 1 and roadmap.gain_over_choice > 1e-6 * abs(roadmap.npv_cost)
-
-
-def roadmap(view: Material) -> list[Block]:
-    found, charts = view.result.roadmap, view.charts
-    stays = [step.strategy for step in found.steps] == [view.baseline.id]
-    if stays and not found.note and "frontier" not in charts:
+def roadmap_chapter(context: ReportContext) -> list[PageElement]:
+    """Lists the roadmap's steps with its gain and charts. It is empty if the only advice is to keep the baseline."""
+    roadmap, charts = context.result.roadmap, context.charts
+    keeps_baseline = [step.strategy for step in roadmap.steps] == [context.baseline.id]
+    if keeps_baseline and not roadmap.note and "frontier" not in charts:
         return []
+    period_names = context.result.setting.periods
     steps = [
-        (Tag(when.removeprefix("in ") if period else "Now"), sentence("; ".join(event.text for event in events)))
-        for (period, when), events in groupby(found.events, lambda event: (event.period, event.when))
+        (Tag(period_names[period] if period else "Now"), sentence("; ".join(event.text for event in events)))
+        for period, events in groupby(roadmap.events, lambda event: event.period)
     ]
-    proof = "It is the cheapest sequence of the strategies that the evidence supports at some stage."
-    means = "It uses each strategy's mean cost for a record, so its figures can differ from the verdict's."
+    if roadmap.optimal and not roadmap.note:
+        proof = "It is the cheapest sequence of the strategies that the evidence supports at some stage."
+    else:
+        proof = "It is not proven the cheapest."
+    caveat = "It uses each strategy's mean cost for a record, so its figures can differ from the verdict's."
     return [
-        Items(steps),
-        Text(found.note, "strong") if found.note else None,
-        Cards(list(_cards(view))),
-        Text(f"{proof if found.optimal and not found.note else 'It is not proven the cheapest.'} {means}", "note"),
-        *pairs(charts.get("timeline"), charts.get("spend"), *_frontier(view)),
+        LabelledList(steps),
+        Paragraph(roadmap.note, "strong") if roadmap.note else None,
+        CardRow(list(_cards(context))),
+        Paragraph(f"{proof} {caveat}", "note"),
+        *in_two_columns(charts.get("timeline"), charts.get("spend"), *_budget_frontier(context)),
     ]
 
 
-def _cards(view: Material) -> Iterator[Card]:
-    result = view.result
-    yield Card("The roadmap gains", view.cash(result.roadmap.gain), f"over keeping {view.baseline.id}")
-    if turns(result):
-        further = view.cash(result.roadmap.gain_over_choice)
-        yield Card("Of which, from its steps", further, f"over taking {view.choice.id} from the start")
+def _cards(context: ReportContext) -> Iterator[Card]:
+    result = context.result
+    yield Card("The roadmap gains", context.cash(result.roadmap.gain), f"over keeping {context.baseline.id}")
+    if roadmap_beats_choice(result):
+        further = context.cash(result.roadmap.gain_over_choice)
+        yield Card("Of which, from its steps", further, f"over taking {context.choice.id} from the start")
     if (waiting := result.waiting).cost is not None:
         note = "before any step" if waiting.optimal else "before any step; not proven the least"
-        yield Card(f"Waiting {count(waiting.periods, result.setting.period)} costs", view.cash(waiting.cost), note)
-    if result.frontier.enough == 0 and not turns(result):
+        yield Card(f"Waiting {count(waiting.periods, result.setting.period)} costs", context.cash(waiting.cost), note)
+    if result.frontier.enough == 0 and not roadmap_beats_choice(result):
         yield Card("Budget needed", "None", "more money buys nothing proven")
 
 
-def _frontier(view: Material) -> list[Block]:
-    if not (chart := view.charts.get("frontier")):
+def _budget_frontier(context: ReportContext) -> list[PageElement]:
+    """Charts the gain against the yearly budget, and tabulates each budget at which the gain changes."""
+    if not (chart := context.charts.get("frontier")):
         return []
-    rises = [next(points) for _, points in groupby(view.result.frontier.points, lambda point: point.gain)]
-    rows = [Row(view.cash(point.budget), [view.cash(point.gain), _plan(view, point)]) for point in rises]
-    return [chart, Table("What each budget buys", ["A year", "Gain", "Best plan"], rows, words=["Best plan"])]
+    improvements = [next(points) for _, points in groupby(context.result.frontier.points, lambda point: point.gain)]
+    rows = [
+        TableRow(context.cash(point.budget), [context.cash(point.gain), _describe_steps(context, point)])
+        for point in improvements
+    ]
+    return [chart, HtmlTable("What each budget buys", ["A year", "Gain", "Best plan"], rows, text_columns=[2])]
 
 
-def _plan(view: Material, point: FrontierPoint) -> str:
-    periods = view.result.setting.periods
-    steps = [step.strategy + f" from {periods[step.period]}" * (step.period > 0) for step in point.steps]
+def _describe_steps(context: ReportContext, point: FrontierPoint) -> str:
+    periods = context.result.setting.periods
+    steps = [
+        f"{step.strategy} from {periods[step.period]}" if step.period > 0 else step.strategy for step in point.steps
+    ]
     used = list(dict.fromkeys(step.strategy for step in point.steps))
     if len(steps) > len(used) + 1:
         steps = [f"switching {len(steps) - 1} times between {joined(used)}"]
-    return ", then ".join(steps) + " (not proven the best)" * (not point.optimal)
+    text = ", then ".join(steps)
+    return text if point.optimal else f"{text} (not proven the best)"
