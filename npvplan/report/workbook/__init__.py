@@ -1,4 +1,7 @@
-"""plan.xlsx: the plan's cash, with discounting and totals as live formulas on one discount cell."""
+"""Builds plan.xlsx, in which discounting and totals are formulas that follow one discount-rate cell.
+
+`workbook` is the entry point. `sheets.py` wraps XlsxWriter, and each other module writes one or two sheets.
+"""
 
 import io
 from datetime import datetime
@@ -9,25 +12,26 @@ from npvplan.advice.result import Result
 from npvplan.report.console import harmless
 from npvplan.report.provenance import Provenance
 from npvplan.report.workbook import assumptions, cash, comparison, roadmap, summary, vendors
-from npvplan.report.workbook.sheets import Sheet, Styles
+from npvplan.report.workbook.sheets import CellFormats, SheetWriter
 
-_SHEETS = ("Summary", "Assumptions", "Comparison", "Cash flows", "Discounting", "Vendors", "Roadmap")
+_SHEET_NAMES = ("Summary", "Assumptions", "Comparison", "Cash flows", "Discounting", "Vendors", "Roadmap")
 _CREATED = datetime(2000, 1, 1)  # fixed, so that the same plan gives the same bytes
 
 
 def workbook(result: Result, provenance: Provenance) -> bytes:
+    """Returns the content of the .xlsx file for a result. The same result always gives the same bytes."""
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"title": harmless(result.setting.title), "created": _CREATED})
-        styles = Styles(book)
-        sheets = {name: Sheet(book, name, styles) for name in _SHEETS}
+        formats = CellFormats(book)
+        sheets = {name: SheetWriter(book, name, formats) for name in _SHEET_NAMES}
         assumptions.write(sheets["Assumptions"], result.setting, provenance)
         factors = cash.write_factors(sheets["Discounting"], result)
-        flows = cash.write_flows(sheets["Cash flows"], result, factors)
-        places = comparison.write(sheets["Comparison"], result, flows)
+        cash_flow_refs = cash.write_flows(sheets["Cash flows"], result, factors)
+        comparison_refs = comparison.write(sheets["Comparison"], result, cash_flow_refs)
         vendors.write(sheets["Vendors"], result)
-        route = roadmap.write(sheets["Roadmap"], result, factors, places.npv[result.setting.baseline])
-        summary.write(sheets["Summary"], result, places, route)
+        roadmap_refs = roadmap.write(sheets["Roadmap"], result, factors, comparison_refs.npv[result.setting.baseline])
+        summary.write(sheets["Summary"], result, comparison_refs, roadmap_refs)
         for sheet in sheets.values():
             sheet.finish()
     return content.getvalue()

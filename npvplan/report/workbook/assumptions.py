@@ -1,14 +1,14 @@
-"""The discount cell, and the scenario and data that made the plan."""
+"""The Assumptions sheet: the discount cell, and the scenario and data that made the plan."""
 
 from npvplan.advice.result import Setting
 from npvplan.ledger.cash import OFFSETS
 from npvplan.report.provenance import Provenance
-from npvplan.report.workbook.sheets import Column, Live, Sheet
+from npvplan.report.workbook.sheets import CellStyle, FormulaCell, SheetColumn, SheetWriter
 from npvplan.words import figure
 
-UNCHANGED = "ABS(discount_rate-scenario_rate)<1E-12"
-_TEXT, _PROSE = Column("", "text"), Column("", "prose")
-_RATE_CHECK = {
+RATE_IS_UNCHANGED = "ABS(discount_rate-scenario_rate)<1E-12"  # an Excel condition
+_TEXT, _WRAPPED = SheetColumn("", CellStyle.TEXT), SheetColumn("", CellStyle.WRAPPED)
+_RATE_VALIDATION = {
     "validate": "decimal",
     "criteria": "between",
     "minimum": -0.99,
@@ -18,52 +18,75 @@ _RATE_CHECK = {
 }
 
 
-def write(sheet: Sheet, setting: Setting, provenance: Provenance) -> None:
+def write(sheet: SheetWriter, setting: Setting, provenance: Provenance) -> None:
+    """Writes the Assumptions sheet, and defines the named cells that other sheets' formulas read."""
     sheet.title("Assumptions")
     sheet.paragraph("The yellow cell is the one to change. For any other change, edit the scenario and run it again.")
     sheet.section("Discounting")
-    _named(sheet, "discount_rate", "Discount rate", setting.discount, "input", "A year, effective. Change it here.")
-    sheet.page.data_validation(sheet.row - 2, 1, sheet.row - 2, 1, dict(_RATE_CHECK))
-    _named(sheet, "scenario_rate", "The scenario's rate", setting.discount, "rate", "Grey figures are fixed at this.")
-    _named(sheet, "periods_per_year", "Periods a year", setting.per_year, "number", f"Each is a {setting.period}.")
-    falls = f"Running costs fall at the period's {setting.timing}."
-    _named(sheet, "timing_offset", "Timing, in periods", OFFSETS[setting.timing], "number", falls)
-    _scenario(sheet, provenance)
-    _files(sheet, provenance)
+    _write_named_cell(
+        sheet, "discount_rate", "Discount rate", setting.discount, CellStyle.INPUT, "A year, effective. Change it here."
+    )
+    sheet.worksheet.data_validation(sheet.row - 2, 1, sheet.row - 2, 1, dict(_RATE_VALIDATION))
+    _write_named_cell(
+        sheet,
+        "scenario_rate",
+        "The scenario's rate",
+        setting.discount,
+        CellStyle.RATE,
+        "Grey figures are fixed at this.",
+    )
+    _write_named_cell(
+        sheet, "periods_per_year", "Periods a year", setting.per_year, CellStyle.GENERAL, f"Each is a {setting.period}."
+    )
+    timing = f"Running costs fall at the period's {setting.timing}."
+    _write_named_cell(sheet, "timing_offset", "Timing, in periods", OFFSETS[setting.timing], CellStyle.GENERAL, timing)
+    _write_scenario(sheet, provenance)
+    _write_files(sheet, provenance)
 
 
-def rate_notice(sheet: Sheet, setting: Setting, fixed: str) -> None:
-    """Says what stays at the scenario's rate, and turns red once the discount cell differs from it."""
-    calm = f"{fixed} are fixed at the scenario's rate of {rate(setting)}, and do not follow the discount cell."
-    alarm = f"The discount cell has been changed. {fixed} are still at {rate(setting)}."
-    sheet.paragraph(Live(f'=IF({UNCHANGED},"{calm}","{alarm}")', calm))
-    sheet.warn_if(f"NOT({UNCHANGED})")
+def write_rate_notice(sheet: SheetWriter, setting: Setting, fixed_parts: str) -> None:
+    """Writes a notice that `fixed_parts` stay at the scenario's rate. It turns red if the discount cell changes."""
+    notice = (
+        f"{fixed_parts} are fixed at the scenario's rate of {rate_text(setting)}, and do not follow the discount cell."
+    )
+    warning = f"The discount cell has been changed. {fixed_parts} are still at {rate_text(setting)}."
+    sheet.paragraph(FormulaCell(f'=IF({RATE_IS_UNCHANGED},"{notice}","{warning}")', notice))
+    sheet.warn_if(f"NOT({RATE_IS_UNCHANGED})")
 
 
-def rate(setting: Setting) -> str:
+def rate_text(setting: Setting) -> str:
+    """Formats the scenario's discount rate as a percentage."""
     return f"{figure(100 * setting.discount, 6)}%"
 
 
-def unit(setting: Setting) -> str:
+def currency_note(setting: Setting) -> str:
+    """Returns a sentence that names the currency, with a space after it, or nothing if the scenario names none."""
     return f"Money is in {setting.currency}. " if setting.currency else ""
 
 
-def _named(sheet: Sheet, name: str, label: str, value: float, look: str, note: str) -> None:
-    sheet.line([_TEXT, Column("", look), _TEXT], [label, value, note], bold=look == "input")
-    sheet.book.define_name(name, f"={sheet.cell('B')}")
+def _write_named_cell(sheet: SheetWriter, name: str, label: str, value: float, style: CellStyle, note: str) -> None:
+    sheet.write_row([_TEXT, SheetColumn("", style), _TEXT], [label, value, note], bold=style is CellStyle.INPUT)
+    sheet.book.define_name(name, f"={sheet.cell_ref('B')}")
 
 
-def _scenario(sheet: Sheet, provenance: Provenance) -> None:
+def _write_scenario(sheet: SheetWriter, provenance: Provenance) -> None:
     sheet.section("The scenario, for the record: no formula reads these")
-    sheet.headings([Column("Key", "text"), Column("Value", "number")])
+    sheet.headings([SheetColumn("Key", CellStyle.TEXT), SheetColumn("Value", CellStyle.GENERAL)])
     for key, value in provenance.assumptions.items():
         if key not in ("title", "notes"):
-            sheet.line([_PROSE, Column("", "remark" if isinstance(value, str) else "number")], [key, value])
+            sheet.write_row(
+                [_WRAPPED, SheetColumn("", CellStyle.WRAPPED_RIGHT if isinstance(value, str) else CellStyle.GENERAL)],
+                [key, value],
+            )
 
 
-def _files(sheet: Sheet, provenance: Provenance) -> None:
+def _write_files(sheet: SheetWriter, provenance: Provenance) -> None:
     sheet.section(f"The data, as read by npvplan {provenance.version}")
-    columns = [Column("File", "prose"), Column("Rows", "units"), Column("Fingerprint", "prose")]
+    columns = [
+        SheetColumn("File", CellStyle.WRAPPED),
+        SheetColumn("Rows", CellStyle.UNITS),
+        SheetColumn("Fingerprint", CellStyle.WRAPPED),
+    ]
     sheet.headings(columns)
     for file in provenance.files:
-        sheet.line(columns, [f"{file.role}: {file.name}", file.rows, file.fingerprint])
+        sheet.write_row(columns, [f"{file.role}: {file.name}", file.rows, file.fingerprint])

@@ -1,91 +1,111 @@
-"""Discount factors, and each period's cash with its present value."""
+"""The Discounting and Cash flows sheets: the discount factors, and each period's cash with its present value."""
 
 from dataclasses import dataclass
 
 from npvplan.advice.result import PeriodCost, Result, Setting, StrategyResult
 from npvplan.ledger.cash import OFFSETS, Clock
-from npvplan.report.workbook.assumptions import unit
-from npvplan.report.workbook.sheets import Cell, Column, Live, Sheet
+from npvplan.report.workbook.assumptions import currency_note
+from npvplan.report.workbook.sheets import CellContent, CellStyle, FormulaCell, SheetColumn, SheetWriter
 
 MOST_ROWS = 25_000
-# Columns C to O of any table of cash. A and B say whose cash it is.
+# Columns C to O of every cash-flow table. Columns A and B say which strategy the row belongs to.
 COLUMNS = [
-    Column("Period", "number"),
-    Column("When", "text"),
-    Column("Records", "units"),
-    Column("Mistakes"),
-    Column("Data, running"),
-    Column("Data, at the start"),
-    Column("Model, running"),
-    Column("Model, at the start"),
-    Column("Total cash"),
-    Column("PV of mistakes"),
-    Column("PV of data"),
-    Column("PV of model"),
-    Column("PV in all"),
+    SheetColumn("Period", CellStyle.GENERAL),
+    SheetColumn("When", CellStyle.TEXT),
+    SheetColumn("Records", CellStyle.UNITS),
+    SheetColumn("Mistakes"),
+    SheetColumn("Data, running"),
+    SheetColumn("Data, at the start"),
+    SheetColumn("Model, running"),
+    SheetColumn("Model, at the start"),
+    SheetColumn("Total cash"),
+    SheetColumn("PV of mistakes"),
+    SheetColumn("PV of data"),
+    SheetColumn("PV of model"),
+    SheetColumn("PV in all"),
 ]
-PARTS = ("L", "M", "N")  # the present values of mistakes, data and model
+_PV_COLUMNS = ("L", "M", "N")  # the present values of mistakes, data and model
 TIMING_NOTE = "Fees, licences and builds fall at the start of their period. PV is present value, at the discount cell."
 
 
 @dataclass(frozen=True)
-class Factors:
-    names: list[str]  # of the periods
-    upfront: list[float]
-    running: list[float]
+class DiscountTable:
+    """Each period's name and discount factors at the scenario's rate, as the Discounting sheet lists them."""
 
-    def cells(self, row: int, period: int, cost: PeriodCost) -> list[Cell]:
-        """One period's cash, as it is to stand in this row. It reads no other row, so rows can be sorted."""
-        at_start, timed = f"INDEX(start_factors,C{row}+1)", f"INDEX(running_factors,C{row}+1)"
-        early, late = self.upfront[period], self.running[period]
+    names: list[str]  # of the periods
+    upfront: list[float]  # for cash at the start of each period
+    running: list[float]  # for running costs, which fall where the scenario's `timing` says
+
+    def cells(self, row: int, period: int, cost: PeriodCost) -> list[CellContent]:
+        """Returns columns C to O for a period's cash in `row`. They read no other row, so rows can be sorted."""
+        start_factor_ref, running_factor_ref = f"INDEX(start_factors,C{row}+1)", f"INDEX(running_factors,C{row}+1)"
+        start_factor, running_factor = self.upfront[period], self.running[period]
         model_upfront = cost.upfront - cost.data_upfront
         data_running, model_running = cost.data - cost.data_upfront, cost.model - model_upfront
-        present = [
-            Live(f"=F{row}*{timed}", cost.misprediction * late),
-            Live(f"=G{row}*{timed}+H{row}*{at_start}", data_running * late + cost.data_upfront * early),
-            Live(f"=I{row}*{timed}+J{row}*{at_start}", model_running * late + model_upfront * early),
+        present_values = [
+            FormulaCell(f"=F{row}*{running_factor_ref}", cost.misprediction * running_factor),
+            FormulaCell(
+                f"=G{row}*{running_factor_ref}+H{row}*{start_factor_ref}",
+                data_running * running_factor + cost.data_upfront * start_factor,
+            ),
+            FormulaCell(
+                f"=I{row}*{running_factor_ref}+J{row}*{start_factor_ref}",
+                model_running * running_factor + model_upfront * start_factor,
+            ),
         ]
         return [
             *(period, self.names[period], cost.records),
             *(cost.misprediction, data_running, cost.data_upfront, model_running, model_upfront),
-            Live(f"=SUM(F{row}:J{row})", cost.misprediction + cost.data + cost.model),
-            *present,
-            Live(f"=SUM(L{row}:N{row})", sum(float(part.value) for part in present)),
+            FormulaCell(f"=SUM(F{row}:J{row})", cost.misprediction + cost.data + cost.model),
+            *present_values,
+            FormulaCell(f"=SUM(L{row}:N{row})", sum(float(part.value) for part in present_values)),
         ]
 
 
 @dataclass(frozen=True)
-class Flows:
-    numbers: dict[str, int]  # of the strategies whose cash is listed
-    keys: str  # the cells that hold those numbers
-    parts: list[str]  # the cells that hold the present values of mistakes, data and model
+class CashFlowRefs:
+    """References to the Cash flows sheet, for the formulas that sum it by strategy."""
+
+    numbers: dict[str, int]  # each listed strategy's number in the comparison, by id
+    number_range: str  # the column of those numbers
+    pv_ranges: list[str]  # the columns of the present values of mistakes, data and model
 
 
-def write_factors(sheet: Sheet, result: Result) -> Factors:
-    factors, setting = _factors(result), result.setting
+def write_factors(sheet: SheetWriter, result: Result) -> DiscountTable:
+    """Writes the Discounting sheet, and names its two columns of factors for other sheets' formulas."""
+    factors, setting = _discount_table(result), result.setting
     sheet.title("Discount factors")
     sheet.paragraph("What one unit of cash is worth today: 1 / (1 + discount rate) ^ years. Period 0 begins today.")
     columns = [
         *COLUMNS[:2],
-        *(Column(text, "factor") for text in ("Years to its start", "Factor at the start", "Factor for running costs")),
+        *(
+            SheetColumn(text, CellStyle.FACTOR)
+            for text in ("Years to its start", "Factor at the start", "Factor for running costs")
+        ),
     ]
     sheet.headings(columns)
-    sheet.pin_headings(0)
+    sheet.freeze_headings(0)
     first = sheet.row
     for period, name in enumerate(factors.names):
-        years = Live(f"=A{sheet.row}/periods_per_year", period / setting.per_year)
-        early = Live(f"=1/(1+discount_rate)^C{sheet.row}", factors.upfront[period])
-        late = Live(f"=1/(1+discount_rate)^(C{sheet.row}+timing_offset/periods_per_year)", factors.running[period])
-        sheet.line(columns, [period, name, years, early, late])
-    sheet.book.define_name("start_factors", f"={sheet.span('D', first)}")
-    sheet.book.define_name("running_factors", f"={sheet.span('E', first)}")
+        years = FormulaCell(f"=A{sheet.row}/periods_per_year", period / setting.per_year)
+        start_factor = FormulaCell(f"=1/(1+discount_rate)^C{sheet.row}", factors.upfront[period])
+        running_factor = FormulaCell(
+            f"=1/(1+discount_rate)^(C{sheet.row}+timing_offset/periods_per_year)", factors.running[period]
+        )
+        sheet.write_row(columns, [period, name, years, start_factor, running_factor])
+    sheet.book.define_name("start_factors", f"={sheet.range_ref('D', first)}")
+    sheet.book.define_name("running_factors", f"={sheet.range_ref('E', first)}")
     return factors
 
 
-def write_flows(sheet: Sheet, result: Result, factors: Factors) -> Flows:
-    listed, columns = _listed(result), [Column("No.", "number"), Column("Strategy", "text"), *COLUMNS]
+def write_flows(sheet: SheetWriter, result: Result, factors: DiscountTable) -> CashFlowRefs:
+    """Writes the Cash flows sheet, with a row for each strategy and period, up to about `MOST_ROWS` rows."""
+    listed, columns = (
+        _listed_strategies(result),
+        [SheetColumn("No.", CellStyle.GENERAL), SheetColumn("Strategy", CellStyle.TEXT), *COLUMNS],
+    )
     sheet.title("Cash flows by strategy and period")
-    sheet.paragraph(unit(result.setting) + TIMING_NOTE)
+    sheet.paragraph(currency_note(result.setting) + TIMING_NOTE)
     if len(listed) < len(result.strategies):
         sheet.paragraph(
             f"Only {len(listed):,} of the {len(result.strategies):,} strategies fit here: the choice, the baseline and "
@@ -93,34 +113,36 @@ def write_flows(sheet: Sheet, result: Result, factors: Factors) -> Flows:
             bold=True,
         )
     sheet.headings(columns)
-    sheet.pin_headings(2)
+    sheet.freeze_headings(2)
     first = sheet.row
-    for number, line in listed.items():
-        for period, cost in enumerate(line.periods):
-            sheet.line(columns, [number, line.id, *factors.cells(sheet.row, period, cost)])
-    sheet.page.autofilter(first - 2, 0, sheet.row - 2, len(columns) - 1)
-    numbers = {line.id: number for number, line in listed.items()}
-    return Flows(numbers, sheet.span("A", first), [sheet.span(column, first) for column in PARTS])
+    for number, strategy in listed.items():
+        for period, cost in enumerate(strategy.periods):
+            sheet.write_row(columns, [number, strategy.id, *factors.cells(sheet.row, period, cost)])
+    sheet.worksheet.autofilter(first - 2, 0, sheet.row - 2, len(columns) - 1)
+    numbers = {strategy.id: number for number, strategy in listed.items()}
+    return CashFlowRefs(
+        numbers, sheet.range_ref("A", first), [sheet.range_ref(column, first) for column in _PV_COLUMNS]
+    )
 
 
-def _factors(result: Result) -> Factors:
+def _discount_table(result: Result) -> DiscountTable:
     setting = result.setting
-    length = max(len(result.roadmap.periods), *(len(line.periods) for line in result.strategies))
+    length = max(len(result.roadmap.periods), *(len(strategy.periods) for strategy in result.strategies))
     factors = Clock(length, setting.per_year, setting.discount, OFFSETS[setting.timing]).factors
-    return Factors(_names(setting, length), factors.upfront.tolist(), factors.running.tolist())
+    return DiscountTable(_period_names(setting, length), factors.upfront.tolist(), factors.running.tolist())
 
 
-def _names(setting: Setting, length: int) -> list[str]:
+def _period_names(setting: Setting, length: int) -> list[str]:
     return setting.periods + ["after the plan"] * (length - len(setting.periods))
 
 
-def _listed(result: Result) -> dict[int, StrategyResult]:
-    """By their number in the comparison: those that the verdict names, then the cheapest that fit."""
+def _listed_strategies(result: Result) -> dict[int, StrategyResult]:
+    """Returns the strategies that the verdict names and the cheapest that fit, by their number in the comparison."""
     named = {result.verdict.choice, result.verdict.lowest, result.setting.baseline}
-    room = MOST_ROWS - sum(len(result.strategy(name).periods) for name in named)
+    rows_left = MOST_ROWS - sum(len(result.strategy(name).periods) for name in named)
     listed = {}
-    for number, line in enumerate(result.strategies, 1):
-        room -= 0 if line.id in named else len(line.periods)
-        if line.id in named or room >= 0:
-            listed[number] = line
+    for number, strategy in enumerate(result.strategies, 1):
+        rows_left -= 0 if strategy.id in named else len(strategy.periods)
+        if strategy.id in named or rows_left >= 0:
+            listed[number] = strategy
     return listed

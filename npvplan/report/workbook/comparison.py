@@ -1,81 +1,99 @@
-"""Every strategy's NPV and gain, summed from the cash flows."""
+"""The Comparison sheet: every strategy's NPV and gain, summed from the cash flows."""
 
 from dataclasses import dataclass
 
 from npvplan.advice.result import Result, StrategyResult
 from npvplan.report.cells import irr
-from npvplan.report.workbook.assumptions import rate, rate_notice, unit
-from npvplan.report.workbook.cash import Flows
-from npvplan.report.workbook.sheets import Cell, Column, Fixed, Live, Sheet
+from npvplan.report.workbook.assumptions import currency_note, rate_text, write_rate_notice
+from npvplan.report.workbook.cash import CashFlowRefs
+from npvplan.report.workbook.sheets import CellContent, CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
 
 
 @dataclass(frozen=True)
-class Places:
-    """Where other sheets find the comparison's live figures."""
+class ComparisonRefs:
+    """References to the Comparison sheet for other sheets to use. `npv` and `gain` are by strategy id."""
 
-    npv: dict[str, Live]
-    gain: dict[str, Live]
-    differences: str  # each live NPV, less the one that npvplan worked out
+    npv: dict[str, FormulaCell]
+    gain: dict[str, FormulaCell]
+    differences: str  # the column of each formula's NPV less the NPV that npvplan computed
 
 
-def write(sheet: Sheet, result: Result, flows: Flows) -> Places:
-    setting, columns = result.setting, _columns(rate(result.setting))
+def write(sheet: SheetWriter, result: Result, cash_flows: CashFlowRefs) -> ComparisonRefs:
+    """Writes the Comparison sheet. A strategy whose cash flows are not listed gets fixed values, not formulas."""
+    setting, columns = result.setting, _columns(rate_text(result.setting))
     sheet.title("The strategies compared")
-    sheet.paragraph(f"{unit(setting)}PV is present value. Gains are against {setting.baseline}; the choice is in bold.")
-    rate_notice(sheet, setting, "Grey figures and the order of the rows")
+    sheet.paragraph(
+        f"{currency_note(setting)}PV is present value. Gains are against {setting.baseline}; the choice is in bold."
+    )
+    write_rate_notice(sheet, setting, "Grey figures and the order of the rows")
     sheet.headings(columns)
-    sheet.pin_headings(2)
+    sheet.freeze_headings(2)
     first, npv, gain = sheet.row, {}, {}
-    baseline = first + flows.numbers[setting.baseline] - 1
-    for number, line in enumerate(result.strategies, 1):
-        values = _live(sheet.row, line, flows, baseline) if line.id in flows.numbers else _fixed(line)
-        check = Live(f"=ROUND(F{sheet.row}-H{sheet.row},2)", 0) if line.id in flows.numbers else None
-        returns = [irr(line, setting.discount), line.payback]
-        cells = [number, line.id, *values, line.npv_cost, *line.interval, line.p_best, *returns, check]
-        sheet.line(columns, [*cells, _remark(line, result, flows)], bold=line.id == result.verdict.choice)
-        npv[line.id], gain[line.id] = Live(f"={sheet.cell('F')}", line.npv_cost), Live(f"={sheet.cell('G')}", line.gain)
-    return Places(npv, gain, sheet.span("N", first))
+    baseline_row = first + cash_flows.numbers[setting.baseline] - 1
+    for number, strategy in enumerate(result.strategies, 1):
+        values = (
+            _formula_cells(sheet.row, strategy, cash_flows, baseline_row)
+            if strategy.id in cash_flows.numbers
+            else _fixed_cells(strategy)
+        )
+        check = FormulaCell(f"=ROUND(F{sheet.row}-H{sheet.row},2)", 0) if strategy.id in cash_flows.numbers else None
+        returns = [irr(strategy, setting.discount), strategy.payback]
+        cells = [number, strategy.id, *values, strategy.npv_cost, *strategy.interval, strategy.p_best, *returns, check]
+        sheet.write_row(
+            columns, [*cells, _note(strategy, result, cash_flows)], bold=strategy.id == result.verdict.choice
+        )
+        npv[strategy.id], gain[strategy.id] = (
+            FormulaCell(f"={sheet.cell_ref('F')}", strategy.npv_cost),
+            FormulaCell(f"={sheet.cell_ref('G')}", strategy.gain),
+        )
+    return ComparisonRefs(npv, gain, sheet.range_ref("N", first))
 
 
-def _columns(at: str) -> list[Column]:
+def _columns(discount_rate: str) -> list[SheetColumn]:
     return [
-        Column("No.", "number"),
-        Column("Strategy", "prose"),
-        *map(Column, ("PV of mistakes", "PV of data", "PV of model", "NPV of costs", "Gain")),
-        Column(f"npvplan's NPV at {at}", fixed=True),
-        Column("Gain, 90% interval: low", fixed=True),
-        Column("Gain, 90% interval: high", fixed=True),
-        Column("Chance of being lowest", "share", fixed=True),
-        Column("IRR, a year", "share"),
-        Column("Pays back in period", "number"),
-        Column("NPV less npvplan's"),
-        Column("Note", "text"),
+        SheetColumn("No.", CellStyle.GENERAL),
+        SheetColumn("Strategy", CellStyle.WRAPPED),
+        *map(SheetColumn, ("PV of mistakes", "PV of data", "PV of model", "NPV of costs", "Gain")),
+        SheetColumn(f"npvplan's NPV at {discount_rate}", fixed=True),
+        SheetColumn("Gain, 90% interval: low", fixed=True),
+        SheetColumn("Gain, 90% interval: high", fixed=True),
+        SheetColumn("Chance of being lowest", CellStyle.SHARE, fixed=True),
+        SheetColumn("IRR, a year", CellStyle.SHARE),
+        SheetColumn("Pays back in period", CellStyle.GENERAL),
+        SheetColumn("NPV less npvplan's"),
+        SheetColumn("Note", CellStyle.TEXT),
     ]
 
 
-def _parts(line: StrategyResult) -> tuple[float, float, float]:
-    return line.cost.misprediction, line.cost.data, line.cost.model
+def _cost_parts(strategy: StrategyResult) -> tuple[float, float, float]:
+    return strategy.cost.misprediction, strategy.cost.data, strategy.cost.model
 
 
-def _live(row: int, line: StrategyResult, flows: Flows, baseline: int) -> list[Cell]:
-    sums = [f"=SUMIF({flows.keys},$A{row},{cells})" for cells in flows.parts]
+def _formula_cells(
+    row: int, strategy: StrategyResult, cash_flows: CashFlowRefs, baseline_row: int
+) -> list[CellContent]:
+    sums = [f"=SUMIF({cash_flows.number_range},$A{row},{cells})" for cells in cash_flows.pv_ranges]
     return [
-        *map(Live, sums, _parts(line)),
-        Live(f"=SUM(C{row}:E{row})", line.npv_cost),
-        Live(f"=$F${baseline}-F{row}", line.gain),
+        *map(FormulaCell, sums, _cost_parts(strategy)),
+        FormulaCell(f"=SUM(C{row}:E{row})", strategy.npv_cost),
+        FormulaCell(f"=$F${baseline_row}-F{row}", strategy.gain),
     ]
 
 
-def _fixed(line: StrategyResult) -> list[Cell]:
-    return [Fixed(value) for value in (*_parts(line), line.npv_cost, line.gain)]
+def _fixed_cells(strategy: StrategyResult) -> list[CellContent]:
+    return [FixedCell(value) for value in (*_cost_parts(strategy), strategy.npv_cost, strategy.gain)]
 
 
-def _remark(line: StrategyResult, result: Result, flows: Flows) -> str:
-    remarks = {
-        "the choice": line.id == result.verdict.choice,
-        "the baseline": line.id == result.setting.baseline,
-        f"not eligible: {line.excluded}": not line.eligible,
-        "cash flows not listed": line.id not in flows.numbers,
-    }
-    remarks[line.irr_note or ""] = line.irr_note is not None and line.id != result.setting.baseline
-    return "; ".join(text for text, holds in remarks.items() if holds)
+def _note(strategy: StrategyResult, result: Result, cash_flows: CashFlowRefs) -> str:
+    notes = []
+    if strategy.id == result.verdict.choice:
+        notes.append("the choice")
+    if strategy.id == result.setting.baseline:
+        notes.append("the baseline")
+    if not strategy.eligible:
+        notes.append(f"not eligible: {strategy.excluded}")
+    if strategy.id not in cash_flows.numbers:
+        notes.append("cash flows not listed")
+    if strategy.irr_note is not None and strategy.id != result.setting.baseline:
+        notes.append(strategy.irr_note)
+    return "; ".join(notes)

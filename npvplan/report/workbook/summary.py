@@ -1,53 +1,59 @@
-"""The first sheet: the verdict, the headline figures, and whether the workbook agrees with npvplan."""
+"""The Summary sheet: the verdict, the headline figures, and whether the workbook agrees with npvplan."""
 
 from npvplan.advice.result import Result
 from npvplan.report.story import Story
-from npvplan.report.workbook.assumptions import UNCHANGED, rate, rate_notice, unit
-from npvplan.report.workbook.comparison import Places
-from npvplan.report.workbook.roadmap import Route
-from npvplan.report.workbook.sheets import Cell, Column, Fixed, Live, Sheet
+from npvplan.report.workbook.assumptions import RATE_IS_UNCHANGED, currency_note, rate_text, write_rate_notice
+from npvplan.report.workbook.comparison import ComparisonRefs
+from npvplan.report.workbook.roadmap import RoadmapRefs
+from npvplan.report.workbook.sheets import CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
 
 _AGREES = "Every live NPV equals npvplan's."
 
 
-def write(sheet: Sheet, result: Result, places: Places, route: Route) -> None:
+def write(sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadmap: RoadmapRefs) -> None:
+    """Writes the Summary sheet. It comes first in the workbook, but is written last as it refers to the others."""
     setting, story = result.setting, Story.of(result.setting, result.verdict, result.strategies, result.vendors)
     sheet.title(setting.title)
-    rate_notice(sheet, setting, "The verdict and grey figures")
-    sheet.section(f"The verdict, at {rate(setting)}")
-    for place, text in enumerate(story.sentences):
-        sheet.paragraph(text, "prose", bold=place == 0)
+    write_rate_notice(sheet, setting, "The verdict and grey figures")
+    sheet.section(f"The verdict, at {rate_text(setting)}")
+    for index, text in enumerate(story.sentences):
+        sheet.paragraph(text, CellStyle.WRAPPED, bold=index == 0)
     sheet.section("At the rate in the discount cell, on the Assumptions sheet")
-    _figures(sheet, result, places, route)
-    sheet.paragraph(unit(setting) + "The IRR, the payback and undiscounted cash do not depend on the rate.")
-    sheet.paragraph(_check(result, places))
+    _write_headline_figures(sheet, result, comparison, roadmap)
+    sheet.paragraph(currency_note(setting) + "The IRR, the payback and undiscounted cash do not depend on the rate.")
+    sheet.paragraph(_agreement_check(result, comparison))
     if result.audit:
         sheet.section("Audit")
     for finding in result.audit:
-        sheet.paragraph(finding.message, "prose" if finding.alarm else "note")
+        sheet.paragraph(finding.message, CellStyle.WRAPPED if finding.alarm else CellStyle.NOTE)
     if setting.notes:
         sheet.section("Notes")
         sheet.paragraph(setting.notes)
 
 
-def _figures(sheet: Sheet, result: Result, places: Places, route: Route) -> None:
-    choice, baseline, label = result.verdict.choice, result.setting.baseline, Column("", "prose")
-    sheet.line([label, Column("", "rate")], ["Discount rate", Live("=discount_rate", result.setting.discount)])
-    figures: dict[str, Cell] = {
-        f"NPV of costs, the baseline: {baseline}": places.npv[baseline],
-        f"NPV of costs, the choice: {choice}": places.npv[choice],
-        "Gain of the choice": places.gain[choice],
-        "90% interval of that gain: low": Fixed(result.verdict.interval[0]),
-        "90% interval of that gain: high": Fixed(result.verdict.interval[1]),
-        "NPV of costs, the roadmap": route.npv,
-        "Gain of the roadmap": route.gain,
-    }
-    for text, cell in figures.items():
-        sheet.line([label, Column("")], [text, cell], bold=text == "Gain of the choice")
+def _write_headline_figures(
+    sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadmap: RoadmapRefs
+) -> None:
+    choice, baseline, label = result.verdict.choice, result.setting.baseline, SheetColumn("", CellStyle.WRAPPED)
+    sheet.write_row(
+        [label, SheetColumn("", CellStyle.RATE)],
+        ["Discount rate", FormulaCell("=discount_rate", result.setting.discount)],
+    )
+    columns = [label, SheetColumn("")]
+    sheet.write_row(columns, [f"NPV of costs, the baseline: {baseline}", comparison.npv[baseline]])
+    sheet.write_row(columns, [f"NPV of costs, the choice: {choice}", comparison.npv[choice]])
+    sheet.write_row(columns, ["Gain of the choice", comparison.gain[choice]], bold=True)
+    sheet.write_row(columns, ["90% interval of that gain: low", FixedCell(result.verdict.interval[0])])
+    sheet.write_row(columns, ["90% interval of that gain: high", FixedCell(result.verdict.interval[1])])
+    sheet.write_row(columns, ["NPV of costs, the roadmap", roadmap.npv])
+    sheet.write_row(columns, ["Gain of the roadmap", roadmap.gain])
 
 
-def _check(result: Result, places: Places) -> Live:
-    tolerance = max(0.01, 1e-9 * max(abs(line.npv_cost) for line in result.strategies))
-    largest = f"MAX(MAX({places.differences}),-MIN({places.differences}))"
+def _agreement_check(result: Result, comparison: ComparisonRefs) -> FormulaCell:
+    """Returns a formula that says whether the workbook's NPVs still equal those that npvplan computed."""
+    tolerance = max(0.01, 1e-9 * max(abs(strategy.npv_cost) for strategy in result.strategies))
+    largest = f"MAX(MAX({comparison.differences}),-MIN({comparison.differences}))"
     checked = f'IF({largest}<={tolerance:.2f},"{_AGREES}","The NPVs differ from npvplan\'s: a cell has been edited.")'
-    return Live(f'=IF({UNCHANGED},{checked},"For the verdict at this rate, run npvplan with it.")', _AGREES)
+    return FormulaCell(
+        f'=IF({RATE_IS_UNCHANGED},{checked},"For the verdict at this rate, run npvplan with it.")', _AGREES
+    )
