@@ -1,4 +1,4 @@
-"""The routes. A request holds the whole case, so pages do not disturb one another."""
+"""The workshop's Flask routes. Each request carries all the changed values, so browser tabs are independent."""
 
 import hashlib
 from collections.abc import Mapping
@@ -9,74 +9,80 @@ from flask import Flask, Response, abort, render_template, request, send_file
 from werkzeug.exceptions import HTTPException
 
 from npvplan.errors import UserError
-from npvplan.workshop.guard import guard
-from npvplan.workshop.room import Room, Stopped
-from npvplan.workshop.view import View
+from npvplan.workshop.cases import CaseEvaluator, FitsCancelled
+from npvplan.workshop.controls import ControlKind, GroupKind
+from npvplan.workshop.security import restrict_to_own_page
+from npvplan.workshop.view import CaseView
 
 _BASE_STYLES = Path(__file__).parents[1] / "report" / "templates" / "style.css"
 
 
-def application(room: Room, port: int) -> Flask:
+def create_app(evaluator: CaseEvaluator, port: int) -> Flask:
+    """Creates the Flask app, which answers only requests addressed to this machine on `port`."""
     app = Flask(__package__)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    guard(app, port)
-    app.register_error_handler(HTTPException, _in_plain_text)
-    app.add_url_rule("/", "page", lambda: _page(room))
+    app.jinja_env.globals.update(ControlKind=ControlKind, GroupKind=GroupKind)
+    restrict_to_own_page(app, port)
+    app.register_error_handler(HTTPException, _plain_text_error)
+    app.add_url_rule("/", "page", lambda: _page(evaluator))
     app.add_url_rule("/style.css", "style", lambda: send_file(_BASE_STYLES))
-    app.add_url_rule("/plan", "plan", lambda: _plan(room), methods=["POST"])
-    app.add_url_rule("/scenario", "scenario", lambda: _scenario(room), methods=["POST"])
-    app.add_url_rule("/progress", "progress", lambda: _progress(room))
-    app.add_url_rule("/stop", "stop", lambda: _stop(room), methods=["POST"])
+    app.add_url_rule("/plan", "plan", lambda: _plan(evaluator), methods=["POST"])
+    app.add_url_rule("/scenario", "scenario", lambda: _scenario(evaluator), methods=["POST"])
+    app.add_url_rule("/progress", "progress", lambda: _progress(evaluator))
+    app.add_url_rule("/stop", "stop", lambda: _stop(evaluator), methods=["POST"])
     return app
 
 
-def _page(room: Room) -> str:
-    source = room.first.source
+def _page(evaluator: CaseEvaluator) -> str:
+    source = evaluator.original_plan.source
     return render_template(
         "workshop.html",
-        title=room.first.scenario.title,
-        groups=room.panel.groups,
-        view=View(room.panel, room.case({}), None),
+        title=evaluator.original_plan.scenario.title,
+        groups=evaluator.panel.groups,
+        view=CaseView(evaluator.panel, evaluator.case({}), None),
         download=f"{Path(source.name).stem}-workshop.yaml",
         fingerprint=hashlib.sha256(source.text(portable=True).encode()).hexdigest()[:16],
     )
 
 
-def _plan(room: Room) -> dict[str, Any]:
-    """A bad value is an ordinary answer, with a message for each field."""
-    values, pinned = _values(room, "values"), _values(room, "pinned")
+def _plan(evaluator: CaseEvaluator) -> dict[str, Any]:
+    """Answers with the HTML of the posted case. Bad values get status 200 too, with a message for each field."""
+    values, pinned = _posted_values(evaluator, "values"), _posted_values(evaluator, "pinned")
     try:
-        view = View(room.panel, room.case(values or {}), None if pinned is None else room.case(pinned))
+        view = CaseView(
+            evaluator.panel, evaluator.case(values or {}), None if pinned is None else evaluator.case(pinned)
+        )
     except UserError as failure:
-        return {"errors": [_beside(error, values or {}) for error in failure.each()]}
-    except Stopped:
+        return {"errors": [_field_error(error, values or {}) for error in failure.each()]}
+    except FitsCancelled:
         return {"stopped": True}
     return {"html": render_template("plan.html", view=view), "headline": view.headline}
 
 
-def _scenario(room: Room) -> Response:
+def _scenario(evaluator: CaseEvaluator) -> Response:
+    """Answers with the scenario as YAML, with the posted values applied, for the user to download."""
     try:
-        source = room.source(_values(room, "values") or {})
+        source = evaluator.source(_posted_values(evaluator, "values") or {})
         source.scenario()
     except UserError as error:
         abort(400, str(error))
     return Response(source.text(portable=True), mimetype="application/yaml")
 
 
-def _progress(room: Room) -> dict[str, Any]:
-    if (fitting := room.fitting) is None:
+def _progress(evaluator: CaseEvaluator) -> dict[str, Any]:
+    if (fit_progress := evaluator.fit_progress) is None:
         return {}
-    made, total = fitting
+    made, total = fit_progress
     return {"made": made, "total": total, "text": f"This change needs new fits: {made:,} of {total:,} made."}
 
 
-def _stop(room: Room) -> dict[str, Any]:
-    room.stop()
+def _stop(evaluator: CaseEvaluator) -> dict[str, Any]:
+    evaluator.cancel_fits()
     return {}
 
 
-def _values(room: Room, name: str) -> dict[str, Any] | None:
-    """Only the panel's own keys get through, and only with numbers, switches or blanks."""
+def _posted_values(evaluator: CaseEvaluator, name: str) -> dict[str, Any] | None:
+    """Returns one set of control values from the request, refusing anything but the panel's numbers and switches."""
     try:
         body = request.get_json()
     except RecursionError:
@@ -85,18 +91,21 @@ def _values(room: Room, name: str) -> dict[str, Any] | None:
         abort(400, "Send an object with `values`, and `pinned` if there is a pinned case.")
     if (values := body.get(name)) is None:
         return None
-    if not isinstance(values, dict) or not room.panel.admits(values):
+    if not isinstance(values, dict) or not evaluator.panel.accepts(values):
         abort(400, "The page may change only its own numbers and switches.")
     return values
 
 
-def _beside(error: UserError, values: Mapping[str, Any]) -> dict[str, str | None]:
-    """With no `key`, the mistake is not in a changed field, and the page blames the one last touched."""
+def _field_error(error: UserError, values: Mapping[str, Any]) -> dict[str, str | None]:
+    """Pairs an error's message with the key of the changed field that it concerns.
+
+    The key is None if no single changed field matches, and the page then picks a field to show it beside.
+    """
     fields = [key for key in values if f"{key}.".startswith(f"{error.key}.") or f"{error.key}.".startswith(f"{key}.")]
     cause = getattr(error, "cause", str(error))
     key = error.key if error.key in values else fields[0] if len(fields) == 1 else None
     return {"key": key, "message": cause[:1].upper() + cause[1:]}
 
 
-def _in_plain_text(error: HTTPException) -> Response:
+def _plain_text_error(error: HTTPException) -> Response:
     return Response(error.description, error.code, mimetype="text/plain")

@@ -1,26 +1,46 @@
-"""What the page may change. Nothing else reaches the scenario."""
+"""The types that describe the page's controls. The page can change nothing in the scenario that has no control."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from npvplan.words import figure
 
-Value = float | bool | None  # None is a field with no number in it; False also clears an optional one
-Kind = Literal["amount", "whole", "percent", "switch"]
+# What the page sends for a control. An empty field is False if it is optional, and None if it needs a number.
+ControlValue = float | bool | None
+
+
+class ControlKind(StrEnum):
+    """What a control accepts: any number, a whole number, a percentage, or on and off."""
+
+    AMOUNT = auto()
+    WHOLE = auto()
+    PERCENT = auto()
+    SWITCH = auto()
+
+
+class GroupKind(StrEnum):
+    """What a group of controls belongs to. The value is shown beside the group's title."""
+
+    VENDOR = auto()
+    MODEL = auto()
+    BASELINE = auto()
 
 
 @dataclass(frozen=True)
 class Slider:
+    """The minimum, maximum and step of a range input."""
+
     low: float
     high: float
     step: float
 
     @classmethod
     def spanning(cls, *values: float, whole: bool = False) -> "Slider":
-        """From 0, or below it, out to the values, in 50 to 500 round steps."""
+        """Returns a slider that covers 0 and all the values, in about 50 to 500 steps of a power of ten."""
         low, high = min(0, *values), max(0, *values)
         step = 10.0 ** math.floor(math.log10(((high - low) or 10) / 50))
         step = max(step, 1) if whole else step
@@ -30,59 +50,68 @@ class Slider:
 
 @dataclass(frozen=True)
 class Control:
-    key: str
+    """An input for one value of the scenario: either a number field with a slider, or a switch."""
+
+    key: str  # the dotted key in the scenario
     label: str
-    kind: Kind
-    value: float | bool | None  # in the scenario, and as the page counts it: 10 for 10%
+    kind: ControlKind
+    value: float | bool | None  # the scenario's value, in the page's units: 10 for 10%
     slider: Slider | None = None
     unit: str = ""
     hint: str = ""
-    blank: str = ""  # what an empty field means, where it may be empty
-    rest: float = 0.0  # where the slider stands while the field is empty
-    refits: bool = False
+    placeholder: str = ""  # what an empty field means, where it may be empty
+    slider_default: float = 0.0  # where the slider stands while the field is empty
+    refits: bool = False  # whether a change may need new fits
 
-    def spoken(self, value: Value) -> str:
-        if self.kind == "switch":
+    def format_value(self, value: ControlValue) -> str:
+        """Formats a value of this control for display, such as "8%", "off" or "no limit"."""
+        if self.kind is ControlKind.SWITCH:
             return "on" if value else "off"
         if value is None or value is False:
-            return self.blank
-        return figure(value, 8) + ("%" if self.kind == "percent" else "")
+            return self.placeholder
+        return figure(value, 8) + ("%" if self.kind is ControlKind.PERCENT else "")
 
 
 @dataclass(frozen=True)
-class Group:
+class ControlGroup:
+    """The controls that appear under one heading, such as those of one vendor."""
+
     title: str
-    kind: str = ""
+    kind: GroupKind | None = None  # None for the costs of mistakes and for the plan as a whole
     controls: list[Control] = field(default_factory=list)
-    more: list[Control] = field(default_factory=list)  # folded away
-    switch: Control | None = None
-    fixed: dict[str, str] = field(default_factory=dict)  # shown, and not to be changed
+    collapsed: list[Control] = field(default_factory=list)  # hidden until "More" is opened
+    switch: Control | None = None  # turns the vendor or model on or off
+    read_only: dict[str, str] = field(default_factory=dict)  # text that is shown but cannot be edited, by label
 
 
 @dataclass(frozen=True)
-class Panel:
-    groups: list[Group]
+class ControlPanel:
+    """All the controls on the page, in groups."""
+
+    groups: list[ControlGroup]
 
     @cached_property
     def controls(self) -> dict[str, Control]:
-        return {control.key: control for group in self.groups for control in _all_of(group)}
+        """Every control by its key, in the order of the page."""
+        return {control.key: control for group in self.groups for control in _controls_in(group)}
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """What each control is called, away from its group."""
+    def full_names(self) -> dict[str, str]:
+        """A name for each control that makes sense outside its group, such as "weather, unit price", by key."""
         return {
-            control.key: group.title if control is group.switch else _name(group, control)
+            control.key: group.title if control is group.switch else _full_name(group, control)
             for group in self.groups
-            for control in _all_of(group)
+            for control in _controls_in(group)
         }
 
-    def admits(self, values: Mapping[str, Any]) -> bool:
+    def accepts(self, values: Mapping[str, Any]) -> bool:
+        """Whether every key belongs to a control, and every value is a number, a boolean or None."""
         return all(key in self.controls and isinstance(value, int | float | None) for key, value in values.items())
 
 
-def _all_of(group: Group) -> list[Control]:
-    return [*filter(None, [group.switch]), *group.controls, *group.more]
+def _controls_in(group: ControlGroup) -> list[Control]:
+    return [*filter(None, [group.switch]), *group.controls, *group.collapsed]
 
 
-def _name(group: Group, control: Control) -> str:
+def _full_name(group: ControlGroup, control: Control) -> str:
     return f"{group.title}, {control.label.lower()}" if group.kind else control.label

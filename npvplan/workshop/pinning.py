@@ -1,65 +1,89 @@
-"""A pinned case beside the current one."""
+"""Compares two cases: the pinned one with the current one, or the scenario's own values with the current ones."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum, auto
 
 from npvplan.words import at_most, money
-from npvplan.workshop.controls import Control, Panel, Value
-from npvplan.workshop.room import Case
+from npvplan.workshop.cases import Case
+from npvplan.workshop.controls import Control, ControlPanel, ControlValue
 
-_SAFE_PRICE = "Safe price of "
+
+class DifferenceKind(StrEnum):
+    """What a row of the comparison holds. The value is the row's CSS class."""
+
+    ASSUMPTION = auto()
+    STRATEGY = "names"
+    MONEY = auto()
 
 
 @dataclass(frozen=True)
 class Difference:
+    """One row of the comparison, with its value in each case already formatted."""
+
     name: str
     before: str
     after: str
-    change: str = ""
-    kind: Literal["assumption", "names", "money"] = "money"
+    change: str = ""  # the signed difference between two amounts of money
+    kind: DifferenceKind = DifferenceKind.MONEY
 
 
-def assumptions(panel: Panel, before: Mapping[str, Value], after: Mapping[str, Value]) -> list[Difference]:
+def changed_assumptions(
+    panel: ControlPanel, before: Mapping[str, ControlValue], after: Mapping[str, ControlValue]
+) -> list[Difference]:
+    """Lists the controls whose values differ. A control that is missing from a side has the scenario's value."""
+
     def difference(control: Control) -> Difference:
-        old, new = (control.spoken(side.get(control.key, control.value)) for side in (before, after))
-        return Difference(panel.names[control.key], old, new, kind="assumption")
+        old, new = (control.format_value(side.get(control.key, control.value)) for side in (before, after))
+        return Difference(panel.full_names[control.key], old, new, kind=DifferenceKind.ASSUMPTION)
 
     rows = [difference(control) for key, control in panel.controls.items() if key in before or key in after]
     return [row for row in rows if row.before != row.after]
 
 
-def compared(panel: Panel, pinned: Case, current: Case) -> list[Difference]:
-    """The assumptions that differ, then the answers. A vendor with no safe price in either case is left out."""
-    before, after = _figures(pinned), _figures(current)
-    priced = [name for name in before | after if before.get(name) is not None or after.get(name) is not None]
+def compare_cases(panel: ControlPanel, pinned: Case, current: Case) -> list[Difference]:
+    """Lists the assumptions that differ, and then the choice, the gains and the safe prices in both cases."""
+    currency = current.setting.currency
     return [
-        *assumptions(panel, pinned.values, current.values),
-        Difference("Choice", _choice(pinned), _choice(current), kind="names"),
-        *(_in_money(name, before, after, current.setting.currency) for name in priced),
+        *changed_assumptions(panel, pinned.values, current.values),
+        Difference("Choice", _choice_text(pinned), _choice_text(current), kind=DifferenceKind.STRATEGY),
+        _money_difference("NPV of its costs", pinned.choice.npv_cost, current.choice.npv_cost, currency),
+        _money_difference("Its gain", pinned.choice.gain, current.choice.gain, currency),
+        _money_difference("Gain of the roadmap", pinned.roadmap.gain, current.roadmap.gain, currency),
+        *_safe_price_differences(pinned, current, currency),
     ]
 
 
-def _choice(case: Case) -> str:
+def _choice_text(case: Case) -> str:
     return f"{case.verdict.choice} ({case.verdict.call} call)"
 
 
-def _figures(case: Case) -> dict[str, float | None]:
-    choice = next(line for line in case.strategies if line.id == case.verdict.choice)
-    figures = {"NPV of its costs": choice.npv_cost, "Its gain": choice.gain, "Gain of the roadmap": case.roadmap.gain}
-    return {**figures, **{_SAFE_PRICE + name: vendor.safe_price for name, vendor in case.vendors.items()}}
+def _safe_price_differences(pinned: Case, current: Case, currency: str) -> list[Difference]:
+    """Returns a row for each vendor that has a safe price in at least one of the cases."""
+
+    def price(case: Case, vendor: str) -> float | None:
+        return case.vendors[vendor].safe_price if vendor in case.vendors else None
+
+    def text(case: Case, vendor: str) -> str:
+        if vendor not in case.vendors:
+            return "off"
+        return "none" if (amount := price(case, vendor)) is None else at_most(amount, currency)
+
+    rows = []
+    for vendor in pinned.vendors | current.vendors:
+        name, old, new = f"Safe price of {vendor}", price(pinned, vendor), price(current, vendor)
+        if old is not None and new is not None:
+            rows.append(_money_difference(name, old, new, currency, at_most))
+        elif old is not None or new is not None:
+            rows.append(Difference(name, text(pinned, vendor), text(current, vendor)))
+    return rows
 
 
-def _in_money(
-    name: str, before: Mapping[str, float | None], after: Mapping[str, float | None], currency: str
+def _money_difference(
+    name: str, old: float, new: float, currency: str, formatter: Callable[[float, str], str] = money
 ) -> Difference:
-    spell = at_most if name.startswith(_SAFE_PRICE) else money
-
-    def spelt(figures: Mapping[str, float | None]) -> str:
-        amount = figures.get(name)
-        return spell(amount, currency) if amount is not None else "none" if name in figures else "off"
-
-    old, new = before.get(name), after.get(name)
-    if old is None or new is None or spelt(before) == spelt(after):
-        return Difference(name, spelt(before), spelt(after))
-    return Difference(name, spelt(before), spelt(after), "+" * (new > old) + money(new - old, currency))
+    before, after = formatter(old, currency), formatter(new, currency)
+    if before == after:
+        return Difference(name, before, after)
+    sign = "+" if new > old else ""
+    return Difference(name, before, after, sign + money(new - old, currency))

@@ -1,4 +1,4 @@
-"""A case in words and figures, ready for the template."""
+"""Formats a case for the template `plan.html`, which then does no arithmetic of its own."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,117 +8,163 @@ from npvplan.report.cells import chance, no_limit
 from npvplan.report.story import Story, dated_steps, span
 from npvplan.words import at_most, money
 from npvplan.workshop import pinning
-from npvplan.workshop.controls import Panel
-from npvplan.workshop.room import Case
+from npvplan.workshop.cases import Case
+from npvplan.workshop.controls import ControlPanel
 
 _FIRST_SHOWN = 4
 _MOST_LISTED = 200
 
 
 @dataclass(frozen=True)
-class Bar:
-    """Places along the track, in percent of its width."""
+class GainBar:
+    """The bar that shows a strategy's gain and its interval. Positions are percentages of the track's width."""
 
     zero: float
     gain: float
     low: float
     high: float
-    is_cut: bool
+    is_cut: bool  # whether the interval runs off the left of the track
 
     @property
     def left(self) -> float:
+        """The position of the bar's left edge, which is left of zero for a loss."""
         return min(self.zero, self.gain)
 
     @property
     def width(self) -> float:
+        """The distance between zero and the gain."""
         return round(abs(self.gain - self.zero), 2)
 
 
 @dataclass(frozen=True)
-class Row:
-    rank: int
-    line: StrategyResult
-    tags: list[str]
-    bar: Bar
+class RankingTag:
+    """A badge beside a strategy's name, coloured if it marks the choice or gives a warning."""
+
+    text: str
+    is_good: bool = False
+    is_warning: bool = False
 
 
 @dataclass(frozen=True)
-class View:
-    panel: Panel
+class RankingRow:
+    """One strategy's row in the ranking. The cheapest has rank 1."""
+
+    rank: int
+    strategy: StrategyResult
+    is_choice: bool
+    tags: list[RankingTag]
+    bar: GainBar
+
+
+@dataclass(frozen=True)
+class CaseView:
+    """The view model for the page's results: the current case and, if there is one, the pinned case."""
+
+    panel: ControlPanel
     case: Case
     pinned: Case | None
 
     def money(self, amount: float) -> str:
+        """Formats an amount in the scenario's currency."""
         return money(amount, self.case.setting.currency)
 
-    def limit(self, vendor: VendorAdvice, price: float | None) -> str:
+    def price_limit(self, vendor: VendorAdvice, price: float | None) -> str:
+        """Formats a safe or walk-away price, rounded down, or says that the vendor has none."""
         return no_limit(vendor) if price is None else at_most(price, self.case.setting.currency)
 
-    def chance(self, line: StrategyResult) -> str:
-        return chance(line.p_best) if line.eligible else ""
+    def chance(self, strategy: StrategyResult) -> str:
+        """Formats the chance that a strategy is the best, or returns nothing if it is not eligible."""
+        return chance(strategy.p_best) if strategy.eligible else ""
 
     @cached_property
     def story(self) -> Story:
+        """The verdict in sentences."""
         return self.case.story
 
     @property
     def headline(self) -> str:
+        """The verdict in one line, for the page's footer."""
         verdict = self.case.verdict
         return f"{self.story.decision} Gain {self.money(verdict.gain)}, a {verdict.call} call."
 
     @property
-    def changed(self) -> list[str]:
+    def changed_values(self) -> list[str]:
+        """A line for each value that differs from the scenario's."""
         return [
-            f"{row.name}: {row.before} → {row.after}" for row in pinning.assumptions(self.panel, {}, self.case.values)
+            f"{row.name}: {row.before} → {row.after}"
+            for row in pinning.changed_assumptions(self.panel, {}, self.case.values)
         ]
 
     @property
     def comparison(self) -> list[pinning.Difference]:
-        return pinning.compared(self.panel, self.pinned, self.case) if self.pinned else []
+        """The rows that compare the pinned case with the current one, if a case is pinned."""
+        return pinning.compare_cases(self.panel, self.pinned, self.case) if self.pinned else []
 
     @cached_property
-    def leaders(self) -> list[Row]:
-        """The cheapest few, with the choice, the baseline and the best that buys no data."""
+    def leaders(self) -> list[RankingRow]:
+        """The rows that are always shown: the cheapest few, the choice, the baseline and the best without data."""
         case = self.case
-        free = next(line.id for line in case.strategies if not line.bought)
-        named = {case.verdict.choice, case.verdict.lowest, case.setting.baseline, free}
+        best_without_data = next(strategy.id for strategy in case.strategies if not strategy.bought)
+        named = {case.verdict.choice, case.verdict.lowest, case.setting.baseline, best_without_data}
         ranked = enumerate(case.strategies, 1)
-        return self._rows([(rank, line) for rank, line in ranked if rank <= _FIRST_SHOWN or line.id in named])
+        return self._rows(
+            [(rank, strategy) for rank, strategy in ranked if rank <= _FIRST_SHOWN or strategy.id in named]
+        )
 
     @cached_property
-    def others(self) -> list[Row]:
+    def others(self) -> list[RankingRow]:
+        """The rows of the collapsed table, which holds the other strategies up to a limit."""
         shown = {row.rank for row in self.leaders}
         ranked = enumerate(self.case.strategies[:_MOST_LISTED], 1)
-        return self._rows([(rank, line) for rank, line in ranked if rank not in shown])
+        return self._rows([(rank, strategy) for rank, strategy in ranked if rank not in shown])
 
     @property
     def others_title(self) -> str:
-        rest = len(self.case.strategies) - len(self.leaders)
-        return f"The other {rest:,}" if rest == len(self.others) else f"The next {len(self.others)} of {rest:,} others"
+        """The title of the collapsed table, which says how many strategies it holds."""
+        remaining = len(self.case.strategies) - len(self.leaders)
+        return (
+            f"The other {remaining:,}"
+            if remaining == len(self.others)
+            else f"The next {len(self.others)} of {remaining:,} others"
+        )
 
-    def _rows(self, ranked: list[tuple[int, StrategyResult]]) -> list[Row]:
-        """A loss far beyond the best gain is cut short, or it would flatten every other bar."""
-        ends = [0.0, *(end for _, line in ranked for end in line.interval)]
-        most = max(ends)
-        least = max(min(ends), -most) if any(line.gain > 0 for _, line in ranked) else min(ends)
+    def _rows(self, ranked: list[tuple[int, StrategyResult]]) -> list[RankingRow]:
+        """Makes rows whose bars share a scale. A loss beyond the best gain is cut, or it would dwarf the others."""
+        ends = [0.0, *(end for _, strategy in ranked for end in strategy.interval)]
+        highest = max(ends)
+        lowest = max(min(ends), -highest) if any(strategy.gain > 0 for _, strategy in ranked) else min(ends)
 
-        def bar(line: StrategyResult) -> Bar:
-            shares = (max(at - least, 0) / ((most - least) or 1) for at in (0.0, line.gain, *line.interval))
+        def bar(strategy: StrategyResult) -> GainBar:
+            shares = (
+                max(amount - lowest, 0) / ((highest - lowest) or 1)
+                for amount in (0.0, strategy.gain, *strategy.interval)
+            )
             zero, gain, low, high = (round(1 + 98 * share, 2) for share in shares)
-            return Bar(zero, gain, low, high, is_cut=line.interval[0] < least)
+            return GainBar(zero, gain, low, high, is_cut=strategy.interval[0] < lowest)
 
-        return [Row(rank, line, self._tags(line), bar(line)) for rank, line in ranked]
+        return [
+            RankingRow(rank, strategy, strategy.id == self.case.verdict.choice, self._tags(strategy), bar(strategy))
+            for rank, strategy in ranked
+        ]
 
-    def _tags(self, line: StrategyResult) -> list[str]:
-        roles = {"choice": self.case.verdict.choice, "baseline": self.case.setting.baseline}
-        return [*(role for role, name in roles.items() if name == line.id), *filter(None, [line.excluded])]
+    def _tags(self, strategy: StrategyResult) -> list[RankingTag]:
+        tags = []
+        if strategy.id == self.case.verdict.choice:
+            tags.append(RankingTag("choice", is_good=True))
+        if strategy.id == self.case.setting.baseline:
+            tags.append(RankingTag("baseline"))
+        if strategy.excluded:
+            tags.append(RankingTag(strategy.excluded, is_warning=True))
+        return tags
 
     @property
     def steps(self) -> list[str]:
+        """The roadmap, with a sentence for each period in which something happens."""
         return dated_steps(self.case.roadmap)
 
     @property
     def roadmap_gain(self) -> str:
+        """A sentence that says what the roadmap saves against the baseline."""
         roadmap, setting = self.case.roadmap, self.case.setting
         basis = "" if setting.projected else ", at each strategy's mean cost per record"
         change = f"Saves {self.money(roadmap.gain)}" if roadmap.gain >= 0 else f"Costs {self.money(-roadmap.gain)} more"

@@ -1,3 +1,5 @@
+"""Tests of the workbook's sheets, some of which LibreOffice recalculates."""
+
 import io
 import shutil
 import subprocess
@@ -5,9 +7,9 @@ from dataclasses import replace
 from functools import cache
 
 import openpyxl
+import output_worlds
 import pandas as pd
 import pytest
-import rooms
 import worlds
 
 from npvplan.report.workbook import cash, workbook
@@ -20,7 +22,7 @@ PERIODS = {"day": "D", "week": "7D", "month": "MS", "quarter": "QS", "year": "YS
 def planned(period="month", timing="start"):
     if timing != "start":
         return planned(period).what_if({"timing": timing})
-    scenario = rooms.contracts()
+    scenario = output_worlds.contracts()
     frame = scenario["data"]["file"]
     when = pd.date_range("2018-01-01", periods=6, freq=PERIODS[period]).repeat(len(frame) // 6)
     return worlds.plan(scenario, {"data.file": frame.assign(when=when), "data.period": period, "sweep.price": [1]})
@@ -29,7 +31,7 @@ def planned(period="month", timing="start"):
 @cache
 def replayed():
     return worlds.plan(
-        rooms.small(), {"timing": "middle", "vendors.good.price.term": 7, "vendors.good.price.minimum": 9}
+        output_worlds.small(), {"timing": "middle", "vendors.good.price.term": 7, "vendors.good.price.minimum": 9}
     )
 
 
@@ -39,7 +41,7 @@ def opened(plan, **options):
 
 def table(sheet, first_heading):
     rows = list(sheet.values)
-    top = next(place for place, row in enumerate(rows) if row[0] == first_heading)
+    top = next(index for index, row in enumerate(rows) if row[0] == first_heading)
     return [dict(zip(rows[top], row, strict=True)) for row in rows[top + 1 :]]
 
 
@@ -136,9 +138,9 @@ def test_vendors_prices_are_the_results():
 
 
 def test_names_stay_text():
-    book = opened(worlds.plan(rooms.hostile()))
+    book = opened(worlds.plan(output_worlds.hostile()))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if isinstance(cell.value, str)]
-    for name in (*rooms.HOSTILE, "<r><t>rich</t></r>"):
+    for name in (*output_worlds.HOSTILE, "<r><t>rich</t></r>"):
         assert {cell.data_type for cell in cells if name in cell.value} == {"s"}
 
 
@@ -154,8 +156,8 @@ def test_a_plan_too_large_lists_the_strategies_that_matter_and_says_so(monkeypat
     assert listed == {result.verdict.choice, result.verdict.lowest, "today"}
     assert any(f"Only {len(listed)} of the {len(result.strategies)} strategies" in text for text in texts(book))
     for row in table(book["Comparison"], "No."):
-        is_live = str(row["Gain"]).startswith("=")
-        assert is_live == (row["Strategy"] in listed) == ("not listed" not in (row["Note"] or ""))
+        is_formula = str(row["Gain"]).startswith("=")
+        assert is_formula == (row["Strategy"] in listed) == ("not listed" not in (row["Note"] or ""))
     assert_compares_as(opened(plan, data_only=True), plan)
 
 

@@ -1,8 +1,10 @@
+"""Tests of the workshop's page in a real browser."""
+
 import threading
 from contextlib import closing, contextmanager
 
+import output_worlds
 import pytest
-import rooms
 import worlds
 from browser import chromium, tab  # noqa: F401
 from playwright.sync_api import expect
@@ -17,14 +19,16 @@ PRICE = "vendors.good.price.tiers.steps.1.each"
 MAY_FIT = threading.Event()
 
 
-class Waiting(LogisticRegression):
+class BlockingClassifier(LogisticRegression):
+    """A classifier whose fits wait until the test sets MAY_FIT."""
+
     def fit(self, inputs, labels, sample_weight=None):
         assert MAY_FIT.wait(30)
         return super().fit(inputs, labels, sample_weight)
 
 
 @contextmanager
-def visiting(plan, tab):  # noqa: F811
+def open_workshop(plan, tab):  # noqa: F811
     with closing(Server(plan, 0)) as server:
         threading.Thread(target=server.http.serve_forever, args=(0.01,), daemon=True).start()
         try:
@@ -38,22 +42,22 @@ def visiting(plan, tab):  # noqa: F811
 
 @pytest.fixture(scope="module")
 def plan(tmp_path_factory):
-    return npvplan.plan(worlds.on_disk(rooms.contracts(), tmp_path_factory.mktemp("scenario")), jobs=1)
+    return npvplan.plan(worlds.on_disk(output_worlds.contracts(), tmp_path_factory.mktemp("scenario")), jobs=1)
 
 
 @pytest.fixture
 def page(plan, tab):  # noqa: F811
-    with visiting(plan, tab) as page:
+    with open_workshop(plan, tab) as page:
         yield page
 
 
-def part(page, key, selector="[type=number]"):
+def control_element(page, key, selector="[type=number]"):
     return page.locator(f'[data-key="{key}"] {selector}')
 
 
 def enter(page, key, value):
-    part(page, key).fill(str(value))
-    part(page, key).press("Enter")
+    control_element(page, key).fill(str(value))
+    control_element(page, key).press("Enter")
 
 
 def assert_shows(page, plan):
@@ -82,7 +86,7 @@ def assert_shows(page, plan):
 def test_the_page_follows_the_controls_and_resets(page, plan):
     assert_shows(page, plan)
     enter(page, PRICE, 9)
-    part(page, "discount", "[type=range]").fill("25")
+    control_element(page, "discount", "[type=range]").fill("25")
     page.get_by_role("switch", name="Consider junk").uncheck()
     dear = plan.what_if({PRICE: 9, "discount": 0.25, "vendors.junk.enabled": False})
     assert dear.verdict.choice != plan.verdict.choice
@@ -91,7 +95,7 @@ def test_the_page_follows_the_controls_and_resets(page, plan):
     assert_shows(page, dear)
     page.get_by_role("button", name="Reset").click()
     assert_shows(page, plan)
-    expect(part(page, "discount")).to_have_value("10")
+    expect(control_element(page, "discount")).to_have_value("10")
 
 
 def test_controls_are_labelled_and_work_by_keyboard(page, plan):
@@ -119,7 +123,7 @@ def test_rapid_moves_end_on_the_last_one(page, plan):
         await new Promise((resume) => setTimeout(resume, 7));
       }
     }"""
-    part(page, "discount", "[type=range]").evaluate(drag)
+    control_element(page, "discount", "[type=range]").evaluate(drag)
     assert_shows(page, plan.what_if({"discount": 0.28}))
 
 
@@ -128,30 +132,30 @@ def test_a_bad_value_is_explained_beside_its_field_and_the_last_good_plan_stays(
     assert_shows(page, good := plan.what_if({PRICE: 0.7}))
     for typed, message in ((-2, "-2 is negative"), ("", "Type a number")):
         enter(page, PRICE, typed)
-        expect(part(page, PRICE, ".error")).to_contain_text(message)
+        expect(control_element(page, PRICE, ".error")).to_contain_text(message)
         expect(page.locator("#notice")).to_contain_text("last good plan")
         assert_shows(page, good)
     enter(page, PRICE, 0.3)
     assert_shows(page, plan)
-    expect(part(page, PRICE, ".error")).to_be_empty()
+    expect(control_element(page, PRICE, ".error")).to_be_empty()
     expect(page.locator("#notice")).to_be_hidden()
 
 
 def test_a_mistake_between_fields_is_laid_at_the_one_that_brought_it_on(plan, tab):  # noqa: F811
-    with visiting(plan.what_if({"capacity": 500}), tab) as page:
+    with open_workshop(plan.what_if({"capacity": 500}), tab) as page:
         enter(page, "volume.growth", 10)
-        expect(part(page, "volume.growth", ".error")).to_contain_text("capacity")
+        expect(control_element(page, "volume.growth", ".error")).to_contain_text("capacity")
         enter(page, "discount", 3)
         page.wait_for_selector("#plan[aria-busy=false]")
-        expect(part(page, "volume.growth", ".error")).to_contain_text("capacity")
-        expect(part(page, "discount", ".error")).to_be_empty()
+        expect(control_element(page, "volume.growth", ".error")).to_contain_text("capacity")
+        expect(control_element(page, "discount", ".error")).to_be_empty()
 
 
 def test_a_case_is_pinned_compared_and_downloaded(page, plan, tmp_path):
     enter(page, "volume", 3000)
     page.get_by_role("button", name="Pin this case").click()
     expect(page.locator("#pinned")).to_be_visible()
-    part(page, "volume").fill("4000")
+    control_element(page, "volume").fill("4000")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download scenario").click()
     download.value.save_as(saved := tmp_path / download.value.suggested_filename)
@@ -166,9 +170,10 @@ def test_a_case_is_pinned_compared_and_downloaded(page, plan, tmp_path):
 def test_a_refit_shows_progress_and_gives_way_to_a_newer_change(tab):  # noqa: F811
     MAY_FIT.set()
     plan = worlds.plan(
-        rooms.small(), {"models.today": {"learner": Waiting(), "cost_sensitive": "weights"}, "vendors": {}}
+        output_worlds.small(),
+        {"models.today": {"learner": BlockingClassifier(), "cost_sensitive": "weights"}, "vendors": {}},
     )
-    with visiting(plan, tab) as page:
+    with open_workshop(plan, tab) as page:
         MAY_FIT.clear()
         try:
             enter(page, "costs.false_positive", 20)
@@ -183,13 +188,13 @@ def test_a_refit_shows_progress_and_gives_way_to_a_newer_change(tab):  # noqa: F
 
 
 def test_names_stay_text_and_the_page_fits_a_phone(tab):  # noqa: F811
-    plan = worlds.plan(rooms.hostile())
-    with visiting(plan, tab) as page:
+    plan = worlds.plan(output_worlds.hostile())
+    with open_workshop(plan, tab) as page:
         page.get_by_role("button", name="Pin this case").click()
         changes = {"vendors.<b>x</b>.price.each": 0.2, "vendors.acme.co.uk.price.each": 3, "assume.[bold]": 70}
         for key, value in changes.items():
             enter(page, key, value)
         assert_shows(page, plan.what_if(changes))
-        assert all(name in page.inner_text("body") for name in rooms.HOSTILE)
+        assert all(name in page.inner_text("body") for name in output_worlds.HOSTILE)
         assert page.locator("body :is(b, i, script)").count() == 0
         assert [tab.overflow(width) for width in (1280, 900, 390)] == [0, 0, 0]

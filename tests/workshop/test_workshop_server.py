@@ -1,3 +1,5 @@
+"""Tests of the workshop's controls, cases and routes, without a browser."""
+
 import re
 import signal
 import socket
@@ -6,57 +8,57 @@ import sys
 from html import unescape
 from urllib.request import ProxyHandler, build_opener
 
+import output_worlds
 import pytest
-import rooms
 import spies
 import worlds
 
 import npvplan
 from npvplan.words import money
 from npvplan.workshop import Server
-from npvplan.workshop.app import application
-from npvplan.workshop.guard import MOST_BYTES
-from npvplan.workshop.room import Room, Stopped
+from npvplan.workshop.app import create_app
+from npvplan.workshop.cases import CaseEvaluator, FitsCancelled
+from npvplan.workshop.security import MOST_BYTES
 
 HOME = "http://127.0.0.1:8765"
 
 
-class Page:
-    """Flask's test client: nothing here opens a socket."""
+class WorkshopClient:
+    """Posts to a workshop through Flask's test client, which opens no socket."""
 
     def __init__(self, plan):
-        self.plan, self.room = plan, Room(plan)
-        self.client = application(self.room, 8765).test_client()
+        self.plan, self.evaluator = plan, CaseEvaluator(plan)
+        self.client = create_app(self.evaluator, 8765).test_client()
 
     def post(self, path, body, origin=HOME):
         return self.client.post(path, json=body, base_url=HOME, headers={"Origin": origin} if origin else {})
 
-    def ask(self, values, pinned=None):
+    def post_plan(self, values, pinned=None):
         return self.post("/plan", {"values": values, "pinned": pinned}).json
 
     def npvs(self, values):
-        return {line.id: line.npv_cost for line in self.room.case(values).strategies}
+        return {line.id: line.npv_cost for line in self.evaluator.case(values).strategies}
 
 
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
-    return worlds.on_disk(rooms.contracts(), tmp_path_factory.mktemp("scenario"))
+    return worlds.on_disk(output_worlds.contracts(), tmp_path_factory.mktemp("scenario"))
 
 
 @pytest.fixture(scope="module")
-def page(path):
-    return Page(npvplan.plan(path, jobs=1))
+def workshop(path):
+    return WorkshopClient(npvplan.plan(path, jobs=1))
 
 
 @pytest.fixture(scope="module")
 def plain():
-    return worlds.plan(rooms.small(), {"vendors.good.buy": ["all"]})
+    return worlds.plan(output_worlds.small(), {"vendors.good.buy": ["all"]})
 
 
-def test_the_controls_cover_prices_costs_and_the_plan(page):
+def test_the_controls_cover_prices_costs_and_the_plan(workshop):
     terms = ["included", "minimum", "licence", "setup", "history", "rises", "term", "exit", "lead_time"]
     tiers = ["tiers.steps.0.each", "tiers.steps.0.up_to", "tiers.steps.1.each"]
-    assert set(page.room.panel.controls) == {
+    assert set(workshop.evaluator.panel.controls) == {
         *(f"vendors.good.price.{key}" for key in terms + tiers),
         *(f"vendors.junk.price.{key}" for key in [*terms, "each"]),
         *(f"models.new.{key}" for key in ("build", "running", "retrain_cost", "lead_time", "enabled")),
@@ -66,11 +68,11 @@ def test_the_controls_cover_prices_costs_and_the_plan(page):
     }
 
 
-def test_the_far_end_of_every_slider_gives_a_plan(page):
-    controls = page.room.panel.controls.values()
+def test_the_far_end_of_every_slider_gives_a_plan(workshop):
+    controls = workshop.evaluator.panel.controls.values()
     for half in (0, 1):
         values = {c.key: c.slider.high for c in list(controls)[half::2] if c.slider}
-        assert "html" in page.ask(values)
+        assert "html" in workshop.post_plan(values)
 
 
 @pytest.mark.parametrize(
@@ -87,8 +89,8 @@ def test_the_far_end_of_every_slider_gives_a_plan(page):
         ({"budget": 0}, None),
     ],
 )
-def test_a_case_is_the_what_if_whatever_came_before(page, values, changes):
-    case, expected = page.room.case(values), page.plan.what_if(changes or values)
+def test_a_case_is_the_what_if_whatever_came_before(workshop, values, changes):
+    case, expected = workshop.evaluator.case(values), workshop.plan.what_if(changes or values)
     assert (case.verdict, case.strategies) == (expected.verdict, expected.advisor.strategies)
     assert case.roadmap == expected.advisor.roadmap
     limits = [{name: (v.safe_price, v.walk_away) for name, v in of.vendors.items()} for of in (case, expected.advisor)]
@@ -96,13 +98,13 @@ def test_a_case_is_the_what_if_whatever_came_before(page, values, changes):
 
 
 def test_no_budget_is_not_a_budget_of_nothing(plain):
-    room = Room(plain.what_if({"budget": 50}))
-    assert room.case({"budget": 0}).setting.budget == [0]
-    assert room.case({"budget": False}).setting.budget is None
+    evaluator = CaseEvaluator(plain.what_if({"budget": 50}))
+    assert evaluator.case({"budget": 0}).setting.budget == [0]
+    assert evaluator.case({"budget": False}).setting.budget is None
 
 
-def test_a_range_stays_a_range(page):
-    ranges = page.room.source({"discount": 7, "vendors.junk.price.each": 0.5}).ranges()
+def test_a_range_stays_a_range(workshop):
+    ranges = workshop.evaluator.source({"discount": 7, "vendors.junk.price.each": 0.5}).ranges()
     assert [(r.low, r.likely, r.high) for r in ranges.values()] in (
         [(0.05, 0.07, 0.15), (0.005, 0.5, 0.5)],
         [(0.005, 0.5, 0.5), (0.05, 0.07, 0.15)],
@@ -110,21 +112,21 @@ def test_a_range_stays_a_range(page):
 
 
 def test_listed_volumes_scale_together(plain):
-    room = Room(plain.what_if({"volume": [100, {"low": 100, "likely": 200, "high": 400}]}))
-    assert "horizon" not in room.panel.controls
-    assert room.source({"volume": 150}).values["volume"] == [150, {"low": 150, "likely": 300, "high": 600}]
+    evaluator = CaseEvaluator(plain.what_if({"volume": [100, {"low": 100, "likely": 200, "high": 400}]}))
+    assert "horizon" not in evaluator.panel.controls
+    assert evaluator.source({"volume": 150}).values["volume"] == [150, {"low": 150, "likely": 300, "high": 600}]
 
 
 def test_the_last_listed_budget_holds_for_a_longer_horizon(plain):
-    room = Room(plain.what_if({"horizon": 24, "budget": [100, 200]}))
-    assert room.case({"horizon": 40, "budget.1": 300}).setting.budget == [100, 300, 300, 300]
+    evaluator = CaseEvaluator(plain.what_if({"horizon": 24, "budget": [100, 200]}))
+    assert evaluator.case({"horizon": 40, "budget.1": 300}).setting.budget == [100, 300, 300, 300]
 
 
-def test_the_download_runs_from_any_folder_and_the_scenario_is_untouched(page, path, tmp_path, monkeypatch):
+def test_the_download_runs_from_any_folder_and_the_scenario_is_untouched(workshop, path, tmp_path, monkeypatch):
     before, values = path.read_bytes(), {"discount": 21, "vendors.junk.enabled": False, "volume.growth": 40}
-    (tmp_path / "case.yaml").write_bytes(page.post("/scenario", {"values": values}).data)
+    (tmp_path / "case.yaml").write_bytes(workshop.post("/scenario", {"values": values}).data)
     monkeypatch.chdir(tmp_path)
-    assert worlds.npvs(npvplan.plan("case.yaml", jobs=1)) == page.npvs(values)
+    assert worlds.npvs(npvplan.plan("case.yaml", jobs=1)) == workshop.npvs(values)
     assert path.read_bytes() == before
 
 
@@ -145,8 +147,8 @@ def test_the_download_runs_from_any_folder_and_the_scenario_is_untouched(page, p
         ("volume.growth", -100, "not a yearly rate"),
     ],
 )
-def test_a_bad_value_gets_a_message_for_its_field(page, key, value, message):
-    (error,) = page.ask({key: value, "models.new.build": 1})["errors"]
+def test_a_bad_value_gets_a_message_for_its_field(workshop, key, value, message):
+    (error,) = workshop.post_plan({key: value, "models.new.build": 1})["errors"]
     assert error["key"] == key
     assert message in error["message"]
     assert "scenario.yaml" not in error["message"]
@@ -167,20 +169,20 @@ def test_a_bad_value_gets_a_message_for_its_field(page, key, value, message):
         [],
     ],
 )
-def test_only_the_panels_numbers_and_switches_get_through(page, body):
-    assert page.post("/plan", body).status_code == 400
+def test_only_the_panels_numbers_and_switches_get_through(workshop, body):
+    assert workshop.post("/plan", body).status_code == 400
 
 
-def test_a_large_request_is_refused(page):
-    assert page.post("/plan", {"values": {"x" * MOST_BYTES: 1}}).status_code == 413
+def test_a_large_request_is_refused(workshop):
+    assert workshop.post("/plan", {"values": {"x" * MOST_BYTES: 1}}).status_code == 413
 
 
 @pytest.mark.parametrize(
     "origin", [None, "null", "http://elsewhere.test", "http://127.0.0.1:1", "https://127.0.0.1:8765"]
 )
-def test_a_post_must_come_from_the_workshops_own_page(page, origin):
+def test_a_post_must_come_from_the_workshops_own_page(workshop, origin):
     for route in ("/plan", "/scenario", "/stop"):
-        assert page.post(route, {"values": {}}, origin).status_code == 403
+        assert workshop.post(route, {"values": {}}, origin).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -192,32 +194,36 @@ def test_a_post_must_come_from_the_workshops_own_page(page, origin):
         ({"Origin": "http://elsewhere.test"}, 403),
     ],
 )
-def test_a_request_must_name_the_workshop(page, headers, status):
+def test_a_request_must_name_the_workshop(workshop, headers, status):
     for route in ("/", "/progress", "/static/workshop.js"):
-        with page.client.get(route, base_url=HOME, headers=headers) as answer:
+        with workshop.client.get(route, base_url=HOME, headers=headers) as answer:
             assert answer.status_code == status
             assert answer.headers["Content-Security-Policy"].startswith("default-src 'none'")
 
 
-def test_a_pinned_case_shows_what_differs(page):
-    html = page.ask({"discount": 30, "vendors.good.enabled": False}, pinned={"discount": 20})["html"]
+def test_a_pinned_case_shows_what_differs(workshop):
+    html = workshop.post_plan({"discount": 30, "vendors.good.enabled": False}, pinned={"discount": 20})["html"]
     text = " ".join(unescape(re.sub("<[^>]+>", " ", html)).split())
-    old, new = (page.plan.what_if(c).verdict.gain for c in ({"discount": 0.2}, {"discount": 0.3, "vendors.good": None}))
+    old, new = (
+        workshop.plan.what_if(c).verdict.gain for c in ({"discount": 0.2}, {"discount": 0.3, "vendors.good": None})
+    )
     assert "good on off Discount rate 20% 30%" in text
     assert f"Its gain {money(old, 'USD')} {money(new, 'USD')} {money(new - old, 'USD')}" in text
 
 
 def test_fits_are_made_once_for_new_costs_and_can_be_called_off(fits):
-    room = Room(worlds.plan(rooms.small(), {"models.today": {"learner": spies.Counted(), "cost_sensitive": "weights"}}))
-    assert room.panel.controls["costs.false_positive"].refits
-    room.case({"costs.false_positive": 20})
+    evaluator = CaseEvaluator(
+        worlds.plan(output_worlds.small(), {"models.today": {"learner": spies.Counted(), "cost_sensitive": "weights"}})
+    )
+    assert evaluator.panel.controls["costs.false_positive"].refits
+    evaluator.case({"costs.false_positive": 20})
     fits.clear()
-    room.case({"costs.false_positive": 20, "discount": 3})
-    room.case({"discount": 4})
+    evaluator.case({"costs.false_positive": 20, "discount": 3})
+    evaluator.case({"discount": 4})
     assert not fits
-    room.close()
-    with pytest.raises(Stopped):
-        room.case({"costs.false_positive": 30})
+    evaluator.close()
+    with pytest.raises(FitsCancelled):
+        evaluator.case({"costs.false_positive": 30})
     assert not fits
 
 
@@ -226,7 +232,7 @@ def test_a_busy_port_is_a_users_mistake(plain):
         Server(plain, taken.getsockname()[1])
 
 
-def test_the_command_serves_on_loopback_until_ctrl_c(page, path):
+def test_the_command_serves_on_loopback_until_ctrl_c(workshop, path):
     command = [sys.executable, "-m", "npvplan", "workshop", path, "--port", "0", "--jobs", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:

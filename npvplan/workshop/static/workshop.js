@@ -1,10 +1,10 @@
-// Sends the controls' values and shows what comes back. Every figure is worked out and spelt by the server.
+// Sends the controls' values and shows what comes back. Every figure is computed and formatted by the server.
 
 const TYPING_MS = 350;
 const PROGRESS_MS = 250;
 const byId = (id) => document.getElementById(id);
 const plan = byId("plan");
-const saved = `npvplan-${document.body.dataset.scenario}`;
+const storageKey = `npvplan-${document.body.dataset.scenario}`;
 
 class Control {
   constructor(element) {
@@ -16,7 +16,7 @@ class Control {
     this.initial = this.value;
   }
 
-  // false is an optional field left empty, and null a field that lacks its number.
+  // An empty field gives false if it is optional, and null if it needs a number.
   get value() {
     if (this.isSwitch) return this.field.checked;
     if (this.field.value !== "") return this.field.valueAsNumber;
@@ -37,9 +37,9 @@ class Control {
     if (this.slider) this.slider.value = this.field.value || this.slider.defaultValue;
   }
 
-  complain(errors) {
+  showErrors(errors) {
     const message = errors.map((error) => error.message).join(" ");
-    this.unexplained = errors.some((error) => error.key === null);
+    this.hasUnkeyedError = errors.some((error) => error.key === null);
     this.element.querySelector(".error").textContent = message;
     this.field.setAttribute("aria-invalid", Boolean(message));
     if (message) this.element.closest("details")?.setAttribute("open", "");
@@ -49,20 +49,20 @@ class Control {
 const controls = [...document.querySelectorAll(".control")].map((element) => new Control(element));
 let shown = {}; // the values behind the plan on the page
 let pinned = null;
-let touched = null;
-let settled = wish(); // the last wish that got an answer
-let asking = false;
-let typing;
+let lastTouched = null;
+let answeredBody = requestBody(); // the body of the last request that was answered
+let requestPending = false;
+let typingTimer;
 
 function values(some = controls) {
   return Object.fromEntries(some.filter((control) => control.changed).map((control) => [control.key, control.value]));
 }
 
-function wish() {
+function requestBody() {
   return JSON.stringify({ values: values(), pinned });
 }
 
-function fitsWanted() {
+function fitSettings() {
   return JSON.stringify(values(controls.filter((control) => control.refits || control.isSwitch)));
 }
 
@@ -86,43 +86,43 @@ function fail(error) {
   plan.classList.add("behind");
 }
 
-function mark() {
+function refreshStatus() {
   for (const control of controls) control.element.classList.toggle("changed", control.changed);
-  const busy = asking || wish() !== settled;
+  const busy = requestPending || requestBody() !== answeredBody;
   plan.setAttribute("aria-busy", busy);
   byId("unpin").hidden = !pinned;
 }
 
 function update(delay = 0) {
-  clearTimeout(typing);
-  if (delay) typing = setTimeout(ask, delay);
-  else ask();
-  mark();
+  clearTimeout(typingTimer);
+  if (delay) typingTimer = setTimeout(requestPlan, delay);
+  else requestPlan();
+  refreshStatus();
 }
 
-// One request at a time, and always once more if the controls moved meanwhile.
-async function ask() {
-  if (asking) return;
-  asking = true;
-  while (wish() !== settled) {
-    const body = wish();
-    const watch = watchFits(fitsWanted());
+// Sends one request at a time, and sends another if the controls moved while it waited.
+async function requestPlan() {
+  if (requestPending) return;
+  requestPending = true;
+  while (requestBody() !== answeredBody) {
+    const body = requestBody();
+    const watch = watchFits(fitSettings());
     try {
       const answer = await (await post("/plan", body)).json();
       if (answer.stopped) continue;
       if (answer.html) show(answer, JSON.parse(body));
-      else if (body === wish()) refuse(answer.errors);
+      else if (body === requestBody()) showFieldErrors(answer.errors);
       else continue;
     } catch (error) {
       fail(error);
     } finally {
       watch.abort();
     }
-    settled = body;
+    answeredBody = body;
   }
   if (byId("notice").className === "working") notify("");
-  asking = false;
-  mark();
+  requestPending = false;
+  refreshStatus();
 }
 
 function watchFits(wanted) {
@@ -131,31 +131,31 @@ function watchFits(wanted) {
     const fits = await fetch("/progress").then((response) => response.json(), () => ({}));
     if (watch.signal.aborted || !fits.total) return;
     notify(fits.text, "working", fits);
-    if (fitsWanted() !== wanted) post("/stop", "{}").catch(fail);
+    if (fitSettings() !== wanted) post("/stop", "{}").catch(fail);
   }, PROGRESS_MS);
   watch.signal.onabort = () => clearInterval(timer);
   return watch;
 }
 
-function show(answer, asked) {
+function show(answer, sent) {
   const wasOpen = byId("others")?.open;
   plan.innerHTML = answer.html;
   if (wasOpen) byId("others")?.setAttribute("open", "");
   plan.classList.remove("behind");
   byId("headline").textContent = answer.headline;
-  for (const control of controls) control.complain([]);
+  for (const control of controls) control.showErrors([]);
   notify("");
-  shown = asked.values;
-  sessionStorage.setItem(saved, JSON.stringify(asked));
+  shown = sent.values;
+  sessionStorage.setItem(storageKey, JSON.stringify(sent));
 }
 
-// An error with no key lies between fields. It goes to the one whose change brought it on, and stays there.
-function refuse(errors) {
+// An error with no key involves several fields. It is shown beside the one whose change caused it, and stays there.
+function showFieldErrors(errors) {
   const suspects = controls.filter((control) => control.value !== (shown[control.key] ?? control.initial));
-  const blamed = suspects.find((control) => control.unexplained) ?? (suspects.includes(touched) ? touched : suspects[0]);
+  const blamed = suspects.find((control) => control.hasUnkeyedError) ?? (suspects.includes(lastTouched) ? lastTouched : suspects[0]);
   for (const control of controls) {
     const own = errors.filter((error) => (error.key ?? blamed?.key) === control.key);
-    control.complain(own);
+    control.showErrors(own);
   }
   notify(`This is the last good plan. Mend the field in red: ${errors[0].message}`, "bad");
   plan.classList.add("behind");
@@ -163,7 +163,7 @@ function refuse(errors) {
 
 function listen(control) {
   const moved = (delay) => {
-    touched = control;
+    lastTouched = control;
     update(delay);
   };
   control.field.addEventListener("change", () => moved());
@@ -190,13 +190,13 @@ function load(changed) {
 }
 
 // Pinning and downloading wait for the plan to catch up with the controls.
-async function caughtUp() {
+async function waitForPlan() {
   update();
-  while (asking) await new Promise((resume) => setTimeout(resume, 20));
+  while (requestPending) await new Promise((resume) => setTimeout(resume, 20));
 }
 
 async function download() {
-  await caughtUp();
+  await waitForPlan();
   const file = await (await post("/scenario", JSON.stringify({ values: shown }))).blob();
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file) });
   link.download = byId("download").dataset.name;
@@ -204,7 +204,7 @@ async function download() {
 }
 
 async function pin() {
-  await caughtUp();
+  await waitForPlan();
   pinned = shown;
   update();
 }
@@ -222,7 +222,7 @@ byId("unpin").addEventListener("click", unpin);
 byId("reset").addEventListener("click", () => load({}));
 byId("download").addEventListener("click", () => download().catch(fail));
 
-const earlier = JSON.parse(sessionStorage.getItem(saved));
+const earlier = JSON.parse(sessionStorage.getItem(storageKey));
 if (earlier) {
   pinned = earlier.pinned;
   load(earlier.values);

@@ -1,4 +1,4 @@
-"""Worlds for the workshop's and the workbook's tests."""
+"""Made-up scenarios for the tests of the workshop and the workbook."""
 
 import worlds
 
@@ -6,11 +6,12 @@ HOSTILE = ("<b>x</b>", "=1+1", "[bold]", "$a^$", "acme.co.uk")
 
 
 def small():
+    """Returns the standard made-up scenario, on six months of 150 records."""
     return worlds.world(worlds.records(months=6, each=150))
 
 
 def contracts():
-    """Every kind of cash: a build with a lead time, tiers, and a contract that outlasts the horizon."""
+    """Returns a scenario with every kind of cash flow: a build, tiers, and a contract that outlasts the horizon."""
     tiers = {"kind": "graduated", "steps": [{"up_to": 100, "each": 0.5}, {"each": 0.3}]}
     terms = {"licence": 300, "minimum": 40, "setup": 200, "history": 50, "rises": "5%", "term": 9, "lead_time": 1}
     return worlds.changed(
@@ -30,6 +31,7 @@ def contracts():
 
 
 def hostile():
+    """Returns a scenario whose names look like HTML, Excel formulas, Rich markup and LaTeX."""
     markup, formula, brackets, dollars, dotted = HOSTILE
     scenario = small()
     good, junk = scenario["vendors"]["good"] | {"buy": ["all"]}, scenario["vendors"]["junk"]

@@ -1,0 +1,111 @@
+"""Plans the scenario under each set of values that the page sends, and caches the recent outcomes."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from npvplan.advice.result import Roadmap, Setting, StrategyResult, VendorAdvice, Verdict
+from npvplan.planning import Plan
+from npvplan.report.story import Story
+from npvplan.scenario import Source
+from npvplan.workshop.changes import BLOCKS, scenario_changes
+from npvplan.workshop.controls import ControlValue
+from npvplan.workshop.panel import build_panel
+
+_CACHE_SIZE = 6
+_SECONDS_TO_CLOSE = 5
+
+
+class FitsCancelled(Exception):
+    """Raised from the progress callback to abandon fits that are no longer wanted."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One set of changed values, with the parts of the resulting plan that the page shows."""
+
+    values: Mapping[str, ControlValue]  # of the controls that were changed
+    setting: Setting
+    verdict: Verdict
+    strategies: list[StrategyResult]
+    vendors: dict[str, VendorAdvice]
+    roadmap: Roadmap
+
+    @classmethod
+    def of(cls, plan: Plan, values: Mapping[str, ControlValue]) -> "Case":
+        """Computes a case from a plan to which `values` have already been applied."""
+        advisor = plan.advisor
+        with plan.source.locating():
+            vendors = advisor.vendors_without_curves
+            return cls(values, advisor.setting, plan.verdict, advisor.strategies, vendors, advisor.roadmap)
+
+    @property
+    def choice(self) -> StrategyResult:
+        """The result of the chosen strategy."""
+        return next(strategy for strategy in self.strategies if strategy.id == self.verdict.choice)
+
+    @property
+    def story(self) -> Story:
+        """The verdict in sentences."""
+        return Story.of(self.setting, self.verdict, self.strategies, self.vendors)
+
+
+class CaseEvaluator:
+    """Turns control values into cases, one at a time. The server's threads share one evaluator."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.original_plan = self._latest_plan = plan
+        self.panel = build_panel(plan)
+        self.fit_progress: tuple[int, int] | None = None  # fits made and fits in all, while fitting
+        self._original_case = Case.of(plan, {})
+        self._recent_cases: dict[frozenset[tuple[str, str]], Case] = {}
+        self._lock = threading.Lock()
+        self._cancelled = self._closed = False
+
+    def source(self, values: Mapping[str, ControlValue]) -> Source:
+        """Returns the original scenario with the values applied."""
+        return self.original_plan.source.changed(scenario_changes(self.panel, values, self.original_plan))
+
+    def case(self, values: Mapping[str, ControlValue]) -> Case:
+        """Returns the case for these values, from the cache if it is recent. This may need new fits."""
+        if not values:
+            return self._original_case
+        cache_key = frozenset(
+            (key, repr(value)) for key, value in values.items()
+        )  # repr, since False == 0 but they differ here
+        with self._lock:
+            self._recent_cases[cache_key] = case = self._recent_cases.pop(cache_key, None) or self._evaluate(values)
+            if len(self._recent_cases) > _CACHE_SIZE:
+                del self._recent_cases[next(iter(self._recent_cases))]
+            return case
+
+    def cancel_fits(self) -> None:
+        """Makes the evaluation under way raise FitsCancelled as soon as its next fit is done."""
+        self._cancelled = True
+
+    def close(self) -> None:
+        """Cancels this and any later fitting, and waits a few seconds for its workers to shut down."""
+        self._closed = True
+        if self._lock.acquire(timeout=_SECONDS_TO_CLOSE):
+            self._lock.release()
+
+    def _evaluate(self, values: Mapping[str, ControlValue]) -> Case:
+        """Plans a new case, starting from the latest plan so as to reuse its fits.
+
+        Whole blocks of the scenario are replaced, so that none of the latest plan's changes carry over.
+        """
+        wanted, held = self.source(values).values, self._latest_plan.source.values
+        blocks: dict[str, Any] = {name: wanted.get(name) for name in BLOCKS if name in wanted or name in held}
+        self._cancelled = False
+        try:
+            plan = self._latest_plan.what_if(blocks, self._on_progress)
+        finally:
+            self.fit_progress = None
+        case, self._latest_plan = Case.of(plan, values), plan
+        return case
+
+    def _on_progress(self, made: int, total: int) -> None:
+        if self._cancelled or self._closed:
+            raise FitsCancelled
+        self.fit_progress = made, total
