@@ -1,4 +1,4 @@
-"""Printing. Users' text stays text: no markup, no emoji codes, no control characters."""
+"""Prints to the terminal. Users' text is printed literally, never read as markup, emoji codes or control codes."""
 
 import re
 import sys
@@ -11,12 +11,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL_CHARACTERS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PIPED_WIDTH = 160
 
 
 def harmless(text: str) -> str:
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Replaces control characters, and those that change the direction of text, with visible escapes."""
+    return _CONTROL_CHARACTERS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def _console() -> Console:
@@ -24,27 +25,31 @@ def _console() -> Console:
 
 
 def say(text: str = "", style: str = "") -> None:
+    """Prints a line of text to standard output, in a Rich style such as "bold"."""
     _console().print(Text(harmless(text), style), soft_wrap=not sys.stdout.isatty())
 
 
 def table(headers: list[str], rows: Iterable[list[str]], left: int = 1, bold: Iterable[int] = ()) -> None:
-    """The first `left` columns hold words, and the rest figures. `bold` lists rows."""
-    drawn, bold = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False), set(bold)
-    for place, header in enumerate(headers):
-        drawn.add_column(
-            Text(harmless(header)), justify="left" if place < left else "right", overflow="fold", no_wrap=place >= left
+    """Prints a table. The first `left` columns are left-aligned, and `bold` holds the indexes of the bold rows."""
+    rich_table, bold = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False), set(bold)
+    for index, header in enumerate(headers):
+        rich_table.add_column(
+            Text(harmless(header)), justify="left" if index < left else "right", overflow="fold", no_wrap=index >= left
         )
-    for place, row in enumerate(rows):
-        drawn.add_row(*(Text(harmless(cell)) for cell in row), style="bold" if place in bold else None)
-    _console().print(drawn)
+    for index, row in enumerate(rows):
+        rich_table.add_row(*(Text(harmless(cell)) for cell in row), style="bold" if index in bold else None)
+    _console().print(rich_table)
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """On standard error, and only where a person is watching it."""
+    """Yields a callback that takes the fits made and the total, and draws a progress bar on standard error.
+
+    The callback does nothing unless both output streams are terminals.
+    """
     columns = TextColumn("Fitting"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    watched = sys.stderr.isatty() and sys.stdout.isatty()
-    if not watched:
+    is_terminal = sys.stderr.isatty() and sys.stdout.isatty()
+    if not is_terminal:
         yield lambda made, total: None
         return
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:

@@ -1,4 +1,4 @@
-"""Output is written whole or not at all."""
+"""Writes output files so that a failure leaves the earlier output as it was."""
 
 import contextlib
 import os
@@ -10,29 +10,30 @@ from pathlib import Path
 from npvplan.errors import UserError
 
 
-def save(folder: Path, files: dict[str, bytes], spare: Iterable[Path] = ()) -> None:
-    """Writes every file beside its place, then swaps them all in. On any failure, the earlier files are put back.
+def save(folder: Path, files: dict[str, bytes], protected: Iterable[Path] = ()) -> None:
+    """Writes `files`, given by name, into `folder`: either all of them or none.
 
-    `spare` names the user's own inputs, which are never overwritten.
+    Each is written to a temporary folder and then moved into place. On any failure the earlier files are put back.
+    `protected` lists the user's own inputs, which are never overwritten.
     """
-    spare = [path for path in spare if path.exists()]
+    protected = [path for path in protected if path.exists()]
     for path in (folder / name for name in files):
-        if path.is_dir() or (path.exists() and any(map(path.samefile, spare))):
+        if path.is_dir() or (path.exists() and any(map(path.samefile, protected))):
             raise UserError(f"{path} is {'a folder' if path.is_dir() else 'one of the inputs'}. Choose another --out.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".npvplan-", dir=folder) as drafts:
-            _swap_in(folder, files, Path(drafts))
+            _replace_all(folder, files, Path(drafts))
     except OSError as error:
-        place = error.filename2 or error.filename or folder
+        target = error.filename2 or error.filename or folder
         raise UserError(
-            f"{place} cannot be written: {error.strerror or error}. Earlier output is as it was. "
+            f"{target} cannot be written: {error.strerror or error}. Earlier output is as it was. "
             "Close the file if it is open, make room, or choose another --out."
         ) from None
 
 
 def create(path: Path, content: bytes) -> None:
-    """A new file, never in place of another."""
+    """Writes a new file, and raises a UserError if one already exists at `path`."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(exist_ok=False)
@@ -45,7 +46,8 @@ def create(path: Path, content: bytes) -> None:
         raise
 
 
-def _swap_in(folder: Path, files: dict[str, bytes], drafts: Path) -> None:
+def _replace_all(folder: Path, files: dict[str, bytes], drafts: Path) -> None:
+    """Writes the new files and backups of the old into `drafts`, then moves the new ones in or rolls back."""
     for name, content in files.items():
         (drafts / f"new-{name}").write_bytes(content)
         if (folder / name).exists():
@@ -57,6 +59,6 @@ def _swap_in(folder: Path, files: dict[str, bytes], drafts: Path) -> None:
     except BaseException:
         for name in (name for name in files if not (drafts / f"new-{name}").exists()):
             with contextlib.suppress(OSError):
-                earlier = drafts / f"old-{name}"
-                os.replace(earlier, folder / name) if earlier.exists() else (folder / name).unlink()
+                backup = drafts / f"old-{name}"
+                os.replace(backup, folder / name) if backup.exists() else (folder / name).unlink()
         raise

@@ -1,4 +1,4 @@
-"""Mistakes that lie between two blocks of a scenario, each sound alone."""
+"""Finds conflicts between the blocks of a scenario, which validating each block alone cannot find."""
 
 from collections.abc import Iterator
 
@@ -7,11 +7,19 @@ from npvplan.scenario.schema import Scenario
 
 
 def contradictions(scenario: Scenario) -> list[UserError]:
-    checks = (_baseline, _models, _vendors, _plan, _two_class_keys, _perspectives)
+    """Returns an error for each conflict, such as a baseline that names no model."""
+    checks = (
+        _baseline_errors,
+        _model_errors,
+        _vendor_errors,
+        _projection_errors,
+        _two_class_errors,
+        _perspective_errors,
+    )
     return [error for check in checks for error in check(scenario)]
 
 
-def _baseline(scenario: Scenario) -> Iterator[UserError]:
+def _baseline_errors(scenario: Scenario) -> Iterator[UserError]:
     name = scenario.baseline_name
     if name not in scenario.models:
         yield UserError(f"there is no model named {name!r}. {suggest(name, scenario.models)}", "baseline")
@@ -22,7 +30,7 @@ def _baseline(scenario: Scenario) -> Iterator[UserError]:
         yield UserError("every gain is measured against the baseline. Leave it on.", f"models.{name}.enabled")
 
 
-def _models(scenario: Scenario) -> Iterator[UserError]:
+def _model_errors(scenario: Scenario) -> Iterator[UserError]:
     quantity = scenario.costs.is_quantity
     for name, model in scenario.models.items():
         key = f"models.{name}"
@@ -37,7 +45,7 @@ def _models(scenario: Scenario) -> Iterator[UserError]:
             yield UserError(f"`{model.learner}` does not fit this form of costs. Use `{right}`.", f"{key}.learner")
 
 
-def _vendors(scenario: Scenario) -> Iterator[UserError]:
+def _vendor_errors(scenario: Scenario) -> Iterator[UserError]:
     learners = [model for model in scenario.models.values() if model.learns]
     for name, vendor in scenario.vendors.items():
         key = f"vendors.{name}"
@@ -56,7 +64,7 @@ def _vendors(scenario: Scenario) -> Iterator[UserError]:
                     yield UserError(f"{column!r} is {role}, so it cannot be on sale. Remove it.", f"{key}.columns")
 
 
-def _plan(scenario: Scenario) -> Iterator[UserError]:
+def _projection_errors(scenario: Scenario) -> Iterator[UserError]:
     if isinstance(scenario.volume, list) and scenario.horizon not in (None, len(scenario.volume)):
         yield UserError(
             f"`volume` lists {len(scenario.volume)} periods, but `horizon` is {scenario.horizon}. Give one a period.",
@@ -71,7 +79,7 @@ def _plan(scenario: Scenario) -> Iterator[UserError]:
         yield UserError("`capacity` needs a `volume` that is one number. Change one of them.", "capacity")
 
 
-def _two_class_keys(scenario: Scenario) -> Iterator[UserError]:
+def _two_class_errors(scenario: Scenario) -> Iterator[UserError]:
     given = {
         "require": scenario.require,
         "capacity": scenario.capacity,
@@ -83,7 +91,7 @@ def _two_class_keys(scenario: Scenario) -> Iterator[UserError]:
             yield UserError("this needs two-class costs (false_positive, false_negative). Remove it.", key)
 
 
-def _perspectives(scenario: Scenario) -> Iterator[UserError]:
+def _perspective_errors(scenario: Scenario) -> Iterator[UserError]:
     ours = scenario.costs
     for name, theirs in scenario.perspectives.items():
         if set(theirs.action_names) != set(ours.action_names) or set(theirs.classes) != set(ours.classes):

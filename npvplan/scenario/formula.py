@@ -1,4 +1,4 @@
-"""The syntax of formulas. A formula that parses reaches only names and the listed functions."""
+"""Parses and checks formulas. A formula that passes can use only names, operators and the listed functions."""
 
 import ast
 import re
@@ -9,7 +9,7 @@ from functools import cached_property
 from npvplan.errors import UserError, suggest
 from npvplan.scenario import limits
 
-# name: the least and the most arguments
+# The functions that a formula may call, each with its least and greatest number of arguments.
 FUNCTIONS = {
     "min": (2, 50),
     "max": (2, 50),
@@ -28,64 +28,70 @@ _QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`([^`]+)`""")
 
 @dataclass(frozen=True)
 class Formula:
+    """An expression from the scenario, such as `50 + amount / 4`, as text and as a checked syntax tree."""
+
     text: str
     tree: ast.expr = field(compare=False, repr=False)
 
     @classmethod
     def parse(cls, text: str) -> "Formula":
+        """Parses a formula, and raises a UserError if it is malformed, too large or uses anything not allowed."""
         limits.at_most(len(text), limits.FORMULA_CHARACTERS, "characters in a formula", "Split it with `derive`.")
-        tree = _tree(text)
+        tree = _parse_tree(text)
         _check(tree, text, depth=0)
         return cls(text, tree)
 
     @classmethod
     def of(cls, number: float) -> "Formula":
+        """Returns the formula for a constant number."""
         return cls(repr(number), ast.Constant(number))
 
     @classmethod
     def saying(cls, word: str) -> "Formula":
+        """Returns the formula for a constant string, such as the name of an action."""
         return cls(repr(word), ast.Constant(word))
 
     def times(self, factor: float) -> "Formula":
+        """Returns this formula multiplied by a constant."""
         if self.number is not None:
             return Formula.of(factor * self.number)
         return Formula(f"{factor!r} * ({self.text})", ast.BinOp(ast.Constant(factor), ast.Mult(), self.tree))
 
     @property
     def number(self) -> float | None:
-        """The formula's value, where it is a plain number."""
+        """The formula's value if it is a plain number, and otherwise None."""
         value = self.tree.value if isinstance(self.tree, ast.Constant) else None
         return float(value) if isinstance(value, int | float) else None
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The columns and assumptions that the formula reads."""
+        """The names of the columns and assumptions that the formula reads."""
         nodes = list(ast.walk(self.tree))
         called = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
         return tuple(dict.fromkeys(n.id for n in nodes if isinstance(n, ast.Name) and id(n) not in called))
 
 
-def _tree(text: str) -> ast.expr:
-    """Python's own parse of the text, with each name in backticks held out of its way."""
-    awkward: dict[str, str] = {}
+def _parse_tree(text: str) -> ast.expr:
+    """Parses the text as a Python expression. Names in backticks are swapped for placeholders during the parse."""
+    quoted_names: dict[str, str] = {}
 
-    def hold(match: re.Match[str]) -> str:
+    def replace_quoted_name(match: re.Match[str]) -> str:
         if match[1]:
             return match[1]
-        stand_in = f"_backtick_{len(awkward)}_"
-        awkward[stand_in] = match[2]
-        return f" {stand_in} "
+        placeholder = f"_backtick_{len(quoted_names)}_"
+        quoted_names[placeholder] = match[2]
+        return f" {placeholder} "
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(_QUOTED.sub(hold, text).replace("\n", " ").strip(), mode="eval").body
+            tree = ast.parse(_QUOTED.sub(replace_quoted_name, text).replace("\n", " ").strip(), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise UserError(
             f"the formula {text[:80]!r} cannot be read. Compare with ==, and put `backticks` around an awkward name."
         ) from None
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
-            node.id = awkward.get(node.id, node.id)
+            node.id = quoted_names.get(node.id, node.id)
     return tree
 
 
@@ -93,7 +99,7 @@ def _check(node: ast.AST, text: str, depth: int) -> None:
     limits.at_most(depth, limits.FORMULA_DEPTH, "nested steps in a formula", "Split it with `derive`.")
     if isinstance(node, ast.Tuple):
         raise UserError(f"{text[:80]!r} is not allowed. Write numbers with a decimal point and no commas.")
-    if not isinstance(node, _NODES + _OPERATORS + _COMPARISONS) or _odd_constant(node):
+    if not isinstance(node, _NODES + _OPERATORS + _COMPARISONS) or _is_bad_constant(node):
         raise UserError(f"the formula {text[:80]!r} is not allowed. {_ALLOWED}")
     if isinstance(node, ast.Call):
         _check_call(node, text)
@@ -101,7 +107,7 @@ def _check(node: ast.AST, text: str, depth: int) -> None:
         _check(child, text, depth + 1)
 
 
-def _odd_constant(node: ast.AST) -> bool:
+def _is_bad_constant(node: ast.AST) -> bool:
     if not isinstance(node, ast.Constant) or isinstance(node.value, str):
         return False
     return not isinstance(node.value, int | float) or abs(node.value) > limits.AMOUNT

@@ -1,4 +1,4 @@
-"""The most that npvplan takes on. Input past a limit is refused before any slow work."""
+"""The limits on the size of a scenario and its data. Input past a limit is refused before any slow work."""
 
 from npvplan.errors import UserError
 
@@ -19,5 +19,6 @@ AMOUNT = 1e15
 
 
 def at_most(count: int, limit: int, what: str, way_out: str, key: str | None = None) -> None:
+    """Raises a UserError if `count` is over `limit`. `what` names the things counted, and `way_out` gives a fix."""
     if count > limit:
         raise UserError(f"{count:,} {what} are more than the limit of {limit:,}. {way_out}", key)

@@ -1,4 +1,4 @@
-"""Pydantic's findings, in words for the person who wrote the scenario."""
+"""Rewrites pydantic's validation errors as messages for the person who wrote the scenario."""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar, get_args
@@ -9,11 +9,11 @@ from pydantic_core import ErrorDetails
 from npvplan.errors import UserError, UserErrors, suggest
 from npvplan.scenario.schema import Scenario
 
-B = TypeVar("B", bound=BaseModel)
+_ModelT = TypeVar("_ModelT", bound=BaseModel)
 
 
-def checked(block: type[B], values: dict[str, Any], name: str) -> B:
-    """One block of a scenario, given on its own."""
+def checked(block: type[_ModelT], values: dict[str, Any], name: str) -> _ModelT:
+    """Validates one block of a scenario on its own. Any errors give their keys under `name`."""
     try:
         return block.model_validate(values)
     except ValidationError as failure:
@@ -21,16 +21,17 @@ def checked(block: type[B], values: dict[str, Any], name: str) -> B:
 
 
 def explain(failure: ValidationError, *at: str) -> Iterator[UserError]:
+    """Yields a UserError for each of pydantic's errors, with its dotted key. `at` gives a prefix for the keys."""
     for detail in failure.errors(include_url=False):
         path = [str(step) for step in (*at, *detail["loc"]) if step not in ("<number>", "<list>", "<growing>", "[key]")]
         cause = detail.get("ctx", {}).get("error")
         if isinstance(cause, UserError):
             yield from (UserError(str(one), ".".join(path + ([one.key] if one.key else []))) for one in cause.each())
         else:
-            yield UserError(str(cause) if cause else _words(detail, path), ".".join(path))
+            yield UserError(str(cause) if cause else _message(detail, path), ".".join(path))
 
 
-def _words(detail: ErrorDetails, path: list[str]) -> str:
+def _message(detail: ErrorDetails, path: list[str]) -> str:
     given = repr(detail["input"])[:60]
     match detail["type"]:
         case "missing":
@@ -48,7 +49,7 @@ def _words(detail: ErrorDetails, path: list[str]) -> str:
 
 
 def _keys_at(path: list[str]) -> list[str]:
-    """The keys of the block at `path`. Steps that are no field are the user's own names, or places in a list."""
+    """Returns the keys allowed in the block at `path`, which may pass through users' names and list indexes."""
     block: type[BaseModel] = Scenario
     named = False
     for step in path:
@@ -62,6 +63,7 @@ def _keys_at(path: list[str]) -> list[str]:
 
 
 def _block_in(annotation: Any) -> type[BaseModel] | None:
+    """Returns the first pydantic model inside a type annotation, if there is one."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
     return next(filter(None, map(_block_in, get_args(annotation))), None)

@@ -1,4 +1,4 @@
-"""The sound part of a faulty scenario, so that its data can be checked in the same pass."""
+"""Recovers the valid part of a faulty scenario, so that its data can be checked in the same run."""
 
 from typing import Any
 
@@ -6,7 +6,8 @@ from npvplan.errors import UserError
 from npvplan.scenario.schema import Scenario
 from npvplan.scenario.source import Source
 
-_STAND_INS: dict[str, Any] = {
+# Valid values for required keys, which cannot simply be removed when they are faulty.
+_PLACEHOLDERS: dict[str, Any] = {
     "discount": 0,
     "models": {"none": {"decision": 0}},
     "costs.false_positive": 1,
@@ -16,16 +17,19 @@ _STAND_INS: dict[str, Any] = {
     "costs.under": 1,
     "data.features": [],
 }
-_ROUNDS = 12
+_MAX_ATTEMPTS = 12
 
 
 def salvaged(source: Source) -> tuple[Scenario | None, list[UserError]]:
-    """Drops the faulty keys until the rest is sound. The mistakes are the user's own, not those that this causes."""
+    """Removes or replaces faulty keys until the scenario is valid, and returns it with the mistakes found.
+
+    The scenario is None if it cannot be made valid. Errors that the removals themselves cause are left out.
+    """
     mistakes: list[UserError] = []
     dropped: list[str] = []
-    for _ in range(_ROUNDS):
+    for _ in range(_MAX_ATTEMPTS):
         scenario, errors = source.validated()
-        mistakes += [error for error in errors if not any(_related(error.key or "", key) for key in dropped)]
+        mistakes += [error for error in errors if not any(_may_follow_from(error.key or "", key) for key in dropped)]
         if scenario:
             if not any(error.key == "baseline" for error in errors):
                 return scenario, mistakes
@@ -37,14 +41,14 @@ def salvaged(source: Source) -> tuple[Scenario | None, list[UserError]]:
                 return None, mistakes
             dropped.append(key)
             try:
-                source = source.changed({key: "tree" if key.endswith(".learner") else _STAND_INS.get(key)})
+                source = source.changed({key: "tree" if key.endswith(".learner") else _PLACEHOLDERS.get(key)})
             except UserError:
                 continue
     return None, mistakes
 
 
-def _related(key: str, dropped: str) -> bool:
-    """Whether a mistake at `key` may come from what was dropped."""
+def _may_follow_from(key: str, dropped: str) -> bool:
+    """Whether an error at `key` may have been caused by removing the key `dropped`."""
     models_gone = dropped.startswith("models") and dropped.count(".") <= 1
     follows = models_gone and (key == "baseline" or (key.startswith("vendors.") and key.count(".") == 1))
     return follows or f"{dropped}.".startswith(f"{key}.") or f"{key}.".startswith(f"{dropped}.")

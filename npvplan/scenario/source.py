@@ -1,4 +1,4 @@
-"""A scenario as the user wrote it: its values, where they came from, and changes to them."""
+"""Holds a scenario as the user wrote it, applies changes to it, and points errors at their file and line."""
 
 import copy
 from collections.abc import Callable, Iterator, Mapping
@@ -22,6 +22,8 @@ from npvplan.scenario.values import ENDS, Range, number
 
 @dataclass(frozen=True)
 class Source:
+    """A scenario's raw values before validation, with the file and the lines that they came from."""
+
     values: dict[str, Any]
     name: str = "scenario"
     folder: Path = Path()
@@ -30,6 +32,7 @@ class Source:
 
     @classmethod
     def open(cls, given: str | PathLike[str] | Mapping[str, Any], allow_import: tuple[str, ...] = ()) -> "Source":
+        """Reads a scenario from the path of a YAML file, or copies one from a mapping."""
         if isinstance(given, Mapping):
             return cls(_copied(given, _snapshot), folder=Path.cwd(), allow_import=allow_import)
         path = Path(given)
@@ -48,6 +51,7 @@ class Source:
         return cls(values, str(path), path.parent.absolute(), lines, allow_import)
 
     def scenario(self) -> Scenario:
+        """Returns the validated scenario, or raises UserErrors with the file and line of every mistake."""
         with self.locating():
             scenario, errors = self.validated()
             if errors or scenario is None:
@@ -56,7 +60,7 @@ class Source:
         return scenario
 
     def validated(self) -> tuple[Scenario | None, list[UserError]]:
-        """The typed scenario, if each block is sound, and the mistakes in it."""
+        """Returns the scenario and its mistakes without raising. The scenario is None if any block is invalid."""
         context = {"folder": self.folder, "allow_import": self.allow_import}
         try:
             scenario = Scenario.model_validate(self.values, context=context)
@@ -66,7 +70,7 @@ class Source:
 
     @contextmanager
     def locating(self) -> Iterator[None]:
-        """Gives errors that name a key their file and line."""
+        """Catches any UserError in a `with` block, and raises it again with the file and line of its key."""
         try:
             yield
         except UserError as failure:
@@ -86,37 +90,37 @@ class Source:
         return self.lines[key] if key else None
 
     def changed(self, changes: Mapping[str, Any]) -> "Source":
-        """A copy with a new value at each dotted key. None removes the key."""
+        """Returns a copy with a new value at each dotted key. A value of None removes the key."""
         values = _copied(self.values)
         for key, value in changes.items():
             with self.locating():
                 self._check_names(key, changes, values)
-                _put(values, key, _copied(value, _snapshot), key)
+                _set_at_key(values, key, _copied(value, _snapshot), key)
         return replace(self, values=values)
 
     def _check_names(self, key: str, changes: Mapping[str, Any], values: dict[str, Any]) -> None:
-        """A change under a misspelt name must not pass for a new vendor, model or assumption."""
+        """Refuses a change under an unknown vendor, model or assumption, since the name is probably misspelt."""
         block, _, rest = key.partition(".")
         known = values.get(block) or {}
         if block not in ("vendors", "models", "assume") or not rest or not isinstance(known, dict):
             return
-        name, deeper = _first_step(known, rest)
+        name, deeper = _split_first_name(known, rest)
         used = any(name in value for value in changes.values() if isinstance(value, str))
         known = list(map(str, known))
         if name not in known and (not used if block == "assume" else deeper is not None):
             raise UserError(f"there is no {name!r} under `{block}`. {suggest(name, known)}", key)
 
     def ranges(self) -> dict[str, Range]:
-        """Every figure written as a range, by its dotted key."""
-        return {key: Range.parse(value, number) for key, value in _ranges(self.values, ())}
+        """Returns every number that is written as a range (low, likely, high), by its dotted key."""
+        return {key: Range.parse(value, number) for key, value in _find_ranges(self.values, ())}
 
     def text(self, portable: bool = False) -> str:
-        """The scenario as YAML. `portable` makes its paths absolute, so that it runs from any folder."""
+        """Returns the scenario as YAML. Files are given by bare name, or by absolute path if `portable`."""
         return yaml_text.write(self._printable(self.values, (), portable))
 
     def flat(self) -> dict[str, str | float]:
-        """Every value by its dotted key, with lists of plain values as text."""
-        return dict(_leaves(self._printable(self.values, (), portable=False), ()))
+        """Returns every value by its dotted key. A list of plain values is joined into one string."""
+        return dict(_flattened(self._printable(self.values, (), portable=False), ()))
 
     def _printable(self, value: Any, path: tuple[str, ...], portable: bool) -> Any:
         if isinstance(value, dict):
@@ -132,7 +136,7 @@ class Source:
 
 
 class LocatedError(UserError):
-    """A mistake with its file, line and key in front. `cause` is the message without them."""
+    """An error whose message starts with its file, line and key. `cause` is the message without them."""
 
     def __init__(self, place: str, error: UserError) -> None:
         super().__init__(f"{place}: {error}", error.key)
@@ -140,7 +144,7 @@ class LocatedError(UserError):
 
 
 def parse_change(text: str) -> tuple[str, Any]:
-    """A change as typed on the command line: key=value."""
+    """Parses a `key=value` argument of `--set` into a dotted key and a value."""
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise UserError(f"--set {text}: write it as key=value, such as discount=8%.")
@@ -158,7 +162,7 @@ def _copied(value: Any, leaf: Callable[[Any], Any] = lambda same: same, depth: i
 
 
 def _snapshot(value: Any) -> Any:
-    """A table or an estimator as it is now, so that the caller's later edits do not reach a plan."""
+    """Copies a table or an estimator, so that the caller's later edits to it do not affect a plan."""
     if is_table(value):
         return value.copy(deep=False)  # pandas copies on write
     if hasattr(value, "tolist"):  # numpy's and pandas' values, as Python's own
@@ -166,49 +170,49 @@ def _snapshot(value: Any) -> Any:
     return copy.deepcopy(value) if hasattr(value, "get_params") else value
 
 
-def _first_step(block: dict[str, Any], key: str) -> tuple[str, str | None]:
-    """The first name in a dotted key, and the rest. A name that the block has may itself hold dots."""
+def _split_first_name(block: dict[str, Any], key: str) -> tuple[str, str | None]:
+    """Splits a dotted key into its first name and the remainder. A name in `block` may itself contain dots."""
     names = [str(name) for name in block if f"{key}.".startswith(f"{name}.")]
     name = max(names, key=len, default=key.partition(".")[0])
     return name, key[len(name) + 1 :] if key != name else None
 
 
-def _put(block: Any, key: str, value: Any, whole: str) -> None:
+def _set_at_key(block: Any, key: str, value: Any, full_key: str) -> None:
     step: str | int
     if isinstance(block, dict):
-        name, rest = _first_step(block, key)
+        name, rest = _split_first_name(block, key)
         step = next((known for known in block if str(known) == name), name)
         if rest is not None and block.get(step) is None:
             block[step] = {}
         if rest is not None and step == "file" and not isinstance(block[step], dict):
             block[step] = {"path": block[step]}
     else:
-        name, rest = _first_step({}, key)
+        name, rest = _split_first_name({}, key)
         if not isinstance(block, list) or not name.isdecimal() or int(name) >= len(block):
-            raise UserError(f"there is no {name!r} to set here. Set the whole value above it.", whole)
+            raise UserError(f"there is no {name!r} to set here. Set the whole value above it.", full_key)
         step = int(name)
     if rest is not None:
-        _put(block[step], rest, value, whole)
-    elif value is None and isinstance(block, dict) and ".params." not in whole:
+        _set_at_key(block[step], rest, value, full_key)
+    elif value is None and isinstance(block, dict) and ".params." not in full_key:
         block.pop(step, None)
     else:
         block[step] = value
 
 
-def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str | float]]:
+def _flattened(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str | float]]:
     if isinstance(value, list) and not any(isinstance(item, dict | list) for item in value):
         yield ".".join(path), ", ".join(map(str, value))
     elif isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(item, (*path, str(key)))
+            yield from _flattened(item, (*path, str(key)))
     elif value is not None:
         yield ".".join(path), value if type(value) in (int, float) else str(value)
 
 
-def _ranges(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
+def _find_ranges(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
     if isinstance(value, dict) and set(value) == set(ENDS) and path[-2:-1] != ("actions",):
         if not any(isinstance(end, dict) for end in value.values()) and path[0] != "data":
             yield ".".join(path), value
     elif isinstance(value, dict | list) and "params" not in path[2:3]:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _ranges(item, (*path, str(key)))
+            yield from _find_ranges(item, (*path, str(key)))

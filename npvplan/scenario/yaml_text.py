@@ -1,4 +1,4 @@
-"""YAML to plain values, and back. Text stays text (`no`, `007`), and each key's line is kept."""
+"""Reads YAML into plain values with the line of each key, and writes it. Text such as `no` or `007` stays text."""
 
 import io
 from dataclasses import dataclass, field
@@ -13,19 +13,22 @@ _TOO_DEEP = f"the scenario is nested more than the limit of {limits.SCENARIO_DEP
 
 
 class YamlError(UserError):
+    """A mistake in the YAML itself, with the number of the line that it is on."""
+
     def __init__(self, message: str, line: int) -> None:
         super().__init__(message)
         self.line = line
 
 
 @dataclass
-class _Walk:
-    """Counts values as it goes, since a few aliases can stand for billions."""
+class _NodeReader:
+    """Converts YAML nodes to plain values. It counts them, since a few aliases can expand to billions."""
 
     lines: dict[str, int] = field(default_factory=dict)
     seen: int = 0
 
     def value(self, node: Node, path: tuple[str, ...]) -> Any:
+        """Converts the node at `path` and all below it, and records their lines."""
         self.seen += 1
         line = node.start_mark.line + 1
         self.lines.setdefault(".".join(path), line)
@@ -39,7 +42,7 @@ class _Walk:
             return self._mapping(node, path)
         if isinstance(node, SequenceNode):
             return [self.value(item, (*path, str(index))) for index, item in enumerate(node.value)]
-        return node.value if getattr(node, "style", None) else _plain(node.value, typed="params" in path[2:3])
+        return node.value if getattr(node, "style", None) else _unquoted_scalar(node.value, typed="params" in path[2:3])
 
     def _mapping(self, node: MappingNode, path: tuple[str, ...]) -> dict[str, Any]:
         own: dict[str, Any] = {}
@@ -65,8 +68,12 @@ class _Walk:
         return {key: value for block in reversed(blocks) for key, value in block.items()}
 
 
-def _plain(text: str, typed: bool) -> Any:
-    """An unquoted word. It is a number only if that loses nothing, except in an estimator's settings (`typed`)."""
+def _unquoted_scalar(text: str, typed: bool) -> Any:
+    """Converts unquoted text to None, a number or a string.
+
+    It becomes a number only if the number would be written the same way. In an estimator's parameters (`typed`), any
+    number is converted, and so are true, false and none.
+    """
     if text in ("", "~", "null"):
         return None
     if typed and text.lower() in ("true", "false", "none"):
@@ -81,7 +88,7 @@ def _plain(text: str, typed: bool) -> Any:
 
 
 def parse(text: str | bytes, at: tuple[str, ...] = ()) -> tuple[Any, dict[str, int]]:
-    """The values in `text`, which stands at the key `at`, and the line of each dotted key."""
+    """Returns the values in `text` and the line of each dotted key. `at` is the text's own path in the scenario."""
     try:
         node = YAML(typ="base", pure=True).compose(text)
     except RecursionError:
@@ -93,11 +100,12 @@ def parse(text: str | bytes, at: tuple[str, ...] = ()) -> tuple[Any, dict[str, i
             f"this is not valid YAML: {cause}. Check indents, brackets and quotes, and save it as UTF-8.",
             mark.line + 1 if mark else 1,
         ) from None
-    walk = _Walk()
-    return (None if node is None else walk.value(node, at)), walk.lines
+    reader = _NodeReader()
+    return (None if node is None else reader.value(node, at)), reader.lines
 
 
 def write(values: Any) -> str:
+    """Returns plain values as YAML, keeping the order of the keys."""
     yaml = YAML(typ="safe", pure=True)
     yaml.default_flow_style = None
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
