@@ -1,4 +1,12 @@
-"""The figures of a result. Each has a name, and a title that states its finding."""
+"""The figures of a result, for the HTML report and for `Plan.figure`.
+
+Each figure is a `Chart`, which has a name, a title that states its finding, and a note on how to read it. `charts`
+returns the charts that apply to a result, and `catalogue` returns a function for each that draws it with matplotlib.
+A chart is made from a `View`, which holds the result and what its figures share.
+
+The modules `options`, `heatmap`, `vendors`, `amounts`, `models`, `targeting`, `roadmap`, `sensitivity` and `groups`
+make the charts. They draw with `canvas` (layout), `scales` (axes), `marks` (seaborn), `palette` and `text`.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -9,13 +17,16 @@ from npvplan.report.figures import amounts, groups, heatmap, models, options, ro
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
 
+__all__ = ["Chart", "View", "catalogue", "charts"]
+
 
 def catalogue(result: Result) -> dict[str, Callable[[], Figure]]:
-    """The figures that apply. Nothing is drawn until one is called."""
+    """Return, by name, a function that draws each figure that applies. Nothing is drawn until one is called."""
     return {name: chart.figure for name, chart in charts(View(result)).items()}
 
 
 def charts(view: View) -> dict[str, Chart]:
+    """Return the charts that apply to the result, by name."""
     return {chart.name: chart for chart in _candidates(view) if chart}
 
 

@@ -1,4 +1,4 @@
-"""How many rows to buy: the paper's Figure 6 and, across cost factors, its Figure 8."""
+"""Charts of how many rows to buy from a vendor: the paper's Figure 6 and, across cost factors, its Figure 8."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,7 @@ from npvplan.advice.result import AmountCurve, VendorAdvice
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.grids import shown_prices
-from npvplan.report.figures.marks import dots, trace
+from npvplan.report.figures.marks import draw_dots, draw_line
 from npvplan.report.figures.palette import INK, MUTED, price_colours
 from npvplan.report.figures.view import View
 from npvplan.scenario import Purchase, Strategy
@@ -20,11 +19,12 @@ _AMOUNT = "Rows bought for each of your own"
 
 
 def amounts(view: View, name: str) -> Chart | None:
+    """Chart the cost against the amount of rows bought, with a line for each price. The vendor must sell rows."""
     vendor = view.result.vendors[name]
     if not vendor.amounts:
         return None
     quoted = min(vendor.amounts, key=lambda curve: abs(curve.price - vendor.quoted))
-    curves = scales.spread(vendor.amounts, len(_MARKERS), keep=quoted)
+    curves = scales.evenly_spaced(vendor.amounts, len(_MARKERS), keep=quoted)
     costs = [cost for curve in curves for cost in curve.npv_costs]
     top = quoted.npv_costs[0] + _headroom(curves, vendor.quoted)
     y = scales.cash([min(costs), top], view.currency, f"NPV of costs, with {quoted.model} and no other vendor")
@@ -35,22 +35,22 @@ def amounts(view: View, name: str) -> Chart | None:
 
     best = f"the best amount of {name} is {figure(quoted.best)} for each of your own"
     title = f"At {view.cash(quoted.price)} a row, {best if quoted.best else f'it costs least to buy none from {name}'}"
-    note = "One line for each price." + " The dearest run off the top." * (max(costs) > y.high)
-    return Chart(
-        f"amounts:{name}",
-        title + ", on paper only" * (bool(quoted.best) and not vendor.chosen),
-        note + _luck(vendor),
-        draw,
-    )
+    if quoted.best and not vendor.chosen:
+        title += ", on paper only"
+    note = "One line for each price."
+    if max(costs) > y.high:
+        note += " The dearest run off the top."
+    return Chart(f"amounts:{name}", title, note + _caution(vendor), draw)
 
 
 def factors(view: View, name: str) -> Chart | None:
+    """Chart the same lines as `amounts`, in a panel for each of up to three cost factors that were swept."""
     vendor, sweep = view.result.vendors[name], view.result.sweep
     swept = sorted({row.cost_factor for row in sweep if row.cost_factor is not None})
     if not vendor.amounts or len(swept) < 2:
         return None
     discount = min({row.discount for row in sweep}, key=lambda rate: (abs(rate - view.result.setting.discount), rate))
-    panels = {factor: _curves(view, name, factor, discount) for factor in scales.spread(swept, 3)}
+    panels = {factor: _curves(view, name, factor, discount) for factor in scales.evenly_spaced(swept, 3)}
     costs = [cost for curves in panels.values() for curve in curves for cost in curve.npv_costs]
     first = vendor.amounts[0]
     top = max(_headroom(curves, vendor.quoted) for curves in panels.values())
@@ -68,26 +68,27 @@ def factors(view: View, name: str) -> Chart | None:
         title = f"Rows from {name} pay at none of these prices and cost factors"
     note = f"Of the prices tried, discounted at {percent(discount)}. Below zero, the rows pay."
     note += " A cost factor is a miss over a false alarm."
-    note += " The dearest prices run off the top." * (max(costs) > y.high)
-    return Chart(f"factors:{name}", title, note + _luck(vendor), draw)
+    if max(costs) > y.high:
+        note += " The dearest prices run off the top."
+    return Chart(f"factors:{name}", title, note + _caution(vendor), draw)
 
 
 def _curves(view: View, name: str, factor: float, discount: float) -> list[AmountCurve]:
-    """Measured from buying none, so that cost factors far apart can share an axis."""
+    """Return a curve for each price, measured from buying none, so that distant cost factors can share an axis."""
     vendor = view.result.vendors[name]
     model, sizes = vendor.amounts[0].model, vendor.amounts[0].amounts
     rows = [row for row in view.result.sweep if (row.cost_factor, row.discount) == (factor, discount)]
     found = {(row.strategy, row.price): row.npv_cost for row in rows}
     ids = [Strategy(model, (Purchase(name, size),) if size else ()).id for size in sizes]
     curves = []
-    for multiple in shown_prices({row.price for row in rows}):
+    for multiple in scales.shown_prices({row.price for row in rows}):
         costs = [found[strategy, multiple] - found[ids[0], multiple] for strategy in ids]
         curves.append(AmountCurve(multiple * vendor.quoted, model, sizes, costs, sizes[costs.index(min(costs))]))
     return curves
 
 
 def _headroom(curves: Sequence[AmountCurve], quote: float) -> float:
-    """How far above buying none to draw. Dear prices must not flatten the dips that matter."""
+    """Return how far the axis reaches above buying none, so that dear prices do not flatten the dips."""
     none, quoted = curves[0].npv_costs[0], min(curves, key=lambda curve: abs(curve.price - quote))
     rises = [cost - none for curve in curves for cost in curve.npv_costs]
     wanted = max(max(curves[0].npv_costs) - none, min(quoted.npv_costs[1:]) - none, -min(rises))
@@ -99,13 +100,13 @@ def _pays(view: View, curves: Sequence[AmountCurve]) -> str:
     return "nothing" if highest is None else f"up to {view.limit(highest)} a row" if highest else "only if free"
 
 
-def _luck(vendor: VendorAdvice) -> str:
-    return " No price is safe at your own costs, so a dip may be luck." * (vendor.safe_price is None)
+def _caution(vendor: VendorAdvice) -> str:
+    return " No price is safe at your own costs, so a dip may be luck." if vendor.safe_price is None else ""
 
 
 def _legend(canvas: Canvas, view: View, vendor: VendorAdvice, curves: Sequence[AmountCurve]) -> None:
     keys = [
-        Key(view.cash(curve.price) + " (quote)" * (curve.price == vendor.quoted), colour, "-", marker)
+        Key(view.cash(curve.price) + (" (quote)" if curve.price == vendor.quoted else ""), colour, "-", marker)
         for curve, colour, marker in zip(curves, price_colours(len(curves)), _MARKERS, strict=False)
     ]
     canvas.legend([*keys, Key("best amount", INK, marker="*"), Key("buying none", MUTED, "--", "")])
@@ -114,6 +115,6 @@ def _legend(canvas: Canvas, view: View, vendor: VendorAdvice, curves: Sequence[A
 def _lines(axes: Axes, curves: Sequence[AmountCurve]) -> None:
     axes.axhline(curves[0].npv_costs[0], color=MUTED, ls="--", lw=0.9)
     for curve, colour, marker in zip(curves, price_colours(len(curves)), _MARKERS, strict=False):
-        trace(axes, curve.amounts, curve.npv_costs, colour, marker=marker, ms=4.5, lw=1.2)
+        draw_line(axes, curve.amounts, curve.npv_costs, colour, marker=marker, ms=4.5, lw=1.2)
     best = [curve.npv_costs[curve.amounts.index(curve.best)] for curve in curves]
-    dots(axes, [curve.best for curve in curves], best, INK, 9, marker="*")
+    draw_dots(axes, [curve.best for curve in curves], best, INK, 9, marker="*")

@@ -1,29 +1,40 @@
-"""A figure laid out from the top down, in points. It is as narrow as a phone, so one drawing serves every screen."""
+"""The layout of a figure: paragraphs and legends at the top, and axes below them.
 
+A figure is as narrow as a phone, so that one drawing serves every screen, and as tall as its content needs.
+Matplotlib's constrained layout places the axes. Lengths are in points.
+"""
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
-from matplotlib.transforms import Affine2D, ScaledTranslation
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, ScaledTranslation, Transform, blended_transform_factory, offset_copy
 
-from npvplan.report.figures.lettering import clipped, printable, width, wrapped
 from npvplan.report.figures.palette import INK, MUTED, OTHERS, RULE, SIZE, SMALL
 from npvplan.report.figures.scales import Scale
+from npvplan.report.figures.text import missing_letters, shortened, width, wrapped
 
 WIDTH = 340.0
-BAR = 0.7  # where in its row a bar lies
-_ROW = 30.0
-_SWATCH = 20.0
+BAR = 0.7  # how far down its row a bar lies, as a share of the row
+_LINE = 19.0  # the height allowed for a title or a line of tick labels; the axes take up any difference
+_SWATCH = 26.0  # the width of a legend's entry, apart from its label
 
 
 @dataclass(frozen=True)
 class Key:
-    """An entry of a legend."""
+    """One entry of a legend. `line` and `marker` are matplotlib's line style and marker."""
 
     label: str
     colour: str
@@ -31,106 +42,161 @@ class Key:
     marker: str = "s"
 
 
-class _Figure(Figure):
+class _NotebookFigure(Figure):
+    """A figure that a notebook can show even if pyplot was never imported."""
+
     def _repr_png_(self) -> bytes:
-        """A notebook shows it even where pyplot was never loaded."""
         self.savefig(image := BytesIO(), format="png", dpi=130)
         return image.getvalue()
 
 
 class Canvas:
-    def __init__(self, margin: float) -> None:
-        self.figure, self.margin, self.top = _Figure(dpi=150), margin, 0.0
-        self._boxes: list[tuple[Axes, float, float, float, float]] = []
-        corner = ScaledTranslation(0, 1, self.figure.transFigure)  # type: ignore[arg-type]
-        self._points = (
-            Affine2D().translate(margin, margin).scale(1 / 72, -1 / 72) + self.figure.dpi_scale_trans + corner
-        )
+    """A figure that is being drawn. Add any paragraphs and legends, then one set of axes, and call `finish`."""
 
-    def write(self, x: float, y: float, text: str, size: float = SMALL, **style: Any) -> None:
-        """`y` is the middle of the line."""
-        self.figure.text(x, y + 0.35 * size, printable(text), size=size, transform=self._points, **style)
+    def __init__(self, margin: float) -> None:
+        self.figure, self._margin = _NotebookFigure(dpi=150), margin
+        self._header_height = self._body_height = 0.0
+        self._renderer = RendererAgg(1, 1, self.figure.dpi)
+        corner = ScaledTranslation(0, 1, self.figure.transFigure)  # type: ignore[arg-type]
+        inches = Affine2D().translate(margin, margin).scale(1 / 72, -1 / 72)
+        self._from_top_left = inches + self.figure.dpi_scale_trans + corner
 
     def paragraph(self, text: str, size: float = SMALL, colour: str = MUTED, bold: bool = False) -> None:
-        for line in wrapped(text, WIDTH, size, 8, bold) if text else ():
-            self.write(0, self.top + 0.65 * size, line, size, color=colour, weight="bold" if bold else "normal")
-            self.top += 1.35 * size
-        self.top += 5 * bool(text)
+        """Add a paragraph below what is already at the top."""
+        style: dict[str, Any] = {"size": size, "color": colour, "weight": "bold" if bold else "normal", "va": "top"}
+        lines = wrapped(text, WIDTH, size, 8, bold)
+        self._stack(self.figure.text(0, self._header_height, lines, transform=self._from_top_left, **style))
 
     def legend(self, keys: Sequence[Key]) -> None:
-        x = 0.0
-        for key in keys:
-            label, *rest = wrapped(key.label, WIDTH - _SWATCH, SMALL, 2)
-            if x and x + _SWATCH + width(key.label, SMALL) > WIDTH:
-                x, self.top = 0.0, self.top + 15
-            style: dict[str, Any] = {"color": key.colour, "ls": key.line, "marker": key.marker, "ms": 6}
-            style |= {"markevery": [1], "transform": self._points, "lw": 1.3}
-            self.figure.add_artist(Line2D([x + 1, x + 8, x + 15], [self.top + 6] * 3, **style))
-            self.write(x + _SWATCH, self.top + 6, label)
-            x += _SWATCH + width(label, SMALL) + 6
-            for line in rest:
-                x, self.top = WIDTH, self.top + 12
-                self.write(_SWATCH, self.top + 6, line)
-        self.top += 20
+        """Add a legend below what is already at the top, in as many columns as fit."""
+        labels = [wrapped(key.label, WIDTH - _SWATCH, SMALL, 2) for key in keys]
+        handles = [Line2D([], [], color=key.colour, ls=key.line, marker=key.marker, ms=6, lw=1.3) for key in keys]
+        place = {"bbox_to_anchor": (0, self._header_height), "bbox_transform": self._from_top_left}
+        # The labels go in afterwards, because matplotlib 3.9 drops any that starts with an underscore.
+        legend = self.figure.legend(handles, [""] * len(keys), ncols=_columns(labels), loc="upper left", **place)
+        for text, label in zip(legend.get_texts(), labels, strict=True):
+            text.set_text(label)
+        self._stack(legend)
 
-    def plot(self, x: Scale, y: Scale, height: float = 150, left: float = 0) -> Axes:
-        return self.panels(x, y, [""], height, left)[0]
+    def plot(self, x: Scale, y: Scale, height: float = 150) -> Axes:
+        """Add one plot."""
+        return self.plots(x, [y], [height])[0]
 
-    def panels(self, x: Scale, y: Scale, titles: Sequence[str], height: float, left: float = 0) -> list[Axes]:
-        """Side by side, on the same scales."""
+    def plots(self, x: Scale, ys: Sequence[Scale], heights: Sequence[float]) -> list[Axes]:
+        """Add plots one above another. Each has the title of its y scale on top, where it reads level."""
+        plots = self.axes(heights)
+        for axes, y in zip(plots, ys, strict=True):
+            self._set_scales(axes, x, y)
+            title = wrapped(y.title, WIDTH, SMALL, 3)
+            above = offset_copy(self._across(axes.transAxes), self.figure, y=8, units="points")
+            axes.set_title(title, loc="left", size=SMALL, color=MUTED, transform=above)
+            self._body_height += _LINE * (title.count("\n") + 2)
+        self._x_title(x)
+        return plots
+
+    def panels(self, x: Scale, y: Scale, titles: Sequence[str], height: float) -> list[Axes]:
+        """Add plots side by side on the same scales, one for each title."""
         self.paragraph(y.title)
-        left, gap = max(left, y.widest + 6), 18
-        each = (WIDTH - left - max(x.widest / 2, 4) - gap * (len(titles) - 1)) / len(titles)
-        self.top += 16 * any(titles)
-        panels = []
-        for place, title in enumerate(titles):
-            start = left + place * (each + gap)
-            panels.append(axes := self.box(start, each, height, x, y))
-            axes.grid(axis="y")
-            axes.tick_params(labelleft=not place)
-            if title:
-                self.write(
-                    start + each / 2, self.top - 8, clipped(title, each, SMALL, True), ha="center", weight="bold"
-                )
-        self._close(height, x, (left + WIDTH) / 2)
+        panels = self.axes([height], len(titles))
+        for axes, title in zip(panels, titles, strict=True):
+            self._set_scales(axes, x, y)
+            axes.tick_params(labelleft=axes is panels[0])
+            axes.set_title(shortened(title, 0.75 * WIDTH / len(titles), SMALL, True), size=SMALL, weight="bold")
+        self._body_height += 2 * _LINE
+        self._x_title(x)
         return panels
 
-    def rows(self, x: Scale, labels: Sequence[tuple[str, str]], bold: int | None = None, row: float = _ROW) -> Axes:
-        """Each row has its name and its value above its bar, which leaves the whole width for both."""
-        inset = max(x.widest / 2, 4)
-        axes = self.box(inset, WIDTH - 2 * inset, row * len(labels), x, Scale(len(labels), 0))
-        for place, (name, value) in enumerate(labels):
-            weight, y = "bold" if place == bold else "normal", self.top + place * row + 8.5
-            room = WIDTH - width(value, SMALL, place == bold) - 8
-            self.write(0, y, clipped(name, room, SIZE, place == bold), SIZE, weight=weight)
-            self.write(WIDTH, y, value, ha="right", color=INK if place == bold else MUTED, weight=weight)
-        axes.hlines([place + BAR for place in range(len(labels))], x.low, x.high, color=RULE, lw=0.6, zorder=0)
+    def rows(self, x: Scale, labels: Sequence[tuple[str, str]], bold: int | None = None, height: float = 30) -> Axes:
+        """Add a row for each pair of a name and a value. Draw the bar of row `n` at `y = n + BAR`.
+
+        The words stand above the bar and not beside it, which leaves the whole width for both.
+        """
+        [axes] = self.axes([height * len(labels)])
+        self._set_scales(axes, x, Scale(len(labels), 0))
+        style: dict[str, Any] = {"transform": self._across(axes.transData)}
+        for row, (name, value) in enumerate(labels):
+            style["weight"], y = "bold" if row == bold else "normal", row + 12 / height
+            room = WIDTH - width(value, SMALL, row == bold) - 8
+            self.figure.text(0, y, shortened(name, room, SIZE, row == bold), **style)
+            self.figure.text(1, y, value, size=SMALL, ha="right", color=INK if row == bold else MUTED, **style)
+        axes.hlines([row + BAR for row in range(len(labels))], x.low, x.high, color=RULE, lw=0.6, zorder=0)
         axes.tick_params(axis="x", bottom=True, length=3, color=OTHERS, pad=2)
-        self._close(row * len(labels), x, WIDTH / 2)
+        self._body_height += _LINE
+        self._x_title(x)
         return axes
 
-    def box(self, left: float, wide: float, height: float, x: Scale, y: Scale) -> Axes:
-        """Axes at the current top, which stays where it is."""
-        axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none")
-        for axis, scale in ((axes.xaxis, x), (axes.yaxis, y)):
-            axis.set_minor_locator(NullLocator())
-            axis.set_ticks(list(scale.ticks), [printable(label) for label in scale.labels])
-            axis.set_tick_params(length=0)
-            axis.set_label_coords(0, 0)
-        axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
-        self._boxes.append((axes, left, self.top, wide, height))
-        return axes
+    def axes(self, heights: Sequence[float], columns: int = 1) -> list[Axes]:
+        """Add bare axes in rows of about these heights, and return them row by row."""
+        self._body_height += sum(heights)
+        edges = {"left": 0, "right": 1}
+        grid = self.figure.subplots(len(heights), columns, height_ratios=heights, squeeze=False, gridspec_kw=edges)
+        return list(grid.flat)
 
-    def _close(self, height: float, x: Scale, middle: float) -> None:
-        self.top += height + (21 if x.labels else 8)
-        if x.title:
-            self.write(middle, self.top + 5, clipped(x.title, 2 * (WIDTH - middle), SMALL), ha="center", color=MUTED)
-            self.top += 16
+    def colour_bar(self, axes: Axes, colours: Colormap, ends: tuple[str, str], label: str) -> None:
+        """Add a colour bar under the axes, with a text at each end."""
+        bottom = ScaledTranslation(0, 0, axes.transAxes)  # type: ignore[arg-type]
+        points = Affine2D().scale(1 / 72) + self.figure.dpi_scale_trans + bottom
+        inset = axes.inset_axes((0.25, -15, 0.5, 7), transform=self._across(points))
+        # With 50 shades or more, matplotlib would put a bitmap in the SVG.
+        bar = self.figure.colorbar(ScalarMappable(cmap=colours.resampled(24)), inset, orientation="horizontal")
+        bar.set_ticks([0, 1], labels=ends, color=INK)
+        bar.set_label(label)
+        inset.spines[:].set_visible(False)
+        inset.collections[-1].set(edgecolor="face", linewidth=0.3)  # hides the seams between the shades
+        self._body_height += 2.5 * _LINE
 
-    def finished(self) -> Figure:
-        wide, tall = WIDTH + 2 * self.margin, self.top + 2 * self.margin
+    def finish(self) -> Figure:
+        """Size the figure and lay it out. This is done once, so saving the figure does not pay for it again."""
+        wide, tall = WIDTH + 2 * self._margin, self._header_height + self._body_height + 2 * self._margin
         self.figure.set_size_inches(wide / 72, tall / 72)
-        for axes, left, top, across, down in self._boxes:
-            bottom = 1 - (self.margin + top + down) / tall
-            axes.set_position(((self.margin + left) / wide, bottom, across / wide, down / tall))
+        FigureCanvasAgg(self.figure)  # lets the layout keep one renderer, and with it the sizes of the texts
+        body = (self._margin / wide, self._margin / tall, WIDTH / wide, self._body_height / tall)
+        ConstrainedLayoutEngine(w_pad=2 / 72, h_pad=2 / 72, wspace=0.1, hspace=0.04, rect=body).execute(self.figure)
+        for axes in self.figure.axes:
+            # The solver's last digits vary from run to run, and would change the bytes of the SVG.
+            axes.set_position(tuple(np.round(axes.get_position().bounds, 5)))
+            _thin_labels(axes)
         return self.figure
+
+    def _stack(self, artist: Text | Legend) -> None:
+        self._header_height += artist.get_window_extent(self._renderer).height * 72 / self.figure.dpi + 6
+
+    def _across(self, vertical: Transform) -> Transform:
+        """Return a transform in which x runs from 0 at the figure's left margin to 1 at its right margin."""
+        return blended_transform_factory(Affine2D().scale(WIDTH, 1) + self._from_top_left, vertical)
+
+    def _set_scales(self, axes: Axes, x: Scale, y: Scale) -> None:
+        x.apply(axes.xaxis)
+        y.apply(axes.yaxis)
+        axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
+        axes.grid(axis="y")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_label_coords(0, 0)  # it has no label, so matplotlib need not measure the ticks to place one
+
+    def _x_title(self, x: Scale) -> None:
+        """Centre the title under the whole figure. Under narrow axes, a long one would run off the edge."""
+        if x.title:
+            inside = offset_copy(self.figure.transFigure, self.figure, y=self._margin, units="points")
+            self.figure.supxlabel(shortened(x.title, WIDTH, SMALL), size=SMALL, color=MUTED, transform=inside)
+            self._body_height += _LINE
+
+
+def _columns(labels: Sequence[str]) -> int:
+    """Return the most columns in which a legend fits. Matplotlib has no way to limit a legend's width."""
+    if any(map(missing_letters, labels)):
+        return 1  # matplotlib 3.9 takes CJK letters to be narrower than they are, so columns would overlap
+    widths = [_SWATCH + max(width(line, SMALL) for line in label.split("\n")) for label in labels]
+    counts = range(1, len(labels) + 1)
+    return max((n for n in counts if sum(map(max, np.array_split(widths, n))) <= WIDTH), default=1)
+
+
+def _thin_labels(axes: Axes) -> None:
+    """Keep every second or third label of the x axis if they would overlap. No locator looks at their widths."""
+    labels = axes.get_xticklabels()
+    if len(labels) > 1:
+        first, second = (axes.transData.transform(label.get_position())[0] for label in labels[:2])
+        spacing = (second - first) * 72 / axes.figure.dpi
+        step = math.ceil((max(width(label.get_text(), SMALL) for label in labels) + 2) / spacing)
+        low, high = axes.get_xlim()
+        for place, label in enumerate(label for label in labels if low <= label.get_position()[0] <= high):
+            label.set_visible(place % step == 0)

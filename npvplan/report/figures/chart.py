@@ -1,7 +1,8 @@
-"""A finding and the drawing that shows it, as a matplotlib figure or as SVG for a page."""
+"""A chart is a finding and the drawing that shows it. It can become a matplotlib figure, or SVG for a page."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from io import StringIO
@@ -13,14 +14,16 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from npvplan.report.figures.canvas import Canvas
-from npvplan.report.figures.lettering import families_for, printable
 from npvplan.report.figures.palette import INK, THEME
+from npvplan.report.figures.text import families_for, printable
 
 _LINK = "{http://www.w3.org/1999/xlink}href"
 
 
 @dataclass(frozen=True)
 class Chart:
+    """One figure of the report. It is drawn only when `figure` or `svg` is called."""
+
     name: str  # such as "gains" or "demand:weather"
     title: str  # the finding
     note: str  # how to read it
@@ -28,33 +31,39 @@ class Chart:
 
     @property
     def anchor(self) -> str:
-        """An HTML id, whatever the user has called things."""
+        """An id for the chart that is safe in HTML, whatever the user has named things."""
         kind, _, subject = self.name.partition(":")
         return f"{kind}-{sha256(subject.encode()).hexdigest()[:8]}" if subject else kind
 
     def figure(self) -> Figure:
-        """With its title and note, to stand alone."""
-        with style.context(["default", THEME]):
+        """Draw the chart as a matplotlib figure that stands alone, with its title and note."""
+        with self._style():
             canvas = Canvas(margin=12)
             canvas.paragraph(self.title, 12, INK, bold=True)
             canvas.paragraph(self.note, 9)
-            canvas.top += 4
             self.draw(canvas)
-            for text in canvas.figure.findobj(Text):
+            figure = canvas.finish()
+            for text in figure.findobj(Text):
                 text.set(family=families_for(text.get_text()), parse_math=False)
-            return canvas.finished()
+            return figure
 
     def svg(self) -> str:
-        """The drawing alone. Its words stay text, for the browser to set in the reader's own fonts."""
+        """Draw the chart as SVG, with no title or note. Its words stay text, which the browser sets in its fonts."""
+        with self._style():
+            self.draw(canvas := Canvas(margin=2))
+            FigureCanvasSVG(canvas.finish()).print_svg(drawn := StringIO())
+        return _inline(ElementTree.fromstring(drawn.getvalue()), printable(self.title))
+
+    @contextmanager
+    def _style(self) -> Iterator[None]:
+        """Use our theme for a while. A letter that DejaVu Sans lacks is no fault, since another font will set it."""
         with style.context(["default", THEME, {"svg.hashsalt": self.name}]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            self.draw(canvas := Canvas(margin=2))
-            FigureCanvasSVG(canvas.finished()).print_svg(drawn := StringIO())
-        return _inline(ElementTree.fromstring(drawn.getvalue()), printable(self.title))
+            yield
 
 
 def _inline(root: ElementTree.Element, title: str) -> str:
-    """Without the date, the page-wide style and the ids that every figure repeats."""
+    """Return the SVG for use inside a page, without the date, the global style and the ids that figures repeat."""
     for element in root.iter():
         element[:] = [child for child in element if not child.tag.endswith(("}metadata", "}style"))]
         element.tag, element.tail = element.tag.rpartition("}")[2], None

@@ -1,10 +1,10 @@
-"""Which mistakes are made, and who bears them."""
+"""Charts of which mistakes are made, and of which groups bear them."""
 
 from npvplan.advice.result import Group, Result
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.marks import dots, trace
+from npvplan.report.figures.marks import draw_dots, draw_line
 from npvplan.report.figures.palette import MUTED
 from npvplan.report.figures.view import View
 from npvplan.words import percent
@@ -13,6 +13,7 @@ _MOST_GROUPS = 8
 
 
 def trade_off(view: View) -> Chart | None:
+    """Chart precision against recall, with the choice, the baseline and any floors. It needs two classes."""
     curve, floors = view.result.trade_off, view.result.setting.require
     if curve is None:
         return None
@@ -26,13 +27,13 @@ def trade_off(view: View) -> Chart | None:
     colour = view.colours[curve.strategy]
 
     def draw(canvas: Canvas) -> None:
-        limits = [Key("your floors", MUTED, "--", "")] * bool(floors)
+        limits = [Key("your floors", MUTED, "--", "")] if floors else []
         canvas.legend([*points, Key(f"{curve.strategy} at other cut-offs", colour, "-", ""), *limits])
         x, y = scales.shares("Recall: positives caught"), scales.shares("Precision: flags that are right")
         axes = canvas.plot(x, y)
-        trace(axes, curve.recall, curve.precision, colour, marker="." * (len(curve.recall) < 12))
+        draw_line(axes, curve.recall, curve.precision, colour, marker="." if len(curve.recall) < 12 else "")
         for key, (recall, precision) in points.items():
-            dots(axes, [recall], [precision], key.colour, 7.5, marker=key.marker)
+            draw_dots(axes, [recall], [precision], key.colour, 7.5, marker=key.marker)
         for floor, level in floors.items():
             (axes.axvline if floor == "recall" else axes.axhline)(level, color=MUTED, ls="--", lw=1)
 
@@ -47,7 +48,7 @@ def trade_off(view: View) -> Chart | None:
 
 
 def before_and_after(result: Result, column: str) -> list[tuple[Group, Group]]:
-    """Each group under the baseline and under the choice, from the one that bears the most under the choice."""
+    """Pair each group under the baseline with itself under the choice. The dearest under the choice is first."""
     before, after = (
         [group for group in result.groups if (group.column, group.strategy) == (column, strategy)]
         for strategy in (result.setting.baseline, result.verdict.choice)
@@ -56,6 +57,7 @@ def before_and_after(result: Result, column: str) -> list[tuple[Group, Group]]:
 
 
 def groups(view: View, column: str) -> Chart:
+    """Chart the cost of mistakes for the dearest groups of a `report_by` column, before and after the choice."""
     every = before_and_after(view.result, column)
     pairs, names = every[:_MOST_GROUPS], list(dict.fromkeys([view.baseline.id, view.choice.id]))
     costs = [[group.misprediction for group in pair[: len(names)]] for pair in pairs]
@@ -64,7 +66,7 @@ def groups(view: View, column: str) -> Chart:
         canvas.legend([Key(name, view.colours[name]) for name in names])
         x = scales.cash([0, *(cost for row in costs for cost in row)], view.currency, "Cost of mistakes")
         labels = [(pair[0].value, " → ".join(map(view.short, row))) for pair, row in zip(pairs, costs, strict=True)]
-        axes, thick = canvas.rows(x, labels, row=33), 0.4 / len(names)
+        axes, thick = canvas.rows(x, labels, height=33), 0.4 / len(names)
         for at, name in enumerate(names):
             places = [place + 0.48 + (at + 0.5) * thick for place in range(len(pairs))]
             axes.barh(places, [row[at] for row in costs], thick * 0.9, color=view.colours[name])
@@ -76,5 +78,6 @@ def groups(view: View, column: str) -> Chart:
     if len(names) > 1:
         title += f"; the choice is dearer for {worse} of {len(every):,} groups" if worse else "; no group is worse off"
     note = "In today's money. A small group's figures are mostly chance."
-    note += f" The {len(pairs)} dearest of {len(every):,}." * (len(every) > len(pairs))
+    if len(every) > len(pairs):
+        note += f" The {len(pairs)} dearest of {len(every):,}."
     return Chart(f"groups:{column}", title, note, draw)

@@ -1,20 +1,19 @@
-"""The cost of each strategy at each price, and where it stops beating the baseline: the paper's Figure 3."""
+"""The chart of each strategy's cost at each price, and of where it beats the baseline: the paper's Figure 3."""
 
 import math
 from collections.abc import Iterator
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import AsinhNorm, LogNorm, Normalize
 from matplotlib.patches import Rectangle
 
 from npvplan.advice.result import SweepRow
-from npvplan.report.figures.canvas import WIDTH, Canvas, Key
+from npvplan.report.figures import scales
+from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.grids import Cells, grid, shown_prices
-from npvplan.report.figures.palette import HEAT, INK, MUTED
-from npvplan.report.figures.scales import Scale
+from npvplan.report.figures.marks import Cells, draw_grid
+from npvplan.report.figures.palette import HEAT, INK
 from npvplan.report.figures.view import View
 from npvplan.words import figure, money
 
@@ -22,8 +21,9 @@ _MOST = 14
 
 
 def heatmap(view: View) -> Chart | None:
+    """Chart the cost of the leading strategies at multiples of the quoted prices. It needs a vendor."""
     result = view.result
-    prices = shown_prices({row.price for row in result.by_price.rows})
+    prices = scales.shown_prices({row.price for row in result.by_price.rows})
     if not result.vendors or len(prices) < 2:
         return None
     choices = {winner.price: winner.choice for winner in result.by_price.winners}
@@ -42,29 +42,31 @@ def heatmap(view: View) -> Chart | None:
     def draw(canvas: Canvas) -> None:
         if edges:
             canvas.legend([Key(f"feasibility line: the cheaper side beats {view.baseline.id}", INK, "--", "")])
-        axes = grid(canvas, names, prices, cells)
+        axes = draw_grid(canvas, names, prices, cells)
         _mark(axes, edges, [(column, names.index(choices[price])) for column, price in enumerate(prices)])
-        _colour_bar(canvas, view, low, high, is_capped=high < max(costs))
+        dearest = f"{view.short(high)} or more" if high < max(costs) else view.short(high)
+        canvas.colour_bar(axes, HEAT, (view.short(low), dearest), "log scale; lighter is cheaper")
 
     total = len(result.strategies)
+    unit = f" in {view.currency}" if view.currency else ""
     note = (
-        f"NPV of costs{f' in {view.currency}' * bool(view.currency)}, "
-        "with every vendor's unit prices scaled together and fixed fees as quoted. "
+        f"NPV of costs{unit}, with every vendor's unit prices scaled together and fixed fees as quoted. "
         "A box marks the choice at each price; a cheaper cell is unproven or not eligible."
     )
-    note += f" {len(lines)} of {total:,} strategies." * (total > len(lines))
+    if total > len(lines):
+        note += f" {len(lines)} of {total:,} strategies."
     return Chart("heatmap", _title(view, choices), note, draw)
 
 
 def shading(low: float, high: float) -> Normalize:
-    """Logarithmic. Where costs reach zero or go below it, so is each side of zero, with a linear stretch between."""
+    """Return a logarithmic colour scale for costs. If they reach zero or less, it is linear close to zero."""
     if math.isclose(low, high):
         return Normalize(low, low + abs(low) + 1)
     return LogNorm(low, high) if low > 0 else AsinhNorm(max(-low, high) / 100, low, high)
 
 
 def _boundary(table: list[list[SweepRow]]) -> Iterator[list[tuple[int, int]]]:
-    """The edges between cells that beat the baseline and cells that do not."""
+    """Yield the edges between cells that beat the baseline and cells that do not."""
     for y, rows in enumerate(table):
         for x, row in enumerate(rows):
             if x and row.feasible != rows[x - 1].feasible:
@@ -76,19 +78,9 @@ def _boundary(table: list[list[SweepRow]]) -> Iterator[list[tuple[int, int]]]:
 def _mark(axes: Axes, edges: list[list[tuple[int, int]]], boxes: list[tuple[int, int]]) -> None:
     for x, y in boxes:
         for colour, thickness in (("white", 2.8), (INK, 1.3)):
-            axes.add_patch(Rectangle((x, y), 1, 1, fill=False, ec=colour, lw=thickness, clip_on=False))
+            axes.add_patch(Rectangle((x, y), 1, 1, fill=False, ec=colour, lw=thickness, clip_on=False, in_layout=False))
     axes.add_collection(LineCollection(edges, colors="white", lw=3, capstyle="projecting"))
     axes.add_collection(LineCollection(edges, colors=INK, lw=1.4, linestyles=[(0, (2.5, 1.5))]))
-
-
-def _colour_bar(canvas: Canvas, view: View, low: float, high: float, is_capped: bool) -> None:
-    axes = canvas.box(WIDTH * 0.3, WIDTH * 0.35, 7, Scale(0, 24), Scale(0, 1))
-    axes.set_axis_off()
-    axes.pcolormesh([np.arange(24)], cmap=HEAT, edgecolors="face", lw=0.3)
-    canvas.write(WIDTH * 0.3 - 5, canvas.top + 3.5, view.short(low), ha="right")
-    canvas.write(WIDTH * 0.65 + 5, canvas.top + 3.5, view.short(high) + " or more" * is_capped)
-    canvas.write(WIDTH / 2, canvas.top + 17, "log scale; lighter is cheaper", ha="center", color=MUTED)
-    canvas.top += 25
 
 
 def _title(view: View, choices: dict[float, str]) -> str:

@@ -1,11 +1,11 @@
-"""The most to spend on building a model (the paper's Figure 7), and how the models fare over time."""
+"""Charts of the most to spend on building a model (the paper's Figure 7), and of how the models fare over time."""
 
 from collections import Counter
 
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.marks import dots, trace
+from npvplan.report.figures.marks import draw_dots, draw_line
 from npvplan.report.figures.palette import INK
 from npvplan.report.figures.view import View
 
@@ -14,6 +14,7 @@ _LINES = ("-", "--", "-.", ":", "-")
 
 
 def max_budget(view: View, name: str) -> Chart | None:
+    """Chart the cost against the price of building a model. It is left out if the model is worth nothing."""
     model = view.result.models[name]
     if name == view.baseline.model or not model.max_budget or model.against is None:
         return None
@@ -24,15 +25,14 @@ def max_budget(view: View, name: str) -> Chart | None:
 
     def draw(canvas: Canvas) -> None:
         canvas.legend([Key(own.id, mine, "-", ""), Key(f"{rival.id}, the lowest without it", theirs, "--", "")])
-        canvas.top -= 5
         estimate = Key(f"your estimate, {view.cash(model.build)}", mine, marker="o")
         canvas.legend([estimate, Key(f"break-even, {view.limit(most)}", INK, marker="D")])
         x = scales.cash(builds, view.currency, f"Cost of building {name}")
         axes = canvas.plot(x, scales.cash(costs, view.currency, "NPV of costs"), 130)
         axes.axhline(rival.npv_cost, color=theirs, ls="--")
-        trace(axes, builds, costs, mine)
-        dots(axes, [model.build], [own.npv_cost], mine, 8)
-        dots(axes, [most], [rival.npv_cost], INK, 6.5, marker="D")
+        draw_line(axes, builds, costs, mine)
+        draw_dots(axes, [model.build], [own.npv_cost], mine, 8)
+        draw_dots(axes, [most], [rival.npv_cost], INK, 6.5, marker="D")
 
     title = f"On paper, {name} pays for a build of up to {view.limit(most)}"
     note = "Past the break-even, the best strategy without the model is cheaper. It leaves no margin for chance."
@@ -40,6 +40,7 @@ def max_budget(view: View, name: str) -> Chart | None:
 
 
 def aging(view: View) -> Chart | None:
+    """Chart each model's cost of mistakes for one record, batch by batch. It needs two scored batches."""
     setting = view.result.setting
     series = {name: view.result.aging[name] for name in view.models}
     seen = [cost for costs in series.values() for cost in costs if cost is not None]
@@ -57,7 +58,8 @@ def aging(view: View) -> Chart | None:
 
     total = len(view.result.aging)
     note = "Each model with no bought data, over the replayed history, undiscounted."
-    note += f" {len(series)} of {total} models." * (total > len(series))
+    if total > len(series):
+        note += f" {len(series)} of {total} models."
     return Chart("aging", _aging_title(view, series, seen), note, draw)
 
 

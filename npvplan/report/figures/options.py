@@ -1,4 +1,4 @@
-"""Each strategy's gain, and where its money goes."""
+"""Charts of each strategy's gain, and of where its money goes."""
 
 from matplotlib.axes import Axes
 
@@ -15,6 +15,7 @@ _PARTS = {"mistakes": MISTAKES, "data": DATA, "model": MODEL}
 
 
 def gains(view: View) -> Chart | None:
+    """Chart the gains of the leading strategies, with their 90% intervals. It needs two strategies."""
     lines, choice, baseline = view.leading(_MOST), view.choice, view.baseline
     if len(lines) < 2:
         return None
@@ -35,23 +36,26 @@ def gains(view: View) -> Chart | None:
             _off_scale(axes, x, y, *line.interval)
 
     note = "Dots are gains, lines their 90% intervals, and the upright mark is no gain."
-    note += " Hollow dots are not eligible." * any(not line.eligible for line in lines)
-    note += " An arrow runs off the scale." * (min(ends) < x.low)
+    if any(not line.eligible for line in lines):
+        note += " Hollow dots are not eligible."
+    if min(ends) < x.low:
+        note += " An arrow runs off the scale."
     return Chart("gains", _gains_title(view), note + _left_out(view, lines), draw)
 
 
 def _gains_title(view: View) -> str:
     choice, baseline, lowest = view.choice, view.baseline, view.result.strategy(view.result.verdict.lowest)
     if choice is baseline:
-        allowed = "eligible " * any(not line.eligible for line in view.result.strategies)
+        allowed = "" if all(line.eligible for line in view.result.strategies) else "eligible "
         return f"No {allowed}option is proven to cost less than {baseline.id}"
     if choice.gain < 0:
         return f"{choice.id} costs {view.short(-choice.gain)} more than {baseline.id}"
-    unproven = f"; the further gain of {lowest.id} is not proven" * (lowest is not choice)
+    unproven = f"; the further gain of {lowest.id} is not proven" if lowest is not choice else ""
     return f"{choice.id} gains {view.short(choice.gain)} over {baseline.id}{unproven}"
 
 
 def costs(view: View) -> Chart:
+    """Chart what each leading strategy spends on mistakes, data and its model."""
     lines, choice = view.leading(_MOST), view.choice
     stacks = [_stack(line) for line in lines]
     ends = [start + size for stack in stacks for start, size in stack]
@@ -67,20 +71,25 @@ def costs(view: View) -> Chart:
             _off_scale(axes, x, place + BAR, 0, max(start + size for start, size in stack))
 
     cost = choice.cost
-    paid = [f"{part} {view.short(size)}" for part, size in (("data", cost.data), ("the model", cost.model)) if size]
+    parts = (("data", cost.data), ("the model", cost.model))
+    paid = [f"{part} {view.short(size)}" for part, size in parts if size]
     mistakes = f"mistakes cost {view.short(cost.misprediction)}"
     if cost.misprediction < 0:
         mistakes = f"decisions earn {view.short(-cost.misprediction)}"
-        paid = [
-            f"pay {view.short(size)} for {p}" for p, size in (("data", cost.data), ("the model", cost.model)) if size
-        ]
-    title = f"Under {choice.id}, {joined([mistakes, *paid])}" + ", and nothing else is paid" * (not paid)
-    note = "In today's money; the figure on the right is the total." + " Bars left of zero are earnings." * (x.low < 0)
-    return Chart("costs", title, note + " An arrow runs off the scale." * (max(ends) > x.high), draw)
+        paid = [f"pay {view.short(size)} for {part}" for part, size in parts if size]
+    title = f"Under {choice.id}, {joined([mistakes, *paid])}"
+    if not paid:
+        title += ", and nothing else is paid"
+    note = "In today's money; the figure on the right is the total."
+    if x.low < 0:
+        note += " Bars left of zero are earnings."
+    if max(ends) > x.high:
+        note += " An arrow runs off the scale."
+    return Chart("costs", title, note, draw)
 
 
 def _stack(line: StrategyResult) -> list[tuple[float, float]]:
-    """The start and size of each part. Earnings stack to the left."""
+    """Return the start and the size of each part of a strategy's bar. Earnings stack to the left."""
     reached, stack = {True: 0.0, False: 0.0}, []
     for size in (line.cost.misprediction, line.cost.data, line.cost.model):
         stack.append((reached[size < 0], size))
@@ -90,7 +99,8 @@ def _stack(line: StrategyResult) -> list[tuple[float, float]]:
 
 def _tagged(view: View, line: StrategyResult, value: str) -> str:
     tags = ["choice"] if line is view.choice else ["baseline"] if line is view.baseline else []
-    tags += ["over budget" if line.excluded == "over budget" else "not eligible"] * (not line.eligible)
+    if not line.eligible:
+        tags.append("over budget" if line.excluded == "over budget" else "not eligible")
     return " · ".join([*tags, value])
 
 
@@ -101,4 +111,4 @@ def _off_scale(axes: Axes, x: scales.Scale, y: float, low: float, high: float) -
 
 def _left_out(view: View, lines: list[StrategyResult]) -> str:
     total = len(view.result.strategies)
-    return f" {len(lines)} of {total:,} strategies." * (total > len(lines))
+    return f" {len(lines)} of {total:,} strategies." if total > len(lines) else ""

@@ -1,4 +1,4 @@
-"""The roadmap over time, its spending against the budget, and what each level of budget buys."""
+"""Charts of the roadmap over time, of its spending against the budget, and of what each budget buys."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from npvplan.advice.result import Event, Result
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.marks import bars, dots, trace
+from npvplan.report.figures.marks import draw_bars, draw_dots, draw_line
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
 from npvplan.report.figures.view import View
 
@@ -15,22 +15,24 @@ _MOST_SPANS = 16
 
 @dataclass(frozen=True)
 class _Span:
+    """One bar of the timeline. It runs from the period `start` up to, but not including, the period `end`."""
+
     label: str
     start: int
     end: int
     colour: str
-    thickness: float
+    decides: bool  # true while a strategy decides, false for a build or a vendor's contract
 
 
 def timeline(view: View) -> Chart | None:
-    """Left out where everything happens at once."""
+    """Chart the roadmap's builds, contracts and strategies over time. It is left out if all happen at the start."""
     roadmap, periods = view.result.roadmap, view.result.setting.periods
     if not any(event.period for event in roadmap.events):
         return None
     ends = [*(step.period for step in roadmap.steps[1:]), len(periods)]
     spans = [_preparing(view.result, event) for event in roadmap.events if event.kind in ("build", "sign")]
     spans += [
-        _Span(step.strategy, step.period, end, view.colours[step.strategy], 0.34)
+        _Span(step.strategy, step.period, end, view.colours[step.strategy], decides=True)
         for step, end in zip(roadmap.steps, ends, strict=True)
     ]
     shown = sorted(spans, key=lambda span: span.start)[:_MOST_SPANS]
@@ -38,14 +40,16 @@ def timeline(view: View) -> Chart | None:
     def draw(canvas: Canvas) -> None:
         axes = canvas.rows(scales.named(periods), [(span.label, f"from {periods[span.start]}") for span in shown])
         for place, span in enumerate(shown):
-            axes.barh(place + BAR, span.end - span.start, span.thickness, span.start - 0.5, color=span.colour)
-            if span.thickness < 0.2:
+            thickness = 0.34 if span.decides else 0.1
+            axes.barh(place + BAR, span.end - span.start, thickness, span.start - 0.5, color=span.colour)
+            if not span.decides:
                 axes.plot(span.start - 0.5, place + BAR, "D", color=span.colour, clip_on=False)
 
     first, last = roadmap.steps[0], roadmap.steps[-1]
     title = f"Start with {first.strategy}, and move to {last.strategy} by {periods[last.period]}"
     note = "Thick bars show which strategy decides. Thin ones are builds and vendors."
-    note += f" The first {len(shown)} of {len(spans)}." * (len(spans) > len(shown))
+    if len(spans) > len(shown):
+        note += f" The first {len(shown)} of {len(spans)}."
     return Chart("timeline", title, note, draw)
 
 
@@ -54,12 +58,14 @@ def _preparing(result: Result, event: Event) -> _Span:
         left = (
             later.period for later in result.roadmap.events if (later.kind, later.subject) == ("leave", event.subject)
         )
-        return _Span(f"sign for {event.subject}", event.period, next(left, len(result.setting.periods)), DATA, 0.1)
+        end = next(left, len(result.setting.periods))
+        return _Span(f"sign for {event.subject}", event.period, end, DATA, decides=False)
     ready = (step.period for step in result.roadmap.steps if result.strategy(step.strategy).model == event.subject)
-    return _Span(f"build {event.subject}", event.period, next(ready, event.period), MODEL, 0.1)
+    return _Span(f"build {event.subject}", event.period, next(ready, event.period), MODEL, decides=False)
 
 
 def spend(view: View) -> Chart | None:
+    """Chart each year's spending on data and models. It needs a budget, or two years with spending."""
     years = view.result.roadmap.years
     totals = [year.total for year in years]
     budgets = {year.year: year.budget for year in years if year.budget is not None and year.budget < float("inf")}
@@ -67,10 +73,11 @@ def spend(view: View) -> Chart | None:
         return None
 
     def draw(canvas: Canvas) -> None:
-        canvas.legend([Key("data", DATA), Key("model", MODEL), *[Key("budget", INK, "--", "")] * bool(budgets)])
+        limits = [Key("budget", INK, "--", "")] if budgets else []
+        canvas.legend([Key("data", DATA), Key("model", MODEL), *limits])
         x = scales.named([str(year.year + 1) for year in years], "Year of the plan")
         axes = canvas.plot(x, scales.cash([0, *totals, *budgets.values()], view.currency, "Spent, undiscounted"), 130)
-        bars(axes, [(totals, DATA), ([year.model for year in years], MODEL)], 0.55, dodge=False)
+        draw_bars(axes, [(totals, DATA), ([year.model for year in years], MODEL)], 0.55, dodge=False)
         for year, budget in budgets.items():
             axes.plot([year - 0.42, year + 0.42], [budget, budget], color=INK, ls="--", lw=1.2)
 
@@ -81,6 +88,7 @@ def spend(view: View) -> Chart | None:
 
 
 def frontier(view: View) -> Chart | None:
+    """Chart the gain of the best plan at each yearly budget. It is left out if the budget makes no difference."""
     found = view.result.frontier
     budgets, gains = [point.budget for point in found.points], [point.gain for point in found.points]
     if len(set(gains)) < 2:
@@ -90,8 +98,9 @@ def frontier(view: View) -> Chart | None:
     def draw(canvas: Canvas) -> None:
         x = scales.cash([0, 1.15 * budgets[-1]], view.currency, "Budget a year")
         axes = canvas.plot(x, scales.cash(gains, view.currency, f"Gain over {view.baseline.id}"), 130)
-        trace(axes, [*budgets, budgets[-1] if beaten else x.high], [*gains, gains[-1]], MODEL, drawstyle="steps-post")
-        dots(axes, budgets, gains, MODEL, 5.5)
+        end = budgets[-1] if beaten else x.high
+        draw_line(axes, [*budgets, end], [*gains, gains[-1]], MODEL, drawstyle="steps-post")
+        draw_dots(axes, budgets, gains, MODEL, 5.5)
         if not beaten:
             axes.axvline(found.enough, color=MUTED, ls=":", lw=1.2)
 
@@ -100,5 +109,6 @@ def frontier(view: View) -> Chart | None:
     if beaten:
         title = f"A flat budget of {view.short(found.enough)} a year gains {view.short(gains[-1])}"
         note += f" The roadmap, under your own budget, gains more: {view.short(view.result.roadmap.gain)}."
-    note += " Not every dot is proven the best." * any(not point.optimal for point in found.points)
+    if any(not point.optimal for point in found.points):
+        note += " Not every dot is proven the best."
     return Chart("frontier", title, note, draw)

@@ -1,4 +1,4 @@
-"""What would change the answer: each range, and each cost factor and price."""
+"""Charts of what would change the answer: the ranges in the scenario, the cost factor, the discount and prices."""
 
 from collections import Counter
 from string import ascii_uppercase
@@ -9,7 +9,7 @@ from npvplan.advice.result import Bound, Result, Winner
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.grids import Cells, grid, shown_prices
+from npvplan.report.figures.marks import Cells, draw_grid
 from npvplan.report.figures.palette import INK, MISTAKES, MODEL
 from npvplan.report.figures.view import View
 from npvplan.words import count, figure, money, percent
@@ -19,7 +19,7 @@ _MOST_CASES = 12
 
 
 def assumed(key: str, value: float, currency: str) -> str:
-    """A value of a range, in its own unit. A named number can be anything."""
+    """Write a value of a range in the unit that its scenario key implies. A number under `assume` has no unit."""
     if key.startswith("assume."):
         return figure(value)
     if key.rpartition(".")[2] in ("discount", "growth", "rises", "finds", "explore"):
@@ -28,19 +28,20 @@ def assumed(key: str, value: float, currency: str) -> str:
 
 
 def flip_point(bound: Bound, currency: str) -> str | None:
-    """Such as "above $4.04"."""
+    """Say where a range flips the choice, such as "above $4.04". Return None if it never does."""
     if bound.flips_at is None or bound.values is None:
         return None
     return f"{'below' if bound.flips_at < bound.values[1] else 'above'} {assumed(bound.key, bound.flips_at, currency)}"
 
 
 def by_swing(result: Result) -> list[Bound]:
-    """The single ranges: those that flip the choice, then those that move its cost the most."""
+    """Return the single ranges, first those that flip the choice, and then by how far they move its cost."""
     single = [bound for bound in result.bounds if bound.values]
     return sorted(single, key=lambda bound: (bound.flips_at is None, -abs(bound.high - bound.low)))
 
 
 def tornado(view: View) -> Chart | None:
+    """Chart how far each range moves the cost of the choice. It needs a range."""
     if not (ranges := by_swing(view.result)):
         return None
     shown, middle = sorted(ranges[:_MOST_RANGES], key=lambda bound: -abs(bound.high - bound.low)), view.choice.npv_cost
@@ -49,7 +50,7 @@ def tornado(view: View) -> Chart | None:
 
     def draw(canvas: Canvas) -> None:
         canvas.legend([Key("at its low end", MISTAKES), Key("at its high end", MODEL), Key("likely", INK, marker="|")])
-        labels = [(bound.key, _flip(view, bound)) for bound in shown] + [("all together", "")] * len(together)
+        labels = [(bound.key, _flip(view, bound)) for bound in shown] + [("all together", "") for _ in together]
         axes = canvas.rows(scales.cash([middle, *ends], view.currency, f"NPV of costs of {view.choice.id}"), labels)
         for place, bound in enumerate(shown):
             halves = sorted([(bound.low - middle, MISTAKES), (bound.high - middle, MODEL)], key=lambda h: -abs(h[0]))
@@ -66,7 +67,9 @@ def tornado(view: View) -> Chart | None:
     if (widest := shown[0]).low != widest.high:
         title += f"; {widest.key} moves its cost most"
     note = "Ranges reuse the fits made at the likely values. One with no bar leaves the choice's own cost as it is."
-    return Chart("tornado", title, note + f" {len(shown)} of {len(ranges)} ranges." * (len(ranges) > len(shown)), draw)
+    if len(ranges) > len(shown):
+        note += f" {len(shown)} of {len(ranges)} ranges."
+    return Chart("tornado", title, note, draw)
 
 
 def _flip(view: View, bound: Bound) -> str:
@@ -75,9 +78,10 @@ def _flip(view: View, bound: Bound) -> str:
 
 
 def winners(view: View) -> Chart | None:
-    cases = _cases(view.result)
+    """Chart the choice at each cost factor, discount and price. It needs a sweep of one of the first two."""
+    cases, names_factors = _cases(view.result)
     swept = {winner.price for winner in view.result.winners}
-    prices = shown_prices(swept) if view.result.vendors else [min(swept)]
+    prices = scales.shown_prices(swept) if view.result.vendors else [min(swept)]
     if len(cases) < 2:
         return None
     table = [[by_price[price] for price in prices] for by_price in cases.values()]
@@ -87,23 +91,24 @@ def winners(view: View) -> Chart | None:
     def draw(canvas: Canvas) -> None:
         canvas.legend([Key(f"{letter}: {name}", view.colours[name]) for name, letter in letters.items()])
         cells = Cells(
-            [[letters[winner.choice] + "*" * (winner.lowest != winner.choice) for winner in row] for row in table],
+            [[letters[w.choice] + ("" if w.lowest == w.choice else "*") for w in row] for row in table],
             [[list(letters).index(winner.choice) for winner in row] for row in table],
             ListedColormap([view.colours[name] for name in letters]),
             Normalize(-0.5, len(letters) - 0.5),
         )
-        grid(canvas, list(cases), prices if view.result.vendors else [], cells)
+        draw_grid(canvas, list(cases), prices if view.result.vendors else [], cells)
 
     title = f"{view.choice.id} is the choice in {wins[view.choice.id]} of these {wins.total()} cases"
     note = "The choice in each case."
-    if any(name.startswith("factor") for name in cases):
+    if names_factors:
         note += " At a factor of 5, a miss costs 5 false alarms, in place of your own cost of a miss."
-    note += " A star: another is lower on paper, but unproven." * any(w.lowest != w.choice for ws in table for w in ws)
+    if any(w.lowest != w.choice for ws in table for w in ws):
+        note += " A star: another is lower on paper, but unproven."
     return Chart("winners", title, note, draw)
 
 
-def _cases(result: Result) -> dict[str, dict[float, Winner]]:
-    """The winners by price, as planned and for each other cost factor and discount."""
+def _cases(result: Result) -> tuple[dict[str, dict[float, Winner]], bool]:
+    """Return the winners by price under the name of each case, and whether those names give a cost factor."""
     own = result.by_price.winners
     others: dict[tuple[float | None, float], dict[float, Winner]] = {}
     for winner in result.winners:
@@ -111,13 +116,15 @@ def _cases(result: Result) -> dict[str, dict[float, Winner]]:
             others.setdefault((winner.cost_factor, winner.discount), {})[winner.price] = winner
     for winner in result.winners:
         others.get((winner.cost_factor, winner.discount), {}).setdefault(winner.price, winner)
-    has_factors = any(factor != own[0].cost_factor for factor, _ in others)
-    has_rates = any(rate != result.setting.discount for _, rate in others)
+    names_rates = any(rate != result.setting.discount for _, rate in others)
+    names_factors = not names_rates or any(factor != own[0].cost_factor for factor, _ in others)
     cases = {"as planned": {winner.price: winner for winner in own}}
-    for factor, rate in scales.spread(sorted(others, key=lambda case: (case[0] or 0, case[1])), _MOST_CASES):
-        parts = [f"factor {figure(factor or 0)}"] * has_factors + [f"{percent(rate)} a year"] * has_rates
-        cases[", ".join(parts) or f"factor {figure(factor or 0)}"] = others[factor, rate]
-    return cases
+    for factor, rate in scales.evenly_spaced(sorted(others, key=lambda case: (case[0] or 0, case[1])), _MOST_CASES):
+        parts = [f"factor {figure(factor or 0)}"] if names_factors else []
+        if names_rates:
+            parts.append(f"{percent(rate)} a year")
+        cases[", ".join(parts)] = others[factor, rate]
+    return cases, names_factors
 
 
 def _letter(place: int) -> str:

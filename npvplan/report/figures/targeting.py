@@ -1,15 +1,16 @@
-"""Whether a vendor is best asked about some records only, and whether we can tell which."""
+"""Charts of whether a vendor is best asked about some records only, and of whether we can tell which."""
 
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
-from npvplan.report.figures.marks import bars, dots, trace
+from npvplan.report.figures.marks import draw_bars, draw_dots, draw_line
 from npvplan.report.figures.palette import INK, MISTAKES, MUTED, OTHERS
 from npvplan.report.figures.view import View
 from npvplan.words import percent
 
 
 def targeting(view: View, vendor: str) -> Chart:
+    """Chart the saving against the share of records looked up, with the most promising first and at random."""
     found = view.result.targeting[vendor]
     colour, curve = view.colours[found.strategy], found.curve
     shares, picked = [point.share for point in curve], [point.targeted for point in curve]
@@ -19,9 +20,9 @@ def targeting(view: View, vendor: str) -> Chart:
         canvas.legend([*keys, Key("as bought", INK, marker="o")])
         y = scales.cash([0, found.saved, *picked], view.currency, "Saved on mistakes")
         axes = canvas.plot(scales.shares(f"Share of {asked} looked up"), y)
-        trace(axes, shares, [point.at_random for point in curve], MUTED, ls="--", lw=1.2)
-        trace(axes, shares, picked, colour, lw=2)
-        dots(axes, [found.share_bought], [found.saved], INK, 7)
+        draw_line(axes, shares, [point.at_random for point in curve], MUTED, ls="--", lw=1.2)
+        draw_line(axes, shares, picked, colour, lw=2)
+        draw_dots(axes, [found.share_bought], [found.saved], INK, 7)
 
     asked = "gaps" if view.result.vendors[vendor].sells == "missing_values" else "records"
     title = (
@@ -33,6 +34,7 @@ def targeting(view: View, vendor: str) -> Chart:
 
 
 def deciles(view: View, vendor: str) -> Chart:
+    """Chart the promised saving beside the realised one, for each tenth of the records."""
     found = view.result.targeting[vendor]
     own, top = view.colours[found.strategy], found.deciles[0]
     colour = MUTED if own == OTHERS else own  # the shared grey is too like the promise's colour
@@ -42,7 +44,7 @@ def deciles(view: View, vendor: str) -> Chart:
         canvas.legend([Key("promised", MISTAKES), Key("realised", colour)])
         x = scales.named([str(tenth.decile) for tenth in found.deciles], "Tenths of the records, most promising first")
         axes = canvas.plot(x, scales.cash([0, *promised, *realised], view.currency, "Saved for one record"))
-        bars(axes, [(promised, MISTAKES), (realised, colour)], 0.8)
+        draw_bars(axes, [(promised, MISTAKES), (realised, colour)], 0.8)
         axes.axhline(0, color=MUTED, lw=0.6)
 
     came = f"saved {view.cash(top.realised)}" if top.realised >= 0 else f"lost {view.cash(-top.realised)}"

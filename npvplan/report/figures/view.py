@@ -1,4 +1,4 @@
-"""A result with what all its figures share: the currency, and one colour for each strategy."""
+"""A view is a result together with what its figures share, such as the currency and each strategy's colour."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,23 +12,28 @@ from npvplan.words import at_most, money
 
 @dataclass(frozen=True)
 class View:
+    """A result, with the shortcuts that the figures and the report's page use to present it."""
+
     result: Result
 
     @property
     def currency(self) -> str:
+        """The currency of the scenario."""
         return self.result.setting.currency
 
     @property
     def choice(self) -> StrategyResult:
+        """The strategy that the verdict recommends."""
         return self.result.strategy(self.result.verdict.choice)
 
     @property
     def baseline(self) -> StrategyResult:
+        """The strategy in use today, against which gains are measured."""
         return self.result.strategy(self.result.setting.baseline)
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        """Colours go first to the strategies that share a figure in which only a legend names them."""
+        """The colour of each strategy, by id. Those that only a legend names are the first to get their own."""
         result = self.result
         wins = Counter(winner.choice for winner in [*result.by_price.winners, *result.winners])
         names = [result.verdict.choice, result.verdict.lowest, *(step.strategy for step in result.roadmap.steps)]
@@ -37,18 +42,22 @@ class View:
 
     @cached_property
     def models(self) -> list[str]:
-        """The few models worth following over time."""
+        """The ids of up to five models to follow over time, always with the baseline and the choice's model."""
         alone = [line for line in self.result.strategies if line.id in self.result.aging]
         return [line.id for line in shortlist(alone, [self.baseline.id, self.choice.model], 5)]
 
     def leading(self, most: int, *also: str) -> list[StrategyResult]:
+        """Return about `most` strategies to show, always with the verdict's own and those whose ids are in `also`."""
         return shortlist(self.result.strategies, [*landmarks(self.result.setting, self.result.verdict), *also], most)
 
     def cash(self, amount: float) -> str:
+        """Write an amount of money in full, such as "$322,066"."""
         return money(amount, self.currency)
 
     def limit(self, amount: float) -> str:
+        """Write the most to pay, rounded down so that paying the amount shown stays within it."""
         return at_most(amount, self.currency)
 
     def short(self, amount: float) -> str:
+        """Write an amount of money to three digits, such as "$322k"."""
         return money(amount, self.currency, short=True)

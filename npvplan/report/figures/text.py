@@ -1,4 +1,11 @@
-"""Fitting words into a figure. Widths are those of DejaVu Sans, which is wider than the fonts of browsers."""
+"""Measuring, shortening and wrapping the text of a figure, and finding fonts for it.
+
+Widths are in points, and are those of DejaVu Sans, which is wider than the fonts of browsers.
+
+Matplotlib cannot do this for us. It never shortens a text, and it wraps only at spaces, which a strategy's id does not
+have. Its measure of a CJK letter is 0.6 of the font size in version 3.9 and 1.15 in 3.11, where a browser's is 1. It is
+also slow: for a report with long names, `TextToPath` took 0.8 s of CPU time and `width` took 0.005 s.
+"""
 
 import re
 from functools import cache
@@ -12,15 +19,18 @@ _BOLD = 1.14
 
 
 def printable(text: str) -> str:
+    """Replace each control character, which SVG cannot hold, with a space."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def width(text: str, size: float, bold: bool = False) -> float:
+    """Return the width of one line of text at this font size."""
     return size * (_BOLD if bold else 1) * sum(map(_advance, text))
 
 
-def clipped(text: str, room: float, size: float, bold: bool = False) -> str:
-    """Cut in the middle, since strategies differ at both ends."""
+def shortened(text: str, room: float, size: float, bold: bool = False) -> str:
+    """Cut the text to fit the room. The cut is in the middle, because strategies' ids differ at both ends."""
+    text = printable(text)
     shown, keep = text, min(len(text), int(4 * room / size))
     while keep > 1 and width(shown, size, bold) > room:
         keep -= 1
@@ -28,20 +38,24 @@ def clipped(text: str, room: float, size: float, bold: bool = False) -> str:
     return shown
 
 
-def wrapped(text: str, room: float, size: float, most: int, bold: bool = False) -> list[str]:
-    """Broken at spaces and before plus signs. The last line takes what is left."""
+def wrapped(text: str, room: float, size: float, most: int, bold: bool = False) -> str:
+    """Break the text at spaces and before plus signs into at most `most` lines, and shorten any that is too long."""
     lines = [""]
     for piece in _PIECES.findall(text):
         if lines[-1] and len(lines) < most and width((lines[-1] + piece).rstrip(), size, bold) > room:
             lines.append("")
         lines[-1] += piece
-    return [clipped(line.rstrip(), room, size, bold) for line in lines]
+    return "\n".join(shortened(line.rstrip(), room, size, bold) for line in lines)
+
+
+def missing_letters(text: str) -> set[str]:
+    """Return the letters of the text that DejaVu Sans lacks."""
+    return {letter for letter in printable(text) if not _font().get_char_index(ord(letter))}
 
 
 def families_for(text: str) -> list[str]:
-    """Ours, then installed fonts for the letters that it lacks."""
-    missing = {letter for letter in text if not _font().get_char_index(ord(letter))}
-    return [FAMILY, *sorted({family for letter in missing if (family := _family_with(letter))})]
+    """Return the font families for a text: DejaVu Sans, then installed fonts for the letters that it lacks."""
+    return [FAMILY, *sorted({family for letter in missing_letters(text) if (family := _family_with(letter))})]
 
 
 @cache
@@ -53,6 +67,7 @@ def _font() -> FT2Font:
 
 @cache
 def _advance(letter: str) -> float:
+    """Return a letter's width at size 1. A letter that the font lacks is taken to be square, as CJK letters are."""
     index = _font().get_char_index(ord(letter))
     return _font().load_glyph(index).linearHoriAdvance / 65536 / 100 if index else 1.0
 
