@@ -64,7 +64,7 @@ class Canvas:
     def paragraph(self, text: str, size: float = SMALL, colour: str = MUTED, bold: bool = False) -> None:
         """Add a paragraph below what is already at the top."""
         style: dict[str, Any] = {"size": size, "color": colour, "weight": "bold" if bold else "normal", "va": "top"}
-        lines = wrapped(text, WIDTH, size, 8, bold)
+        lines = wrapped(text, 0.95 * WIDTH, size, 8, bold)  # at 72 dpi, hinting makes small letters wider
         self._stack(self.figure.text(0, self._header_height, lines, transform=self._from_top_left, **style))
 
     def legend(self, keys: Sequence[Key]) -> None:
