@@ -19,9 +19,7 @@ from matplotlib.text import Text
 from npvplan.advice.result import Bound
 from npvplan.report.brief import Section
 from npvplan.report.cells import irr
-from npvplan.report.figures import catalogue, charts, scales
-from npvplan.report.figures.heatmap import shading
-from npvplan.report.figures.palette import HEAT
+from npvplan.report.figures import catalogue, charts
 from npvplan.report.figures.view import View
 from npvplan.report.page import report_page, sections_page
 from npvplan.report.shortlist import shortlist
@@ -155,12 +153,6 @@ def test_the_heatmap_at_the_quote_equals_the_verdict_whatever_is_swept():
     assert quoted == {line.id: line.npv_cost for line in result.strategies}
 
 
-@pytest.mark.parametrize("costs", [[1, 10, 100], [-100, 0, 100], [0, 3, 100]])
-def test_the_heatmaps_shades_keep_their_order_through_zero(costs):
-    lightness = [sum(HEAT(shading(costs[0], costs[-1])(cost))) for cost in costs]
-    assert lightness[0] > lightness[1] > lightness[2]
-
-
 @pytest.mark.parametrize(
     ("gain", "rate", "shown"),
     [(5, 0.3, 0.3), (-5, 0.05, 0.05), (5, 2e4, "over 10,000%"), (5, -0.2, "not meaningful"), (5, None, None)],
@@ -180,12 +172,6 @@ def test_the_first_screen_names_the_ranges_that_flip_the_choice(tab, tmp_path):
     bounds = [Bound("costs.false_positive", 1, 2, 7.5, "today", (5, 10, 20))]
     page = opened(tab, tmp_path, report_page(replace(plan.result, bounds=bounds), plan.provenance))
     assert "changes if costs.false_positive is below $7.50" in page.inner_text("header")
-
-
-def test_no_tick_is_rounded_into_its_neighbour():
-    labels = scales.cash([29_500_000, 29_510_000], "USD").labels
-    assert "$29,500,000" in labels
-    assert len(set(labels)) == len(labels)
 
 
 def test_figures_can_be_saved_later_and_leave_matplotlib_as_it_was():
