@@ -1,4 +1,4 @@
-"""Summing up a key's rows, as far as they were known when each record was decided."""
+"""This module aggregates the vendor rows that share a key, using only those known when a record was decided."""
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,19 @@ from npvplan.scenario.vendors import Aggregate
 
 
 def aggregated(column: pd.Series, join: Join, ways: list[Aggregate]) -> dict[str, pd.Series]:
-    """Text has no mean or sum: it gives the number of its distinct values instead."""
+    """Aggregate a column of the vendor's file in each of `ways`, giving one value for each record.
+
+    Text has no mean or sum, so every way but `count` gives the number of its distinct values instead.
+    """
     ordered = column.take(join.order).reset_index(drop=True)
     if ordered.dtype.kind != "f":
         ways = list(dict.fromkeys("count" if way == "count" else "nunique" for way in ways))
-    # The last digits of a sum depend on the order of its terms, and so on the order of the file.
+    # Rounding to float32 drops the last digits of a sum, which depend on the order of the rows in the file.
     return {way: join.pick(_running(ordered, join.key, way).astype(np.float32).astype(float)) for way in ways}
 
 
 def _running(values: pd.Series, key: np.ndarray, way: Aggregate) -> pd.Series:
+    """Aggregate each row with the earlier rows of its key (an expanding window). The rows are sorted by key."""
     if way == "count":
         return values.notna().groupby(key).cumsum()
     if way == "nunique":

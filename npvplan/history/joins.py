@@ -1,4 +1,4 @@
-"""Finding each record's row in a vendor's file."""
+"""This module finds each record's row in a vendor's file, with an as-of (point-in-time) join."""
 
 from dataclasses import dataclass
 
@@ -14,17 +14,19 @@ from npvplan.tables import Sheet
 
 @dataclass(frozen=True)
 class Join:
-    order: np.ndarray  # the vendor's usable rows, by key and then by when they could be had
-    key: np.ndarray  # of each row in `order`
-    found: np.ndarray  # for each record, the place in `order` of its latest row, or -1
+    """The result of an as-of join: the vendor row that each of our records would have got when it was decided."""
+
+    order: np.ndarray  # the vendor's usable rows, sorted by key and then by when they became known
+    key: np.ndarray  # the key code of each row in `order`
+    found: np.ndarray  # for each record, the position in `order` of its latest row, or -1
 
     def pick(self, ordered: pd.Series) -> pd.Series:
-        """A column that follows `order`, laid out by record, with blanks at the misses."""
+        """Turn one value for each row of `order` into one value for each record, blank where no row matched."""
         return pd.Series(ordered.array.take(self.found, allow_fill=True))
 
 
 def key_codes(columns: list[pd.Series]) -> np.ndarray:
-    """One number for each distinct key, and -1 where any part of it is blank."""
+    """Give each row a code for its combination of the categorical columns, or -1 where any of them is blank."""
     codes = np.zeros(len(columns[0]), dtype=np.int64)
     for column in columns:
         codes = pd.factorize(codes * (len(column.cat.categories) + 1) + column.cat.codes.to_numpy() + 1)[0]
@@ -32,18 +34,23 @@ def key_codes(columns: list[pd.Series]) -> np.ndarray:
 
 
 def folded(keys: pd.Series) -> pd.Series:
-    """With the keys that differ only in case made one."""
+    """Return the categorical keys case-folded, so that keys that differ only in case become one."""
     codes, names = pd.factorize(keys.cat.categories.astype("str").str.casefold())
     return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[keys.cat.codes.to_numpy()], names))
 
 
 def join(records: Records, sheet: Sheet, vendor: Vendor, at: str) -> Join:
+    """Match each record with the latest row of the vendor's `sheet` that has its key and was known in time.
+
+    `at` is the vendor's key in the scenario, for error messages. A `UserError` is raised if no record matches, or if
+    rows repeat a key and a time and the vendor has no `aggregate` to combine them.
+    """
     with at_key(f"{at}.match"):
         pairs = [(records.keys[ours], sheet.keys(theirs)) for ours, theirs in vendor.match.items()]
     codes = key_codes([_in_one_column(ours, theirs) for ours, theirs in pairs])
     ours, theirs = codes[: len(records)], codes[len(records) :]
     with at_key(f"{at}.known_at"):
-        asked, known = _moments(records, sheet, vendor, theirs >= 0)
+        asked, known = _decided_and_known(records, sheet, vendor, theirs >= 0)
     usable = np.flatnonzero(theirs >= 0)
     order = usable[np.lexsort((known[usable], theirs[usable]))]
     key, known = theirs[order], known[order]
@@ -69,7 +76,7 @@ def join(records: Records, sheet: Sheet, vendor: Vendor, at: str) -> Join:
 
 
 def _in_one_column(ours: pd.Series, theirs: pd.Series) -> pd.Series:
-    """Our keys, then theirs. Case is ignored, unless the vendor tells keys apart by it."""
+    """Stack our keys above theirs in one column. Case is ignored, unless the vendor tells keys apart by it."""
     words = [side.cat.categories.astype("str") for side in (ours, theirs)]
     if words[1].str.casefold().is_unique:
         words = [side.str.casefold() for side in words]
@@ -79,8 +86,13 @@ def _in_one_column(ours: pd.Series, theirs: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(both, pd.RangeIndex(len(names))))
 
 
-def _moments(records: Records, sheet: Sheet, vendor: Vendor, keyed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """When each record was decided, and when each of the vendor's rows could first be had."""
+def _decided_and_known(
+    records: Records, sheet: Sheet, vendor: Vendor, keyed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return when each record was decided and when each vendor row became known, in microseconds.
+
+    Without times both are zero, so that every row is known in time. `keyed` marks the vendor rows that have a key.
+    """
     if not vendor.known_at or records.time is None:
         return np.zeros(len(records), dtype=np.int64), np.zeros(len(sheet), dtype=np.int64)
     known = on_clock(records.time, sheet.times(vendor.known_at), vendor.known_at)
@@ -92,16 +104,20 @@ def _moments(records: Records, sheet: Sheet, vendor: Vendor, keyed: np.ndarray) 
 
 
 def _latest(ours: np.ndarray, asked: np.ndarray, key: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """The last of the sorted rows that has the record's key and was known when the record was decided."""
-    if not len(key):
-        return np.full(len(ours), -1)
-    moments = np.unique(known)
-    span = len(moments) + 1
-    rows = key * span + np.searchsorted(moments, known, side="right")
-    place = np.searchsorted(rows, ours * span + np.searchsorted(moments, asked, side="right"), side="right") - 1
-    return np.where((place >= 0) & (key[place] == ours), place, -1)
+    """Find the last vendor row that has each record's key and was known when the record was decided, or -1.
+
+    `ours` and `asked` hold each record's key code and time, and `key` and `known` hold each vendor row's. The vendor's
+    rows must have no blank key (-1), or pandas would match them with our blank keys.
+    """
+    # merge_asof needs both sides in time order. Of rows that tie it takes the last, so the sort must be stable.
+    records = pd.DataFrame({"key": ours, "time": asked}).sort_values("time", kind="stable")
+    rows = pd.DataFrame({"key": key, "time": known}).sort_values("time", kind="stable").reset_index(names="position")
+    found = np.empty(len(ours), dtype=np.int64)
+    found[records.index] = pd.merge_asof(records, rows, on="time", by="key")["position"].fillna(-1)
+    return found
 
 
 def _shown(pairs: list[tuple[pd.Series, pd.Series]], side: int, rows: np.ndarray) -> str:
+    """List a few of the keys in `rows` for an error message. `side` is 0 for our keys and 1 for the vendor's."""
     keys = pd.concat([pair[side].iloc[rows][:1000] for pair in pairs], axis=1).drop_duplicates().head(4)
     return listing(" / ".join(map(str, key)) for key in keys.itertuples(index=False)) or "none"
