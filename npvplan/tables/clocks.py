@@ -1,4 +1,4 @@
-"""The time of day, and its offset from UTC."""
+"""This module reads the time of day in a cell, and its offset from UTC."""
 
 from dataclasses import dataclass
 
@@ -20,16 +20,21 @@ _ZONE_HOURS |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7
 
 
 @dataclass(frozen=True)
-class Clocks:
+class TimesOfDay:
+    """The time of day in each word of a column. `given` marks the words that have one."""
+
     given: np.ndarray
     since_midnight: np.ndarray
-    """Zero where no time is given, NaT where it cannot be read."""
+    """This is zero where no time is given, and NaT where it cannot be read."""
     offset_minutes: np.ndarray
-    """NaN where no zone is named."""
+    """This is NaN where no zone is named."""
 
 
 def split_times(words: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray]:
-    """The day and the clock of each word. There are few of either, however many times there are."""
+    """Split each word into its day and its time of day.
+
+    Both are dictionary-encoded, because a column has few distinct values of either, however long it is.
+    """
     data, bounds = packed(words)
     found = pc.find_substring_regex(words, _STARTS).to_numpy()
     cuts = np.repeat(bounds, 2)[:-1]
@@ -39,7 +44,8 @@ def split_times(words: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray
     return halves.take(days).dictionary_encode(), halves.take(days + 1).dictionary_encode()
 
 
-def read_clocks(clocks: pa.DictionaryArray) -> Clocks:
+def read_clocks(clocks: pa.DictionaryArray) -> TimesOfDay:
+    """Parse times of day, such as "T14:05:00Z" or " 2:05 pm EST", as `split_times` gives them."""
     found = pc.extract_regex(clocks.dictionary, _CLOCK)
     parts = {field.name: part.fill_null("") for field, part in zip(found.type, found.flatten(), strict=True)}
     hour, half = _whole(parts["hour"]), mask(pc.utf8_lower(parts["half"]))
@@ -52,11 +58,11 @@ def read_clocks(clocks: pa.DictionaryArray) -> Clocks:
     since = (seconds * 10**6 + micros).astype("timedelta64[us]")
     since[given & ~(valid & known)] = np.timedelta64("NaT", "us")
     at = clocks.indices.to_numpy()
-    return Clocks(given[at], since[at], offset[at])
+    return TimesOfDay(given[at], since[at], offset[at])
 
 
 def _offsets(parts: dict[str, pa.Array]) -> tuple[np.ndarray, np.ndarray]:
-    """Minutes east of UTC, and whether the zone's name, if any, is known."""
+    """Return each time's minutes east of UTC, and whether its zone is either absent or one that we know."""
     zone, sign = pc.utf8_upper(parts["zone"]), mask(parts["sign"])
     named = pa.array([60.0 * hours for hours in _ZONE_HOURS.values()]).take(
         pc.index_in(zone, pa.array(_ZONE_HOURS.keys()))

@@ -1,4 +1,4 @@
-"""What type a column has, and its cells as that type."""
+"""This module infers the type of a column, and converts its cells to that type."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from npvplan.scenario.files import File
-from npvplan.tables.cells import NULLS, Cells, matches
+from npvplan.tables.cells import NULLS, ColumnCells, matches
 from npvplan.tables.names import NO, YES, categories, in_one_case, key_words, keys_of, label_words
-from npvplan.tables.numbers import Convention, Figures, plain_numbers
+from npvplan.tables.numbers import DecimalConvention, NumberParser, plain_numbers
 from npvplan.tables.stored import EXACT, spell_floats
-from npvplan.tables.times import Dates, looks_like_dates, plain_times
+from npvplan.tables.times import DateParser, looks_like_dates, plain_times
 
 _YES, _NO = (f"(?i:{'|'.join(words)})" for words in (YES, NO))
 _CODE = r"[A-Z0-9]*(\d[A-Z]|[A-Z]-?\d)[A-Z0-9]*"
@@ -24,14 +24,17 @@ _MOST_LEVELS = 30
 
 @dataclass(frozen=True)
 class TypedColumn:
-    cells: Cells
+    """One column of a sheet, converted on demand to numbers, times, labels or keys."""
+
+    cells: ColumnCells
     file: File
-    convention: Convention
+    convention: DecimalConvention
     is_text: bool
     """Whether the scenario lists it under `text`."""
 
     @cached_property
     def values(self) -> pd.Series:
+        """The column in the type that its cells suggest: numbers, times or categories."""
         cells = self.cells
         if self.is_text:
             return categories(cells.words, cells.codes)
@@ -49,22 +52,25 @@ class TypedColumn:
 
     @cached_property
     def numbers(self) -> pd.Series:
+        """The column as floats, with yes as 1, no as 0 and NaN for a blank. Any other text is an error."""
         cells = self.cells
         if (plain := plain_numbers(cells.column, self.convention, codes_are_text=False)) is not None:
             return pd.Series(plain)
         yes, no = matches(cells.words, _YES), matches(cells.words, _NO)
         if not cells.mostly(yes | no):
-            return pd.Series(self._figures.checked(self.convention)[cells.codes])
+            return pd.Series(self._number_parser.checked(self.convention)[cells.codes])
         if (bad := cells.filled & ~yes & ~no).any():
             raise cells.error(f"neither yes nor no: {cells.show(bad)}. Mend the cell or leave it empty.")
         return pd.Series(np.where(cells.filled, yes, np.nan)[cells.codes])
 
     @cached_property
     def times(self) -> pd.Series:
-        return self._dates.checked() if self._plain_times is None else self._plain_times
+        """The column as times, with NaT for a blank. Any other text is an error."""
+        return self._date_parser.checked() if self._plain_times is None else self._plain_times
 
     @cached_property
     def labels(self) -> pd.Series:
+        """The column as categories, in which words that mean the same, such as "Yes" and "true", are one."""
         cells, words = self.cells, self._words
         if self.is_text:
             words = cells.words
@@ -72,12 +78,13 @@ class TypedColumn:
             return keys_of(self.times)
         elif self._is_yes_no:
             words = pc.if_else(cells.filled, words, "")
-        elif self._is_numbers and self._figures.found[cells.filled].all():
-            words = spell_floats(pa.array(self._figures.checked(self.convention)))
+        elif self._is_numbers and self._number_parser.found[cells.filled].all():
+            words = spell_floats(pa.array(self._number_parser.checked(self.convention)))
         return categories(label_words(words, cells.counts), cells.codes)
 
     @cached_property
     def keys(self) -> pd.Series:
+        """The column as categories for joins and ids, which keep their case and their leading zeros."""
         cells, words = self.cells, self._words
         if self.is_text:
             return categories(cells.words, cells.codes)
@@ -85,8 +92,8 @@ class TypedColumn:
             return keys_of(self.times)
         self._check_not_rounded()
         marked = matches(words, r"\d[\d.]*,[\d.,]+|[1-9]\d{0,2}(\.\d{3})+")
-        if marked.any() and self._figures.found[cells.filled].all():
-            bare = self._figures.bare(self._figures.mark(self.convention))
+        if marked.any() and self._number_parser.found[cells.filled].all():
+            bare = self._number_parser.bare(self._number_parser.mark(self.convention))
             words = pc.coalesce(pc.if_else(marked, bare, words), words)
         return categories(key_words(words), cells.codes)
 
@@ -95,12 +102,12 @@ class TypedColumn:
         return pc.if_else(pc.is_in(self.cells.words, pa.array(NULLS)), "", self.cells.words)
 
     @cached_property
-    def _figures(self) -> Figures:
-        return Figures(self.cells)
+    def _number_parser(self) -> NumberParser:
+        return NumberParser(self.cells)
 
     @cached_property
-    def _dates(self) -> Dates:
-        return Dates(self.cells, self.file)
+    def _date_parser(self) -> DateParser:
+        return DateParser(self.cells, self.file)
 
     @cached_property
     def _plain_times(self) -> pd.Series | None:
@@ -110,7 +117,7 @@ class TypedColumn:
     def _is_dates(self) -> bool:
         if self._plain_times is not None:
             return bool(self._plain_times.notna().any())
-        return looks_like_dates(self.cells, self.file) and self._dates.fill_most
+        return looks_like_dates(self.cells, self.file) and self._date_parser.are_mostly_dates
 
     @property
     def _is_yes_no(self) -> bool:
@@ -120,14 +127,17 @@ class TypedColumn:
     def _is_numbers(self) -> bool:
         cells = self.cells
         return not cells.filled.any() or (
-            cells.mostly(self._figures.found) and not self._is_codes and not self._is_scale
+            cells.mostly(self._number_parser.found) and not self._is_codes and not self._is_ordinal
         )
 
     @property
-    def _is_scale(self) -> bool:
-        """Levels such as 1, 2 and >4, in a column that its source declares to be words. A slip is no level."""
+    def _is_ordinal(self) -> bool:
+        """Whether the column holds levels such as 1, 2 and >4, and its source declares it to be text.
+
+        In a plain text column, a word that appears once and is not a range is taken for a typing mistake.
+        """
         cells = self.cells
-        words = cells.filled & ~self._figures.found
+        words = cells.filled & ~self._number_parser.found
         if not (cells.column.declared and words.any()):
             return False
         meant = (cells.counts > 1) | matches(cells.words, _BAND)
@@ -135,13 +145,16 @@ class TypedColumn:
 
     @property
     def _is_codes(self) -> bool:
-        """Digits that are no quantity: with leading zeros, too many for a float, or among several lettered codes."""
+        """Whether the digits are identifiers rather than quantities.
+
+        The signs are leading zeros, more digits than a float holds, or several codes with letters among them.
+        """
         cells = self.cells
         digits, lettered = matches(cells.words, r"\d+"), matches(cells.words, _CODE)
         long = cells.words.filter(matches(cells.words, r"-?\d{16,}"))
         too_long = any(len(word) > 17 or abs(int(word)) > EXACT for word in long.to_pylist())
         padded = matches(cells.words, r"0\d+").any() or matches(cells.words, r"0\d+[A-Z]+").sum() > 1
-        fractions = self._figures.found & ~matches(cells.words, r"-?\d+(\.0+)?") & ~lettered
+        fractions = self._number_parser.found & ~matches(cells.words, r"-?\d+(\.0+)?") & ~lettered
         if (too_long or padded) and not fractions.any():
             return True
         quantities = matches(cells.words, r"[1-9]\d*(K|M|MM|E\d+)")

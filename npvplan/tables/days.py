@@ -1,4 +1,4 @@
-"""The calendar part of a time: which one format a column's days are in."""
+"""This module reads the calendar part of a time, and finds the one format that a column's days are written in."""
 
 import re
 from collections.abc import Sequence
@@ -27,11 +27,14 @@ SHAPE = (
     rf"|(?:\d{{1,4}}(?:st|nd|rd|th)?\W*)?(?:{_MONTH})(?:\W*\d.*)?)"
     rf"|\d{{4}}[- ]?Q[1-4]|Q[1-4][- /]\d{{4}}|\d{{8}}[T ]\d.*"
 )
-"""Whatever may be a date. It spares other columns the trial of every format."""
+"""This matches whatever may be a date, so that the formats need not be tried on other columns."""
 
 
 def tidy(day: str) -> str:
-    """Leaves out what varies between cells of one format: weekdays, ordinals, and how a month's name is cut."""
+    """Remove what varies between cells of one format: weekdays, ordinal suffixes and the length of a month's name.
+
+    A quarter becomes its first month.
+    """
     day = _WEEKDAY.sub("", day)
     if quarter := _QUARTER.fullmatch(day):
         return f"{quarter[1] or quarter[4]}-{3 * int(quarter[2] or quarter[3]) - 2:02}"
@@ -42,7 +45,7 @@ def tidy(day: str) -> str:
 
 
 def parse_days(days: Sequence[str], form: str) -> np.ndarray:
-    """NaT where a day is not in the format."""
+    """Parse the days with the `strptime` format `form`, giving NaT for those that are not in that format."""
     text = pd.Series(days, dtype="str")
     text = text.where(text.str.contains(r"\d"))
     if form in DIGITS_ONLY:
@@ -54,7 +57,11 @@ def parse_days(days: Sequence[str], form: str) -> np.ndarray:
 
 
 def best_readings(days: Sequence[str], weights: np.ndarray, forms: Sequence[str]) -> dict[str, np.ndarray]:
-    """The formats that read the most records. More than one is left only if they give different dates."""
+    """Return the formats that read the most records, each with the dates that it gives.
+
+    `weights` is the number of records that hold each day. More than one format is returned only if they give different
+    dates, which means that the column is ambiguous.
+    """
     sample = days[:: max(1, len(days) // 50)]
     readings = {form: parse_days(days, form) for form in forms if not np.isnat(parse_days(sample, form)).all()}
     scores = {form: weights[~np.isnat(dates)].sum() for form, dates in readings.items()}

@@ -1,4 +1,4 @@
-"""CSV and TSV as a grid of text."""
+"""This module reads CSV and TSV files as raw tables."""
 
 import csv
 import io
@@ -14,15 +14,16 @@ import pyarrow as pa
 import pyarrow.csv
 
 from npvplan.errors import UserError
-from npvplan.tables.cells import Column
-from npvplan.tables.grid import Grid
+from npvplan.tables.cells import RawColumn
+from npvplan.tables.raw import RawTable
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SAMPLE_LINES = 100
 _SAMPLE_CHARACTERS = 100_000
 
 
-def read_delimited(content: bytes, name: str) -> Grid:
+def read_delimited(content: bytes, name: str) -> RawTable:
+    """Read the bytes of a text file, detecting its encoding and its delimiter. `name` is for error messages."""
     encoding = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise UserError(f"{name} is not a table. Give a CSV, TSV, Excel or Parquet file.")
@@ -34,12 +35,12 @@ def read_delimited(content: bytes, name: str) -> Grid:
         content, encoding = _without_padding(content.decode(encoding), delimiter).encode(), "utf-8"
         sample = _without_padding(sample, delimiter)
     widths = Counter(len(row) for row in csv.reader(_lines(sample), delimiter=delimiter))
-    grid = _parse(content, encoding, delimiter, usual=max(widths, key=lambda width: (widths[width], width), default=1))
+    raw = _parse(content, encoding, delimiter, usual=max(widths, key=lambda width: (widths[width], width), default=1))
     if b'"' in content:
         text = content.decode(encoding)
-        if grid.height < text.count("\n") + (not text.endswith("\n")) or _ends_in_line_break(grid):
+        if raw.height < text.count("\n") + (not text.endswith("\n")) or _ends_in_line_break(raw):
             _check_quotes(text, delimiter, name)
-    return grid
+    return raw
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -47,13 +48,16 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _without_padding(text: str, delimiter: str) -> str:
-    """A quote opens a cell only straight after the delimiter. Quoted cells are matched whole, so they are kept."""
+    """Remove the spaces between a delimiter and an opening quote, which would stop the quote from opening a cell.
+
+    Quoted cells are matched whole, so the text inside them is not changed.
+    """
     mark = re.escape(delimiter)
     return re.sub(rf'(?m)(^|{mark}) *("[^"]*(?:""[^"]*)*")', r"\1\2", text)
 
 
-def _parse(content: bytes, encoding: str, delimiter: str, usual: int) -> Grid:
-    """Every line keeps its place, those with more or fewer cells than `usual` too."""
+def _parse(content: bytes, encoding: str, delimiter: str, usual: int) -> RawTable:
+    """Split the text into cells. Every line keeps its position, even one with more or fewer cells than `usual`."""
     odd: dict[int, list[str]] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -80,11 +84,12 @@ def _parse(content: bytes, encoding: str, delimiter: str, usual: int) -> Grid:
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     if odd:
         columns = _put_back(columns, odd)
-    made = [Column.of_text(column) for column in columns]
-    return Grid(len(lengths), len(made), made.__getitem__, delimiter=delimiter, lengths=lengths)
+    made = [RawColumn.of_text(column) for column in columns]
+    return RawTable(len(lengths), len(made), made.__getitem__, delimiter=delimiter, lengths=lengths)
 
 
 def _put_back(columns: list[pa.Array], odd: dict[int, list[str]]) -> list[pa.Array]:
+    """Insert the `odd` lines, which Arrow skipped for their number of cells, at their positions in the columns."""
     height = len(columns[0])
     order = np.argsort(np.isin(np.arange(height + len(odd)), list(odd)), kind="stable").argsort(kind="stable")
     blank = pa.repeat(pa.scalar("", pa.large_string()), height)
@@ -96,13 +101,13 @@ def _put_back(columns: list[pa.Array], odd: dict[int, list[str]]) -> list[pa.Arr
     ]
 
 
-def _ends_in_line_break(grid: Grid) -> bool:
-    last = (grid.column(index).text[-1].as_py() for index in range(grid.width))
-    return grid.height > 0 and any("\n" in cell or "\r" in cell for cell in last)
+def _ends_in_line_break(raw: RawTable) -> bool:
+    last = (raw.column(index).text[-1].as_py() for index in range(raw.width))
+    return raw.height > 0 and any("\n" in cell or "\r" in cell for cell in last)
 
 
 def _check_quotes(text: str, delimiter: str, name: str) -> None:
-    """A cell that spans lines may be a stray quote that swallows the records below it."""
+    """Raise an error for a quote that is never closed, since it would swallow the records below it."""
     row = 0
     try:
         for _ in csv.reader(_lines(text), delimiter=delimiter, strict=True):

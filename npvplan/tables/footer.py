@@ -1,4 +1,4 @@
-"""Totals and notes below the records. A row is dropped only on evidence that it is no record."""
+"""This module drops the totals and notes below the records, but only on evidence that a row is not a record."""
 
 import re
 from dataclasses import replace
@@ -7,25 +7,29 @@ import numpy as np
 import pyarrow.compute as pc
 
 from npvplan.errors import UserError, listing
-from npvplan.tables.cells import BESIDE_PATH, Cells, Column, mask
-from npvplan.tables.grid import Grid
-from npvplan.tables.layout import Layout, is_figure
-from npvplan.tables.numbers import Figures
+from npvplan.tables.cells import BESIDE_PATH, ColumnCells, RawColumn, mask
+from npvplan.tables.layout import TableLayout, is_number_or_date
+from npvplan.tables.numbers import NumberParser
+from npvplan.tables.raw import RawTable
 
 _TOTAL = re.compile(
     r"(?i)\W*((grand|overall|sub)[ -]?)?(totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt(summe|ergebnis)?)\b.*"
 )
 _NOTE = re.compile(r"(?i)#|\*|©|\(?\d+ (rows?|records?)\b|(sources?|notes?|generated|exported|printed|end of)\b.+")
 _MOST_ROWS = 10
-_SAMPLE = 200
+_SAMPLE_SIZE = 200
 
 
-def without_footer(grid: Grid, layout: Layout, name: str, text: set[int]) -> Layout:
-    """`text` holds the columns that the user has declared text: a "Total" there is a name unless the sums agree."""
+def without_footer(raw: RawTable, layout: TableLayout, name: str, text: set[int]) -> TableLayout:
+    """Return the layout without the rows of totals and notes at its end.
+
+    `text` holds the columns that the user has declared to be text. A "Total" there is taken for a name, unless the row
+    also holds the sum of the rows above.
+    """
     for _ in range(_MOST_ROWS):
         if len(layout.records) < 2:
             break
-        last = _LastRow(grid, layout)
+        last = _LastRow(raw, layout)
         if not (last.is_note() or last.is_total(name, text)):
             break
         layout = replace(layout, records=layout.records[:-1])
@@ -33,21 +37,25 @@ def without_footer(grid: Grid, layout: Layout, name: str, text: set[int]) -> Lay
 
 
 class _LastRow:
-    def __init__(self, grid: Grid, layout: Layout) -> None:
-        self.grid, self.headers = grid, layout.headers
+    """The last row that is still taken for a record, with the tests of whether it is one."""
+
+    def __init__(self, raw: RawTable, layout: TableLayout) -> None:
+        self.raw, self.headers = raw, layout.headers
         self.at, self.above = int(layout.records[-1]), layout.records[:-1]
-        self.cells = {index: cell for index, cell in enumerate(grid.row(self.at)) if cell}
+        self.cells = {index: cell for index, cell in enumerate(raw.row(self.at)) if cell}
 
     def is_note(self) -> bool:
+        """Say whether the row is a lone remark in the first column, such as "Source: finance"."""
         if len(self.cells) != 1 or len(self.headers) < 2 or min(self.cells) != min(self.headers):
             return False
         [(index, cell)] = self.cells.items()
         set_apart = self.at - int(self.above[-1]) > 1
-        alone = self.grid.lengths is not None and int(self.grid.lengths[self.at]) == 1
-        signs = set_apart + (alone or self._holds_figures(index)) + bool(_NOTE.match(cell))
-        return signs >= 2 and not is_figure(cell)
+        alone = self.raw.lengths is not None and int(self.raw.lengths[self.at]) == 1
+        signs = set_apart + (alone or self._holds_numbers_or_dates(index)) + bool(_NOTE.match(cell))
+        return signs >= 2 and not is_number_or_date(cell)
 
     def is_total(self, name: str, text: set[int]) -> bool:
+        """Say whether the row is a total. One that is named so but holds no sum may raise a `UserError`."""
         if not self.cells:
             return False
         first, *rest = self.cells
@@ -57,7 +65,7 @@ class _LastRow:
             return self._has_gap() and all(self._is_sum(index, terms) for index in self.cells)
         if first not in self.headers or self._recurs(first):
             return False
-        if len(self.headers) > 1 and first not in text and self._holds_figures(first):
+        if len(self.headers) > 1 and first not in text and self._holds_numbers_or_dates(first):
             return self._has_gap() or any(map(self._is_sum, rest))
         if any(self._is_word(index) for index in rest):
             return False
@@ -72,11 +80,11 @@ class _LastRow:
         return False
 
     def _sample(self, index: int) -> list[str]:
-        return [cell.strip() for cell in self.grid.column(index).take(self.above[-_SAMPLE:]).text.to_pylist()]
+        return [cell.strip() for cell in self.raw.column(index).take(self.above[-_SAMPLE_SIZE:]).text.to_pylist()]
 
-    def _holds_figures(self, index: int) -> bool:
+    def _holds_numbers_or_dates(self, index: int) -> bool:
         cells = list(filter(None, self._sample(index)))
-        return 2 * sum(map(is_figure, cells)) > len(cells)
+        return 2 * sum(map(is_number_or_date, cells)) > len(cells)
 
     def _is_word(self, index: int) -> bool:
         return self.cells[index][0].isalpha() and not any(map(str.isdigit, self.cells[index]))
@@ -86,17 +94,17 @@ class _LastRow:
         return any(all(self._sample(index)) for index in self.headers if index not in self.cells)
 
     def _recurs(self, index: int) -> bool:
-        return bool(mask(pc.equal(self.grid.column(index).take(self.above).text, self.cells[index])).any())
+        return bool(mask(pc.equal(self.raw.column(index).take(self.above).text, self.cells[index])).any())
 
     def _is_sum(self, index: int, terms: int = 1) -> bool:
         if not any(map(str.isdigit, self.cells[index])):
             return False
         rows = np.append(self.above, self.at)
-        column: Column = self.grid.column(index).take(rows)
-        cells = Cells("", "", rows, column)
-        figures = Figures(cells)
+        column: RawColumn = self.raw.column(index).take(rows)
+        cells = ColumnCells("", "", rows, column)
+        parser = NumberParser(cells)
         for mark in ".,":
-            values = figures.read(mark)[cells.codes]
+            values = parser.read(mark)[cells.codes]
             parts, total = np.nan_to_num(values[:-1]), values[-1]
             if total and np.count_nonzero(parts) >= terms and _adds_up(parts, total):
                 return True
@@ -104,7 +112,7 @@ class _LastRow:
 
 
 def _adds_up(parts: np.ndarray, total: float) -> bool:
-    """Parts shown with decimals may each have been rounded by a cent."""
+    """Say whether the parts sum to the total, allowing that parts with decimals may have been rounded to a cent."""
     rounding = 0.0 if (parts == np.floor(parts)).all() else min(0.01 * len(parts) ** 0.5, 1e-3 * abs(total))
     with np.errstate(over="ignore", invalid="ignore"):
         return bool(abs(parts.sum() - total) <= rounding + 1e-12 * abs(total))

@@ -1,4 +1,4 @@
-"""The one spelling of labels and of keys."""
+"""This module gives labels and keys one canonical spelling, so that those from different sources can be compared."""
 
 import re
 from decimal import Decimal
@@ -17,13 +17,13 @@ _NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+][0-9]{1,2
 
 
 def label(value: object) -> str:
-    """The form under which a scenario's word and a label are compared."""
+    """Return the canonical form of a label, in which "Yes" equals True, "1.0" equals 1, and case is ignored."""
     word = _plain(" ".join(normalize("NFC", str(value)).split())).casefold()
     return "yes" if word in YES else "no" if word in NO else word
 
 
 def keys_of(series: pd.Series) -> pd.Series:
-    """A typed column, spelt as keys are."""
+    """Convert a column that already has a type to categories, spelt as `Sheet.keys` would spell them."""
     codes, distinct = pd.factorize(series.map(_hashable) if series.dtype == object else series)
     distinct = pd.Series(np.asarray(distinct) if isinstance(series.dtype, pd.CategoricalDtype) else distinct)
     words = _iso(distinct) if distinct.dtype.kind == "M" else key_words(stripped(from_series(distinct).text))
@@ -36,7 +36,7 @@ def _hashable(cell: object) -> object:
 
 
 def categories(words: pa.Array, codes: np.ndarray) -> pd.Series:
-    """The words at `codes`, as sorted categories. An empty word is a blank."""
+    """Make a categorical column of `words[codes]`, with its categories sorted. An empty word is a blank."""
     order = pc.sort_indices(words).to_numpy()
     ordered = words.take(order)
     first = np.ones(len(words), bool)
@@ -48,7 +48,7 @@ def categories(words: pa.Array, codes: np.ndarray) -> pd.Series:
 
 
 def key_words(words: pa.Array) -> pa.Array:
-    """Whole numbers lose the decimals or the exponent that a program gave them; true and false lose their case."""
+    """Spell words as keys: whole numbers lose any decimals or exponent, and true and false become lower case."""
     respelt = matches(words, r"-?(0|[1-9]\d*)\.0+|-?[1-9](\.\d+)?[eE]\+\d\d?|True|TRUE|False|FALSE")
     if not respelt.any():
         return words
@@ -57,7 +57,7 @@ def key_words(words: pa.Array) -> pa.Array:
 
 
 def in_one_case(words: pa.Array, counts: np.ndarray) -> pa.Array:
-    """Words that differ only in case take their commonest spelling. Those with a digit are codes, and keep theirs."""
+    """Give words that differ only in case their commonest spelling. Words with a digit are codes, and are kept."""
     folded = pc.if_else(pc.match_substring_regex(words, r"\d"), words, pc.utf8_lower(words)).dictionary_encode()
     if len(folded.dictionary) == len(words):
         return words
@@ -68,7 +68,7 @@ def in_one_case(words: pa.Array, counts: np.ndarray) -> pa.Array:
 
 
 def label_words(words: pa.Array, counts: np.ndarray) -> pa.Array:
-    """Words that mean the same take their commonest spelling, or the first in order among equals."""
+    """Give words with the same `label` their commonest spelling, or the first in sorted order if there is a tie."""
     spelt = [_plain(word) for word in words.to_pylist()]
     meant = [label(word) for word in spelt]
     if set(meant) <= {"yes", "no", ""}:
@@ -80,6 +80,7 @@ def label_words(words: pa.Array, counts: np.ndarray) -> pa.Array:
 
 
 def _plain(word: str) -> str:
+    """Write a number with no exponent and no trailing zeros. Any other word is returned as it is."""
     if not _NUMBER.fullmatch(word):
         return word
     digits = format(Decimal(word), "f")
@@ -88,7 +89,7 @@ def _plain(word: str) -> str:
 
 
 def _iso(times: pd.Series) -> pa.Array:
-    """Days as 2021-03-04. Times with a zone are in UTC, so that one moment has one spelling."""
+    """Write times in ISO 8601. Those with a zone are converted to UTC, so that one moment has one spelling."""
     local = times.dt.tz_localize(None)
     in_utc = times.dt.tz is not None and not (local == local.dt.normalize()).all()
     moments = (times.dt.tz_convert(None) if in_utc else local).to_numpy().astype("datetime64[us]")

@@ -1,4 +1,4 @@
-"""Numbers as people write them: either decimal mark, thousands, currency signs, percents and brackets."""
+"""This module reads numbers as people write them: either decimal mark, thousands, currencies, percents and brackets."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.tables.cells import BESIDE_PATH, Cells, Column, empty_as_null, first_bytes, mask, matches, packed
+from npvplan.tables.cells import BESIDE_PATH, ColumnCells, RawColumn, empty_as_null, first_bytes, mask, matches, packed
 from npvplan.tables.stored import EXACT
 
 _CURRENCY = r"(?:(?:US|CA|AU|NZ|HK|NT|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN|kr\.?|zł)"
@@ -34,16 +34,19 @@ def _written_with(mark: str) -> str:
 
 
 @dataclass(frozen=True)
-class Convention:
-    """What the rest of the file says of the decimal mark."""
+class DecimalConvention:
+    """The evidence on the decimal mark that comes from outside a column: from the scenario and the rest of the file."""
 
     decimal: str | None
-    """The scenario's word, which settles it."""
+    """The mark that the scenario gives, if any, which overrides all other evidence."""
     delimiter: str | None
     marks_elsewhere: Callable[[], set[str]]
 
     def mark_for(self, written: set[str], in_euros: bool) -> str | None:
-        """The decimal mark of a column in which every number reads both ways, if the file leaves no doubt."""
+        """Choose the decimal mark of a column whose numbers all read both ways, or give None if it is in doubt.
+
+        `written` holds the marks that appear in those numbers.
+        """
         marks = self.marks_elsewhere()
         if marks == {","} and self.delimiter == ";":
             return ","
@@ -52,8 +55,11 @@ class Convention:
         return "." if not marks and written == {"."} and self.delimiter in (",", None) and not in_euros else None
 
 
-def plain_numbers(column: Column, convention: Convention, codes_are_text: bool) -> np.ndarray | None:
-    """The quick way through a column with nothing but unambiguous bare numbers and empty cells."""
+def plain_numbers(column: RawColumn, convention: DecimalConvention, codes_are_text: bool) -> np.ndarray | None:
+    """Convert a column of unambiguous bare numbers and empty cells quickly, or give None if it holds anything else.
+
+    With `codes_are_text`, a whole number with a leading zero also gives None.
+    """
     text, head = column.text, column.text[:1000].filter(~column.stored[:1000])
     mark = convention.decimal or ("," if pc.match_substring(head, ",").true_count else ".")
     if mark == "," and not column.stored.all():
@@ -96,10 +102,10 @@ def _has_leading_zero(text: pa.Array, values: np.ndarray) -> bool:
     return bool(suspects.any() and matches(text.filter(suspects), r"0\d.*").any())
 
 
-class Figures:
-    """The words of a column, read as numbers."""
+class NumberParser:
+    """A parser that reads the words of a column as numbers. Its arrays have one entry for each word."""
 
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: ColumnCells) -> None:
         self.cells = cells
         self._shaped = matches(cells.words, rf"\+?{_AMOUNT}|{_NEGATIVE}|{_NOTHING}")
 
@@ -119,21 +125,21 @@ class Figures:
 
     @cached_property
     def found(self) -> np.ndarray:
-        """The words that are a number under some decimal mark, or infinity."""
+        """Whether each word is a number under either decimal mark, or infinity."""
         return self._fits["."] | self._fits[","] | matches(self.cells.words, _INFINITY)
 
-    def proofs(self, mark: str) -> np.ndarray:
-        """The words that are a number only if `mark` is the decimal mark."""
+    def only_valid_with(self, mark: str) -> np.ndarray:
+        """Mark the words that are a number only if `mark` is the decimal mark."""
         return self._fits[mark] & ~self._fits[_OTHER[mark]]
 
     def bare(self, mark: str) -> pa.Array:
-        """Each number's digits, with a decimal point and no thousands; null where there is none."""
+        """Return each number's digits with a decimal point and no thousands separators, or null for other words."""
         digits = pc.replace_substring_regex(self._digits, _GROUP, "")
         digits = pc.replace_substring(pc.replace_substring(digits, _OTHER[mark], ""), ",", ".")
         return pc.if_else(self._fits[mark], pc.if_else(self.cells.stored, self._digits, digits), None)
 
     def read(self, mark: str) -> np.ndarray:
-        """Each word's value; NaN where it has none."""
+        """Return each word's value with `mark` as the decimal mark, or NaN where it has none."""
         digits = self.bare(mark)
         values = digits.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
         if (percent := self._percent & self._fits[mark]).any():
@@ -141,25 +147,26 @@ class Figures:
         values[matches(self.cells.words, _NEGATIVE)] *= -1
         return np.where(np.isfinite(values), values, np.nan)
 
-    def checked(self, convention: Convention) -> np.ndarray:
-        """Each word's value, or an error if any is in doubt."""
+    def checked(self, convention: DecimalConvention) -> np.ndarray:
+        """Return each word's value. A word that is not a number, or a mix of units, raises a `UserError`."""
         cells, mark = self.cells, self.mark(convention)
         values = self.read(mark)
         if (bad := cells.filled & np.isnan(values)).any():
-            if (misfit := bad & self._fits[_OTHER[mark]] & ~self._fits[mark]).any():
+            if (other_mark := bad & self._fits[_OTHER[mark]] & ~self._fits[mark]).any():
                 raise cells.error(
-                    f"the decimal mark is {mark!r}, which does not fit {cells.show(misfit)}. "
+                    f"the decimal mark is {mark!r}, which does not fit {cells.show(other_mark)}. "
                     f"Mend the cell, or set `decimal` {BESIDE_PATH}."
                 )
             raise cells.error(f"not a number: {cells.show(bad)}. Mend the cell or leave it empty. {cells.as_text}")
         self._check_units(values)
         return values
 
-    def mark(self, convention: Convention) -> str:
+    def mark(self, convention: DecimalConvention) -> str:
+        """Decide the column's decimal mark, or raise a `UserError` if it is in doubt."""
         cells = self.cells
         if convention.decimal:
             return convention.decimal
-        points, commas = cells.count(self.proofs(".")), cells.count(self.proofs(","))
+        points, commas = cells.count(self.only_valid_with(".")), cells.count(self.only_valid_with(","))
         doubtful = matches(self._digits, AMBIGUOUS) & ~cells.stored
         if points or commas or not doubtful.any():
             return "," if commas > points else "."
@@ -198,6 +205,6 @@ _SAME_CURRENCY = [["$", "US$", "USD"], ["€", "EUR"], ["£", "GBP"]]
 
 
 def _hundredth(digits: str) -> float:
-    """Moves the decimal point rather than dividing, so that 0.7% is exactly 0.007."""
+    """Divide by 100 by moving the decimal point, so that 0.7% gives the same float as 0.007."""
     mantissa, _, exponent = digits.lower().partition("e")
     return float(f"{mantissa}e{int(exponent[:9] or 0) - 2}")

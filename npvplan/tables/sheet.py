@@ -1,4 +1,4 @@
-"""A table whose columns are found by name, and typed when first asked for."""
+"""This module opens a table as a `Sheet`, which is what the rest of npvplan reads."""
 
 import hashlib
 from functools import cache, cached_property, partial
@@ -11,37 +11,47 @@ import pyarrow.compute as pc
 
 from npvplan.errors import UserError, listing, suggest
 from npvplan.scenario.files import File
-from npvplan.tables.cells import BESIDE_PATH, Cells
+from npvplan.tables.cells import BESIDE_PATH, ColumnCells
 from npvplan.tables.columns import TypedColumn
 from npvplan.tables.footer import without_footer
-from npvplan.tables.grid import Grid
 from npvplan.tables.layout import check_lengths, find_layout
-from npvplan.tables.numbers import Convention, Figures
+from npvplan.tables.numbers import DecimalConvention, NumberParser
+from npvplan.tables.raw import RawTable
 from npvplan.tables.sources import from_frame, from_path
 
-_SAMPLE = 2000
+_SAMPLE_SIZE = 2000
 
 
 def read(file: File, borrowed: bool = False) -> "Sheet":
-    """`borrowed` keys were written for another file, so `rename` and `text` may name columns that this one lacks."""
+    """Open the file or DataFrame that a scenario names.
+
+    `borrowed` says that the reading options were written for another file, so `rename` and `text` may name columns that
+    this one lacks.
+    """
     return Sheet(file, from_path(file.path, file.sheet) if file.frame is None else from_frame(file.frame), borrowed)
 
 
 class Sheet:
-    def __init__(self, file: File, grid: Grid, borrowed: bool = False) -> None:
+    """A table of records whose columns are found by name, and typed when they are first asked for.
+
+    `columns` lists the headers, and `name` is what messages call the table. Names are matched whatever their case and
+    spacing. A name that fits no column or several, or a cell that does not fit its type, raises a `UserError`.
+    """
+
+    def __init__(self, file: File, raw: RawTable, borrowed: bool = False) -> None:
         self.name = file.path.name + (f", sheet {file.sheet!r}" if file.sheet else "")
-        self._file, self._grid = file, grid
+        self._file, self._raw = file, raw
         self._typed: dict[int, TypedColumn] = {}
-        layout = find_layout(grid, self.name)
+        layout = find_layout(raw, self.name)
         rename = {old: new for old, new in file.rename.items() if not borrowed or _carries_over(old, layout.headers)}
         self._headers = _renamed(layout.headers, rename, self.name)
         text = [name for name in file.text if not borrowed or self.has(name) or _matching(name, layout.headers)]
         self._text = {index for name in text for index in self._declared(name, layout.headers)}
-        layout = without_footer(grid, layout, self.name, self._text)
-        check_lengths(grid, layout, self.name)
+        layout = without_footer(raw, layout, self.name, self._text)
+        check_lengths(raw, layout, self.name)
         self._records = layout.records
         self.columns = list(self._headers.values())
-        self.rows: np.ndarray = layout.records + (1 if grid.headers is None else 2)
+        self.rows: np.ndarray = layout.records + (1 if raw.headers is None else 2)
         """Each record's row as a spreadsheet would number it, with the header in a row of its own."""
 
     def __len__(self) -> int:
@@ -49,7 +59,7 @@ class Sheet:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when a header or a record does."""
+        """A short hash of the content, which changes when a header or a record does."""
         digest = hashlib.sha256(repr(self.columns).encode())
         for index in self._headers:
             text = self._cells(index).column.text
@@ -59,28 +69,31 @@ class Sheet:
         return digest.hexdigest()[:12]
 
     def has(self, name: str) -> bool:
+        """Say whether any column has this name."""
         return bool(_matching(name, self._headers))
 
     def header(self, name: str) -> str:
-        """The header that `name` means, whatever its case and spaces."""
+        """Return the header that `name` means, as the table spells it."""
         return self._headers[self._index(name)]
 
     def values(self, name: str) -> pd.Series:
-        """Numbers, times or categories, as the cells show."""
+        """Return a column in the type that its cells suggest: numbers, times or categories."""
         return self._column(name).values.rename(self.header(name))
 
     def numbers(self, name: str) -> pd.Series:
+        """Return a column as floats, with yes as 1, no as 0 and NaN for a blank."""
         return self._column(name).numbers.rename(self.header(name))
 
     def times(self, name: str) -> pd.Series:
+        """Return a column as times, with NaT for a blank."""
         return self._column(name).times.rename(self.header(name))
 
     def labels(self, name: str) -> pd.Series:
-        """Categories for outcomes and groups, in which case makes no difference."""
+        """Return a column as categories for outcomes and groups, in which case makes no difference."""
         return self._column(name).labels.rename(self.header(name))
 
     def keys(self, name: str) -> pd.Series:
-        """Categories for joins and ids."""
+        """Return a column as categories for joins and ids, which keep their case and their leading zeros."""
         return self._column(name).keys.rename(self.header(name))
 
     def _index(self, name: str) -> int:
@@ -101,9 +114,9 @@ class Sheet:
             return found
         raise UserError(f"{self.name} has no column {name!r} for `text`. {suggest(name, self._headers.values())}")
 
-    def _cells(self, index: int) -> Cells:
-        column = self._grid.column(index).take(self._records)
-        return Cells(self.name, self._headers[index], self.rows, column)
+    def _cells(self, index: int) -> ColumnCells:
+        column = self._raw.column(index).take(self._records)
+        return ColumnCells(self.name, self._headers[index], self.rows, column)
 
     def _column(self, name: str) -> TypedColumn:
         index = self._index(name)
@@ -112,18 +125,18 @@ class Sheet:
         return self._typed[index]
 
     @cached_property
-    def _convention(self) -> Convention:
-        """It holds no reference to the sheet, which is therefore freed as soon as it is dropped."""
+    def _convention(self) -> DecimalConvention:
+        """The file's evidence on its decimal mark. It must not refer to the sheet, or a cycle would keep both alive."""
         columns = [index for index in self._headers if index not in self._text]
-        marks = partial(_decimal_marks, self._grid, columns, self._records[:_SAMPLE])
-        return Convention(self._file.decimal, self._grid.delimiter, cache(marks))
+        marks = partial(_decimal_marks, self._raw, columns, self._records[:_SAMPLE_SIZE])
+        return DecimalConvention(self._file.decimal, self._raw.delimiter, cache(marks))
 
 
-def _decimal_marks(grid: Grid, columns: list[int], records: np.ndarray) -> set[str]:
-    """The decimal marks that the file's columns of numbers prove."""
-    read = (Figures(Cells("", "", records, grid.column(index).take(records))) for index in columns)
-    numeric = [figures for figures in read if figures.found[figures.cells.filled].all()]
-    return {mark for mark in ".," for figures in numeric if figures.proofs(mark).any()}
+def _decimal_marks(raw: RawTable, columns: list[int], records: np.ndarray) -> set[str]:
+    """Return the decimal marks for which some column of numbers has a cell that can be read in no other way."""
+    read = (NumberParser(ColumnCells("", "", records, raw.column(index).take(records))) for index in columns)
+    numeric = [parser for parser in read if parser.found[parser.cells.filled].all()]
+    return {mark for mark in ".," for parser in numeric if parser.only_valid_with(mark).any()}
 
 
 def _folded(name: str) -> str:
@@ -136,13 +149,17 @@ def _matching(name: str, headers: dict[int, str]) -> list[int]:
 
 
 def _carries_over(old: str, headers: dict[int, str]) -> bool:
-    """Places shift when a column is missing, so a place counts only where it still tells twin headers apart."""
+    """Say whether a `rename` that was written for another file applies to this one.
+
+    Positions shift when a column is missing, so a name such as `column 3` applies only if it still tells two equal
+    headers apart.
+    """
     placed = _matching(old, {index: f"column {index + 1}" for index in headers})
     return bool(_matching(old, headers)) or any(len(_matching(headers[index], headers)) > 1 for index in placed)
 
 
 def _renamed(headers: dict[int, str], rename: dict[str, str], source: str) -> dict[int, str]:
-    """An old name is a header in its own case, else in any case, else a place such as `column 3`."""
+    """Apply `rename`. An old name means the exact header, or else one in any case, or else a position (`column 3`)."""
     renamed = dict(headers)
     for old, new in rename.items():
         found = (

@@ -1,4 +1,4 @@
-"""From a file's bytes, or a DataFrame, to a grid. The content tells the format, not the name."""
+"""This module turns a file or a DataFrame into a raw table. A file's format is told by its content, not its name."""
 
 import csv
 import gzip
@@ -10,14 +10,15 @@ import pandas as pd
 import pyarrow as pa
 
 from npvplan.errors import UserError, suggest
-from npvplan.tables.grid import Grid
+from npvplan.tables.raw import RawTable
 from npvplan.tables.stored import from_arrow, from_series
 
 _GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"}
 
 
-def from_path(path: Path, sheet: str | None) -> Grid:
+def from_path(path: Path, sheet: str | None) -> RawTable:
+    """Read a CSV, TSV, Excel or Parquet file, which may be gzipped. `sheet` names a worksheet of a workbook."""
     content = _content(path)
     try:
         return _from_content(gzip.decompress(content) if content.startswith(_GZIP) else content, path.name, sheet)
@@ -28,10 +29,11 @@ def from_path(path: Path, sheet: str | None) -> Grid:
         ) from error
 
 
-def from_frame(frame: pd.DataFrame) -> Grid:
+def from_frame(frame: pd.DataFrame) -> RawTable:
+    """Wrap a DataFrame as a raw table, whose columns are turned into text when they are first asked for."""
     frame = frame.copy(deep=False)
     headers = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    return Grid(len(frame), len(headers), cache(lambda index: from_series(frame.iloc[:, index])), headers)
+    return RawTable(len(frame), len(headers), cache(lambda index: from_series(frame.iloc[:, index])), headers)
 
 
 def _content(path: Path) -> bytes:
@@ -51,7 +53,7 @@ def _content(path: Path) -> bytes:
         raise UserError(f"{path} cannot be opened ({error}). Check its name and its folder.") from error
 
 
-def _from_content(content: bytes, name: str, sheet: str | None) -> Grid:
+def _from_content(content: bytes, name: str, sheet: str | None) -> RawTable:
     if not content or content.isspace():
         raise UserError(f"{name} is empty. It needs a header and at least one record.")
     if content.startswith(_WORKBOOKS):
@@ -65,9 +67,9 @@ def _from_content(content: bytes, name: str, sheet: str | None) -> Grid:
     return read_delimited(content, name)
 
 
-def _from_parquet(content: bytes) -> Grid:
+def _from_parquet(content: bytes) -> RawTable:
     import pyarrow.parquet
 
     table = pyarrow.parquet.ParquetFile(pa.BufferReader(content)).read()
     table = table.select([at for at, name in enumerate(table.column_names) if not name.startswith("__index_level_")])
-    return Grid(len(table), table.num_columns, cache(lambda index: from_arrow(table[index])), table.column_names)
+    return RawTable(len(table), table.num_columns, cache(lambda index: from_arrow(table[index])), table.column_names)

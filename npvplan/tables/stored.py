@@ -1,4 +1,4 @@
-"""The one spelling of values that a workbook, a Parquet file or a DataFrame holds already typed."""
+"""This module writes as text the values that a workbook, a Parquet file or a DataFrame holds already typed."""
 
 from dataclasses import replace
 
@@ -7,14 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.tables.cells import Column
+from npvplan.tables.cells import RawColumn
 
 EXACT = 2**53
 """A float holds every whole number below this."""
 
 
 def spell_floats(floats: pa.Array) -> pa.Array:
-    """The shortest text that reads back the same; whole numbers have no decimals and no exponent."""
+    """Write each float as the shortest text that reads back the same, with no decimals for a whole number."""
     values = floats.to_numpy(zero_copy_only=False)
     whole = (np.abs(values) < np.float64(EXACT)) & (values == np.floor(values))
     digits = pa.array(np.where(whole, values, 0).astype(np.int64)).cast(pa.large_string())
@@ -22,12 +22,13 @@ def spell_floats(floats: pa.Array) -> pa.Array:
     return pc.if_else(np.isnan(values), "", text)
 
 
-def from_arrow(array: pa.Array | pa.ChunkedArray) -> Column:
+def from_arrow(array: pa.Array | pa.ChunkedArray) -> RawColumn:
+    """Write an Arrow array as a raw column."""
     array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     if pa.types.is_dictionary(array.type):
         return replace(from_arrow(array.dictionary_decode()), declared="category")
     if pa.types.is_floating(array.type):
-        return Column(spell_floats(array), np.ones(len(array), bool))
+        return RawColumn(spell_floats(array), np.ones(len(array), bool))
     if pa.types.is_duration(array.type):
         return from_objects(array.to_pandas().tolist())
     try:
@@ -35,10 +36,11 @@ def from_arrow(array: pa.Array | pa.ChunkedArray) -> Column:
     except pa.ArrowException:
         return from_objects(array.to_pylist())
     typed = pa.types.is_temporal(array.type) or pa.types.is_decimal(array.type) or pa.types.is_integer(array.type)
-    return Column(text, np.full(len(array), typed), None if typed else "text")
+    return RawColumn(text, np.full(len(array), typed), None if typed else "text")
 
 
-def from_series(series: pd.Series) -> Column:
+def from_series(series: pd.Series) -> RawColumn:
+    """Write a pandas Series as a raw column."""
     if series.dtype == object:
         return from_objects(series.tolist())
     if isinstance(series.dtype, pd.PeriodDtype):
@@ -50,10 +52,11 @@ def from_series(series: pd.Series) -> Column:
     return from_arrow(pa.array(series))
 
 
-def from_objects(values: list[object]) -> Column:
+def from_objects(values: list[object]) -> RawColumn:
+    """Write a list of Python values, which may be of mixed types, as a raw column."""
     text = [(value if isinstance(value, str) else _spell(value)).encode(errors="replace") for value in values]
     stored = np.array([not isinstance(value, str) for value in values], bool)
-    return Column(pa.array(text, pa.large_string()), stored)
+    return RawColumn(pa.array(text, pa.large_string()), stored)
 
 
 def _spell(value: object) -> str:

@@ -1,4 +1,4 @@
-"""A column of dates or times, in one format and one zone."""
+"""This module reads a column of dates or times, in one format and one time zone."""
 
 import re
 from dataclasses import replace
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from npvplan.errors import UserError
 from npvplan.scenario.files import File
-from npvplan.tables.cells import BESIDE_PATH, Cells, Column, empty_as_null, matches
+from npvplan.tables.cells import BESIDE_PATH, ColumnCells, RawColumn, empty_as_null, matches
 from npvplan.tables.clocks import read_clocks, split_times
 from npvplan.tables.days import DIGITS_ONLY, FORMATS, SHAPE, YEAR_FIRST, best_readings, parse_days, tidy
 
@@ -26,8 +26,8 @@ _UNIX_SECONDS = (6e8, 1.9e9)
 """From 1989 to 2030. Larger numbers could be spelt dates with an hour, such as 2021030412."""
 
 
-def plain_times(column: Column, file: File) -> pd.Series | None:
-    """The quick way through a column with nothing but ISO times that name no zone."""
+def plain_times(column: RawColumn, file: File) -> pd.Series | None:
+    """Convert a column of ISO times that name no zone quickly, or give None if it holds anything else."""
     if file.date_format and not column.stored.all():
         return None
     try:
@@ -38,8 +38,8 @@ def plain_times(column: Column, file: File) -> pd.Series | None:
     return _localised(pd.Series(times.to_numpy(zero_copy_only=False, writable=True)), file.timezone)
 
 
-def looks_like_dates(cells: Cells, file: File) -> bool:
-    """A quick screen, which lets through every column of dates and few others."""
+def looks_like_dates(cells: ColumnCells, file: File) -> bool:
+    """Say whether a column may hold dates. This quick test passes every column of dates, and few others."""
     shape = SHAPE
     if file.date_format:
         literals = "".join(rf"\x{{{ord(sign):x}}}" for sign in re.sub(r"%-?.", "", file.date_format))
@@ -52,11 +52,11 @@ def looks_like_dates(cells: Cells, file: File) -> bool:
     return cells.mostly(matches(cells.words, shape) & ~matches(cells.words, _BARE))
 
 
-class Dates:
-    """The words of a column, read as times."""
+class DateParser:
+    """A parser that reads the words of a column as dates or times."""
 
-    def __init__(self, cells: Cells, file: File) -> None:
-        self.cells, self.file = replace(cells, merged=False) if cells.seldom_repeat else cells, file
+    def __init__(self, cells: ColumnCells, file: File) -> None:
+        self.cells, self.file = replace(cells, deduplicated=False) if cells.seldom_repeat else cells, file
         days, clocks = split_times(self.cells.words)
         self._days: list[str] = days.dictionary.to_pylist()
         self._at = days.indices.to_numpy()
@@ -101,14 +101,20 @@ class Dates:
         return ~np.isnat(days) & ~bare
 
     @property
-    def fill_most(self) -> bool:
+    def are_mostly_dates(self) -> bool:
+        """Whether at least half of the filled cells are dates, not counting bare numbers."""
         return self.cells.mostly(self._found)
 
     def checked(self) -> pd.Series:
+        """Return each record's time. A cell that is not a date, or is ambiguous, raises a `UserError`."""
         cells = self.cells
         form, days = next(iter(self._readings.items()), (None, np.full(len(self._at), _NAT)))
-        if not self.file.date_format and not cells.mostly(~np.isnat(days)) and (counted := self._counted()) is not None:
-            return counted
+        if (
+            not self.file.date_format
+            and not cells.mostly(~np.isnat(days))
+            and (serials := self._from_serials()) is not None
+        ):
+            return serials
         times = days + self._clocks.since_midnight
         if (bad := cells.filled & np.isnat(times)).any():
             raise self._not_a_date(bad, form)
@@ -124,8 +130,8 @@ class Dates:
             offsets = np.zeros(len(times))
         return self._zoned(times, offsets)
 
-    def _counted(self) -> pd.Series | None:
-        """Excel's serial days, or Unix time in seconds or milliseconds."""
+    def _from_serials(self) -> pd.Series | None:
+        """Read the column as Excel's serial days or as Unix time (seconds or milliseconds), or give None."""
         cells = self.cells
         digits = pc.if_else(matches(cells.words, r"\d+([.,]\d+)?"), cells.words, None)
         numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -179,7 +185,7 @@ class Dates:
 
 
 def _localised(times: pd.Series, zone: str | timezone | None) -> pd.Series:
-    """An hour that comes twice is the first; one that is skipped moves to the end of the gap."""
+    """Put times in a zone. An hour that comes twice is taken as the first; a skipped one moves to the gap's end."""
     if zone is None:
         return times
     # Warehouses write years 1 and 9999 for "always" and "never"; an offset must not push them off the calendar.

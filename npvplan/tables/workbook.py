@@ -1,4 +1,4 @@
-"""One worksheet as a grid."""
+"""This module reads one worksheet of a workbook as a raw table."""
 
 import io
 from functools import cache
@@ -6,12 +6,13 @@ from functools import cache
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from npvplan.errors import UserError, listing, suggest
-from npvplan.tables.cells import BESIDE_PATH, Column
-from npvplan.tables.grid import Grid
+from npvplan.tables.cells import BESIDE_PATH, RawColumn
+from npvplan.tables.raw import RawTable
 from npvplan.tables.stored import from_objects
 
 
-def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
+def read_workbook(content: bytes, name: str, sheet: str | None) -> RawTable:
+    """Read the worksheet named `sheet` or, if that is None, the only visible one that holds a table."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         chosen = _only_table(book, name) if sheet is None else _named(book, name, sheet)
@@ -23,11 +24,11 @@ def read_workbook(content: bytes, name: str, sheet: str | None) -> Grid:
         ) from error
 
     @cache
-    def column(index: int) -> Column:
+    def column(index: int) -> RawColumn:
         cells = (row[index] for row in rows)
         return from_objects([cell.value if isinstance(cell, CellError) else cell for cell in cells])
 
-    return Grid(len(rows), len(rows[0]) if rows else 0, column)
+    return RawTable(len(rows), len(rows[0]) if rows else 0, column)
 
 
 def _named(book: CalamineWorkbook, name: str, sheet: str) -> CalamineSheet:
