@@ -1,4 +1,4 @@
-"""The built-in learners: scikit-learn's estimators, set to give probabilities good enough to act on."""
+"""This module defines the built-in learners: scikit-learn's estimators, set to give probabilities fit to act on."""
 
 import math
 import warnings
@@ -18,14 +18,18 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from npvplan.decision import boosting, trees
-from npvplan.decision.encoding import Style
+from npvplan.decision.encoding import Encoding
 
-_RANK_FROM = 8_000  # examples from which trees split on coarse ranks, which sort faster
-_STOPPING = {"max_iter", "early_stopping", "tol", "n_iter_no_change", "validation_fraction", "scoring", "loss"}
+_BIN_FROM = 8_000  # from this many examples, trees split on coarse bins, which sort faster
+_STOPPING_SETTINGS = {"max_iter", "early_stopping", "tol", "n_iter_no_change", "validation_fraction", "scoring", "loss"}
 
 
 def estimator(name: str, quantity: bool, examples: int) -> Any:
-    """Leaves grow with the examples, so that a small table can still be split and a large one is not overfitted."""
+    """Return the unfitted estimator of a built-in learner: a regressor for a `quantity`, or else a classifier.
+
+    Leaves grow with the number of `examples`, so that a small table can still be split and a large one is not
+    overfitted.
+    """
     leaf = int(np.clip(math.sqrt(examples) / 3, 2, 100))
     match name:
         case "tree":
@@ -50,22 +54,28 @@ def estimator(name: str, quantity: bool, examples: int) -> Any:
     return DummyRegressor()
 
 
-def style(name: str, examples: int, weighted: bool) -> Style:
+def encoding(name: str, examples: int, weighted: bool) -> Encoding:
+    """Choose how columns are encoded for a built-in learner, given the number of examples and if weights vary."""
     if name in ("logistic", "linear"):
         return "scaled"
     if name == "boosting":
-        return "ranks" if weighted else "trees"  # its own binning is slow with weights
-    return "coarse" if examples >= _RANK_FROM else "trees"
+        return "fine_bins" if weighted else "raw"  # its own binning is slow with weights
+    return "coarse_bins" if examples >= _BIN_FROM else "raw"
 
 
 def train(
-    name: str, fresh: Any, inputs: np.ndarray, labels: np.ndarray, weight: np.ndarray | None, own: Set[str]
-) -> None:
-    """`own` names the settings that the user chose."""
-    if name == "boosting" and not own & _STOPPING:
+    name: str, fresh: Any, inputs: np.ndarray, labels: np.ndarray, weight: np.ndarray | None, user_settings: Set[str]
+) -> Any:
+    """Fit the `fresh` estimator of a built-in learner, and return the model to predict with.
+
+    `user_settings` names the settings that the user chose. If any of them bears on when boosting stops, our own early
+    stopping is left out.
+    """
+    if name == "tree":
+        return trees.grow(fresh, inputs, labels, weight)
+    if name == "boosting" and not user_settings & _STOPPING_SETTINGS:
         boosting.boost(fresh, inputs, labels, weight)
-    elif name == "tree":
-        trees.grow(fresh, inputs, labels, weight)
     else:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             fresh.fit(inputs, labels, sample_weight=weight)
+    return fresh

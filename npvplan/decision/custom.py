@@ -1,4 +1,4 @@
-"""A user's own estimator, from an import path or from Python."""
+"""This module sets up a user's own estimator, given as an import path or as a Python object."""
 
 import importlib
 import inspect
@@ -11,7 +11,10 @@ from npvplan.errors import UserError, suggest
 
 
 def estimator(learner: Any, quantity: bool) -> Any:
-    """A fresh estimator. The scenario has already checked the package of an import path."""
+    """Return an unfitted estimator, checked to be a regressor for a `quantity` and a classifier otherwise.
+
+    The scenario has already checked that an import path is in an allowed package.
+    """
     try:
         fresh = _estimator_class(learner)() if isinstance(learner, str) else clone(learner)
     except TypeError as error:
@@ -42,7 +45,7 @@ def _estimator_class(path: str) -> Any:
 
 
 def configured(fresh: Any, params: dict[str, Any], seed: int) -> Any:
-    """With the user's settings, and our seed wherever theirs is left open."""
+    """Apply the user's `params` to an estimator, and put `seed` in each `random_state` that is left unset."""
     settings = fresh.get_params()
     open_seeds = {key: seed for key, value in settings.items() if key.endswith("random_state") and value is None}
     if type(fresh).__module__.startswith("sklearn.") and (unknown := [key for key in params if key not in settings]):
@@ -51,7 +54,7 @@ def configured(fresh: Any, params: dict[str, Any], seed: int) -> Any:
 
 
 def weight_argument(fresh: Any) -> str | None:
-    """The name under which `fit` takes weights, if it does."""
+    """Return the name of the argument by which the estimator's `fit` takes weights, or None if it takes none."""
     if isinstance(fresh, Pipeline):
         name, last = fresh.steps[-1]
         inner = weight_argument(last)

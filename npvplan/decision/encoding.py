@@ -1,127 +1,206 @@
-"""Numbers, text and blanks to a matrix. An encoder learns from the training examples alone."""
+"""This module turns columns of numbers, text and blanks into the matrix that an estimator takes.
+
+An encoder learns from the training rows alone, and then encodes each record without regard to the others.
+"""
+
+# scikit-learn's encoders are not used, because a plan makes many small fits and they cost milliseconds on each. With
+# version 1.9, on four real tables of 4,000 to 10,000 records, they added this much CPU time to a whole plan, and the
+# fits were no better:
+#
+#   all of them, in a ColumnTransformer   20 to 60%, and 1.5 to 2.8 times the memory to encode 2 million x 20
+#   OneHotEncoder alone                   5 to 16%
+#   TargetEncoder alone                   5 to 15%, where a text column has many levels
+#   SimpleImputer and StandardScaler      1 to 3%, but 2 million x 20 takes 5.7 s to our 1.5, and twice the memory
+#
+# KBinsDiscretizer takes no blanks, and no encoder gives the frequency of a level.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from npvplan.decision.sample import Sample
 
-# trees: blanks stay. ranks and coarse: the same, in steps. scaled: for linear models. plain: for a user's estimator.
-Style = Literal["trees", "ranks", "coarse", "scaled", "plain"]
-Step = Callable[[np.ndarray], list[np.ndarray]]
+Encoding = Literal[
+    "raw",  # Numbers and blanks are left as they are, for trees.
+    "fine_bins",  # Numbers become the index of their quantile bin, and blanks are kept.
+    "coarse_bins",  # The same with fewer bins, on which trees split faster.
+    "scaled",  # Blanks are imputed and numbers are standardised, for linear models.
+    "imputed",  # Blanks are imputed and no column is dropped or target-encoded, for a user's estimator.
+]
+ColumnEncoder = Callable[[np.ndarray], list[np.ndarray]]
+"""A fitted function from one column to any number of the matrix's columns, all of shape (rows,)."""
 
-_MOST_LEVELS = {"trees": 8, "ranks": 8, "coarse": 8, "scaled": 30, "plain": 50}
-_STEPS = {"ranks": 255, "coarse": 48}
+_MOST_ONE_HOT_LEVELS = {"raw": 8, "fine_bins": 8, "coarse_bins": 8, "scaled": 30, "imputed": 50}
+_BINS = {"fine_bins": 255, "coarse_bins": 48}
 _FOLDS = 5
-_PRIOR_RECORDS = 20
+_PRIOR_RECORDS = 20  # a level's mean target is smoothed as if it had this many more records at the overall mean
 
 
 @dataclass(frozen=True)
 class Encoder:
-    steps: list[Step]
+    """A fitted encoder for a whole sample, whose columns must come in the same order as in training."""
+
+    columns: list[ColumnEncoder]
+    categories: list[pd.Index | None]  # what the codes of each text column meant in training
     dtype: type
 
     def __call__(self, sample: Sample) -> np.ndarray:
-        parts = [part for step, column in zip(self.steps, sample.arrays(), strict=True) for part in step(column)]
+        """Return the (rows, features) matrix of the sample."""
+        arrays = sample.arrays(self.categories)
+        parts = [part for encoder, column in zip(self.columns, arrays, strict=True) for part in encoder(column)]
         return _matrix(parts, len(sample), self.dtype)
 
 
-def encode(sample: Sample, targets: np.ndarray, style: Style, seed: int) -> tuple[Encoder, np.ndarray]:
-    """An encoder, and the training matrix. `targets` has the columns whose means stand for text with many levels."""
-    steps, parts = [], []
-    dtype = np.float32 if style == "coarse" else np.float64
+def encode(sample: Sample, targets: np.ndarray, encoding: Encoding, seed: int) -> tuple[Encoder, np.ndarray]:
+    """Fit an encoder on the training sample, and return it with the (rows, features) matrix to train on.
+
+    `targets` has the shape (rows, targets), and is used to target-encode text that has many levels. That encoding is
+    cross-fitted, so the training matrix is not the same as the encoder's output for the same sample.
+    """
+    encoders, parts = [], []
+    dtype = np.float32 if encoding == "coarse_bins" else np.float64
     for column in sample.arrays():
         if column.dtype.kind == "f":
-            step = _number_step(column, style)
-            parts += step(column)
+            encoder = _fit_numbers(column, encoding)
+            parts += encoder(column)
         else:
-            step, training = _text_step(column, targets, style, seed)
+            encoder, training = _fit_text(column, targets, encoding, seed)
             parts += training
-        steps.append(step)
-    return Encoder(steps, dtype), _matrix(parts, len(sample), dtype)
+        encoders.append(encoder)
+    return Encoder(encoders, sample.categories(), dtype), _matrix(parts, len(sample), dtype)
 
 
-def _matrix(parts: list[np.ndarray], size: int, dtype: type) -> np.ndarray:
-    matrix: np.ndarray = np.zeros((size, max(len(parts), 1)), dtype=dtype, order="F")
-    for place in range(len(parts)):
-        matrix[:, place], parts[place] = parts[place], matrix[:0, 0]  # frees each part as it goes
+def _matrix(parts: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:
+    """Move the parts into a matrix, freeing each in turn. With no parts it is a column of zeros, so that a fit runs."""
+    matrix: np.ndarray = np.zeros((rows, max(len(parts), 1)), dtype=dtype, order="F")
+    while parts:
+        last = len(parts) - 1
+        matrix[:, last] = parts.pop()
     return matrix
 
 
-def _number_step(column: np.ndarray, style: Style) -> Step:
+def _fit_numbers(column: np.ndarray, encoding: Encoding) -> ColumnEncoder:
     blank = np.isnan(column)
     present = column[~blank] if blank.any() else column
-    if style != "plain" and (not len(present) or (not blank.any() and present.min() == present.max())):
-        return lambda _: []
-    if style == "trees":
-        return lambda values: [values]
-    if style in _STEPS:
-        return partial(_ranked, _edges(present, _STEPS[style]))
-    middle = float(np.median(present)) if len(present) else 0.0
-    centre, spread = (present.mean(), present.std() or 1.0) if style == "scaled" else (0.0, 1.0)
-    marks_blanks = bool(blank.any())
-
-    def imputed(values: np.ndarray) -> list[np.ndarray]:
-        gaps = np.isnan(values)
-        return [(np.where(gaps, middle, values) - centre) / spread, *([gaps] if marks_blanks else [])]
-
-    return imputed
+    if encoding != "imputed" and (not len(present) or (not blank.any() and present.min() == present.max())):
+        return _drop  # the column is constant
+    if encoding == "raw":
+        return _passthrough
+    if encoding in _BINS:
+        return _Binner(_bin_edges(present, _BINS[encoding]))
+    median = float(np.median(present)) if len(present) else 0.0
+    centre, scale = (present.mean(), present.std() or 1.0) if encoding == "scaled" else (0.0, 1.0)
+    return _Imputer(median, centre, scale, add_indicator=bool(blank.any()))
 
 
-def _edges(present: np.ndarray, steps: int) -> np.ndarray:
-    """Steps are finest in the tails, where the rare and dear cases lie."""
+def _drop(values: np.ndarray) -> list[np.ndarray]:
+    return []
+
+
+def _passthrough(values: np.ndarray) -> list[np.ndarray]:
+    return [values]
+
+
+@dataclass(frozen=True)
+class _Imputer:
+    """An encoder that fills blanks with the median and standardises. It may add a column that marks the blanks."""
+
+    median: float
+    centre: float
+    scale: float
+    add_indicator: bool
+
+    def __call__(self, values: np.ndarray) -> list[np.ndarray]:
+        blank = np.isnan(values)
+        filled = (np.where(blank, self.median, values) - self.centre) / self.scale
+        return [filled, blank] if self.add_indicator else [filled]
+
+
+@dataclass(frozen=True)
+class _Binner:
+    """An encoder that replaces each number by the index of its bin, and keeps blanks."""
+
+    edges: np.ndarray
+
+    def __call__(self, values: np.ndarray) -> list[np.ndarray]:
+        return [np.where(np.isnan(values), np.float32(np.nan), np.searchsorted(self.edges, values).astype(np.float32))]
+
+
+def _bin_edges(present: np.ndarray, bins: int) -> np.ndarray:
+    """Return the edges of quantile bins that are finest in the tails, where the rare and costly cases lie."""
     ordered = np.sort(present[:: len(present) // 50_000 + 1])
     distinct = ordered[np.append(True, ordered[1:] > ordered[:-1])]
-    if len(distinct) <= steps:
+    if len(distinct) <= bins:
         return (distinct[1:] + distinct[:-1]) / 2
-    shares = (1 - np.cos(np.linspace(0, np.pi, steps + 1)[1:-1])) / 2
+    shares = (1 - np.cos(np.linspace(0, np.pi, bins + 1)[1:-1])) / 2
     return np.unique(ordered[(shares * len(ordered)).astype(int)])
 
 
-def _ranked(edges: np.ndarray, values: np.ndarray) -> list[np.ndarray]:
-    return [np.where(np.isnan(values), np.float32(np.nan), np.searchsorted(edges, values).astype(np.float32))]
+def _fit_text(
+    codes: np.ndarray, targets: np.ndarray, encoding: Encoding, seed: int
+) -> tuple[ColumnEncoder, list[np.ndarray]]:
+    """Return the encoder of a text column, and its training columns. A blank counts as one more level.
 
-
-def _text_step(codes: np.ndarray, targets: np.ndarray, style: Style, seed: int) -> tuple[Step, list[np.ndarray]]:
-    """A column for each common level; where there are many, also how common a level is and its mean target."""
-    level = codes.astype(np.intp) + 1
+    A column with few levels is one-hot encoded. One with many gets frequency encoding and target encoding, and for a
+    linear model its commonest levels are one-hot encoded too.
+    """
+    level = codes.astype(np.intp) + 1  # (rows,), with 0 for a blank
     counts = np.bincount(level)
-    common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)] - 1
-
-    def one_hot(levels: np.ndarray) -> Step:
-        return lambda values: [values == code for code in levels]
-
-    if len(common) <= _MOST_LEVELS[style] or style == "plain":
-        step = one_hot(common[: _MOST_LEVELS[style]] if style == "plain" or len(common) > 2 else common[1:])
-        return step, step(codes)
-    indicators = one_hot(common[: _MOST_LEVELS[style] if style == "scaled" else 0])
-    means, crossed = _level_means(level, counts, targets, seed)
+    commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)] - 1  # codes
+    most = _MOST_ONE_HOT_LEVELS[encoding]
+    if len(commonest) <= most or encoding == "imputed":
+        drop_first = len(commonest) <= 2 and encoding != "imputed"
+        one_hot = _OneHot(commonest[1:] if drop_first else commonest[:most])
+        return one_hot, one_hot(codes)
+    means, out_of_fold = _target_means(level, len(counts) + 1, targets, seed)
     table = np.column_stack([np.log1p(np.append(counts, 0)), means])
-    training = [table[level, 0], *crossed.T]
-    finish = [_number_step(part, style) for part in training]
-
-    def finished(values: np.ndarray, parts: list[np.ndarray]) -> list[np.ndarray]:
-        return indicators(values) + [done for step, part in zip(finish, parts, strict=True) for done in step(part)]
-
-    def described(values: np.ndarray) -> list[np.ndarray]:
-        return finished(values, list(table[np.minimum(values.astype(np.intp) + 1, len(counts))].T))
-
-    return described, finished(codes, training)
+    training = [table[level, 0], *out_of_fold.T]
+    one_hot = _OneHot(commonest[: most if encoding == "scaled" else 0])
+    encoder = _LevelStatistics(one_hot, table, [_fit_numbers(statistic, encoding) for statistic in training])
+    return encoder, encoder.with_statistics(codes, training)
 
 
-def _level_means(
-    level: np.ndarray, counts: np.ndarray, targets: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each level's shrunken mean, and each example's from the other folds, lest it see its own outcome."""
-    size = len(counts) + 1  # the last is for a level never seen
-    cell = np.random.default_rng(seed).integers(_FOLDS, size=len(level)) * size + level
-    seen = np.bincount(cell, minlength=_FOLDS * size).reshape(_FOLDS, size, 1)
+@dataclass(frozen=True)
+class _OneHot:
+    """An encoder that gives an indicator column for each of `codes`. Any other level is zero in all of them."""
+
+    codes: np.ndarray
+
+    def __call__(self, codes: np.ndarray) -> list[np.ndarray]:
+        return [codes == code for code in self.codes]
+
+
+@dataclass(frozen=True)
+class _LevelStatistics:
+    """An encoder that replaces each level by its log count and its mean targets, which are then encoded as numbers."""
+
+    one_hot: _OneHot
+    table: np.ndarray  # (levels, 1 + targets); the first row is for a blank, and the last for an unseen level
+    encoders: list[ColumnEncoder]  # one for each column of `table`
+
+    def __call__(self, codes: np.ndarray) -> list[np.ndarray]:
+        level = np.minimum(codes.astype(np.intp) + 1, len(self.table) - 1)
+        return self.with_statistics(codes, list(self.table[level].T))
+
+    def with_statistics(self, codes: np.ndarray, statistics: list[np.ndarray]) -> list[np.ndarray]:
+        """Encode the rows with these statistics in place of the table's, as cross-fitting needs."""
+        pairs = zip(self.encoders, statistics, strict=True)
+        return self.one_hot(codes) + [part for encoder, statistic in pairs for part in encoder(statistic)]
+
+
+def _target_means(level: np.ndarray, levels: int, targets: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the smoothed mean targets of each level, less the overall mean, and the same for each training row.
+
+    The first array is (levels, targets). The second is (rows, targets) and is cross-fitted: a row's means come from
+    the other folds, so that its own outcome does not leak into its features.
+    """
+    cell = np.random.default_rng(seed).integers(_FOLDS, size=len(level)) * levels + level  # each row's (fold, level)
+    counts = np.bincount(cell, minlength=_FOLDS * levels).reshape(_FOLDS, levels, 1)
     centred = targets - targets.mean(axis=0)
-    sums = np.stack([np.bincount(cell, target, _FOLDS * size) for target in centred.T], axis=1).reshape(
-        _FOLDS, size, -1
-    )
-    crossed = (sums.sum(axis=0) - sums) / (seen.sum(axis=0) - seen + _PRIOR_RECORDS)
-    return sums.sum(axis=0) / (seen.sum(axis=0) + _PRIOR_RECORDS), crossed.reshape(_FOLDS * size, -1)[cell]
+    sums = np.stack([np.bincount(cell, target, _FOLDS * levels) for target in centred.T], axis=1)
+    sums = sums.reshape(_FOLDS, levels, -1)  # (folds, levels, targets)
+    out_of_fold = (sums.sum(axis=0) - sums) / (counts.sum(axis=0) - counts + _PRIOR_RECORDS)
+    return sums.sum(axis=0) / (counts.sum(axis=0) + _PRIOR_RECORDS), out_of_fold.reshape(_FOLDS * levels, -1)[cell]

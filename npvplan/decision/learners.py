@@ -1,4 +1,4 @@
-"""One way to fit and predict, whichever estimator does the work."""
+"""This module gives every estimator, built in or the user's own, one interface for fitting and predicting."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -18,11 +18,15 @@ from npvplan.scenario.models import BUILT_IN
 from npvplan.scenario.strategies import CONSTANT
 
 Predictor = Callable[[Sample], np.ndarray]
-_CHUNK = 200_000
+"""A fitted learner. `Learner.fit` describes the array that it returns."""
+
+_CHUNK = 200_000  # rows that are encoded and predicted at once, to bound the memory
 
 
 @dataclass(frozen=True)
 class Learner:
+    """A recipe for a model: which estimator to fit, with which settings, and what it is to predict."""
+
     source: Any  # a built-in name, an import path or an estimator
     params: dict[str, Any]
     classes: int  # 0 for a quantity
@@ -41,32 +45,36 @@ class Learner:
 
     @property
     def is_built_in(self) -> bool:
+        """Whether the learner is one of npvplan's own, rather than a user's estimator."""
         return isinstance(self.source, str) and self.source in (*BUILT_IN, CONSTANT)
 
     @property
     def reads_names(self) -> bool:
+        """Whether the estimator is a `Pipeline`, which gets named, raw columns rather than an encoded matrix."""
         return isinstance(self.source, Pipeline)
 
     @property
     def fits(self) -> int:
-        """How many estimators one `fit` trains."""
+        """The number of estimators that one call of `fit` trains."""
         return 4 if self.quantiles else 1
 
     def fit(self, examples: Examples) -> Predictor:
-        """The predictor gives predictions as the loss model takes them."""
+        """Train on the examples, and return a function from a sample to its float32 predictions.
+
+        The predictions are (rows, classes) probabilities, or (rows, 1) means for a quantity. With `quantiles`, each
+        mean is followed by the quantiles at `LEVELS`. The function can be pickled if the estimator can, and a row's
+        prediction does not depend on the other rows of the sample.
+        """
         if self.quantiles:
-            return _with_quantiles(replace(self, quantiles=False), examples)
+            return _fit_quantiles(replace(self, quantiles=False), examples)
         encoder, inputs = self._encoded(examples, weighted=_varies(examples.weight))
-        predict = self._fitted(inputs, examples.outcome, examples.weight)
-
-        def in_chunks(sample: Sample) -> np.ndarray:
-            starts = range(0, len(sample), _CHUNK)
-            return np.concatenate([predict(encoder(sample.take(slice(at, at + _CHUNK)))) for at in starts])
-
-        return in_chunks
+        return _EncodedModel(encoder, self._fitted(inputs, examples.outcome, examples.weight))
 
     def resampled(self, examples: Examples, draws: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        """For each draw (how often each example is in it), a fit on it and its predictions for all the examples."""
+        """Fit on each bootstrap draw, and yield that fit's predictions for all the examples, as bagging needs.
+
+        A draw holds the number of times that each example is in it. The examples are encoded once for all draws.
+        """
         _, inputs = self._encoded(examples, weighted=True)
         for counts in draws:
             rows = np.flatnonzero(counts) if self.is_built_in else np.repeat(np.arange(len(counts)), counts)
@@ -74,12 +82,13 @@ class Learner:
             yield self._fitted(_rows(inputs, rows), examples.outcome[rows], weight)(inputs)
 
     def _encoded(self, examples: Examples, weighted: bool) -> tuple[Callable[[Sample], Any], Any]:
+        """Return a fitted encoder, and the inputs to train on."""
         if self.reads_names:
             return Sample.frame, examples.sample.frame()
         outcome = examples.outcome[:, None]
         targets = outcome if self.classes <= 2 else (outcome == np.arange(self.classes)).astype(np.float32)
-        style = builtin.style(self.source, len(outcome), weighted) if self.is_built_in else "plain"
-        return encode(examples.sample, targets, style, self.seed)
+        encoding = builtin.encoding(self.source, len(outcome), weighted) if self.is_built_in else "imputed"
+        return encode(examples.sample, targets, encoding, self.seed)
 
     def _estimator(self, examples: int) -> Any:
         if self.is_built_in:
@@ -89,6 +98,7 @@ class Learner:
         return custom.configured(fresh, self.params, self.seed)
 
     def _fitted(self, inputs: Any, outcome: np.ndarray, weight: np.ndarray) -> Callable[[Any], np.ndarray]:
+        """Train a new estimator on encoded inputs, and return a function from such inputs to predictions."""
         estimator = self._estimator(len(outcome))
         argument = custom.weight_argument(estimator) if _varies(weight) else None
         if _varies(weight) and argument is None:  # it takes no weights, so draw examples in proportion to them
@@ -98,31 +108,73 @@ class Learner:
             rows = np.flatnonzero(weight)
             inputs, outcome, weight = _rows(inputs, rows), outcome[rows], weight[rows]
         if not self.classes:
-            self._train(estimator, inputs, outcome, weight, argument)
-            return lambda rows: _checked(np.reshape(estimator.predict(rows), (-1, 1)))
+            return _QuantityModel(self._train(estimator, inputs, outcome, weight, argument))
         counts = np.bincount(outcome.astype(np.intp), minlength=self.classes)
         seen, labels = np.flatnonzero(counts), (np.cumsum(counts > 0) - 1)[outcome.astype(np.intp)]
-        spread = np.eye(self.classes, dtype=np.float32)[seen]
+        one_hot = np.eye(self.classes, dtype=np.float32)[seen]
         if len(seen) == 1:
-            return lambda rows: np.repeat(spread, len(rows), axis=0)
+            return _SingleClassModel(one_hot)
         if (
             not hasattr(estimator, "predict_proba")
             and hasattr(estimator, "decision_function")
             and counts[seen].min() >= 3
         ):
             estimator, argument = CalibratedClassifierCV(estimator, cv=3, ensemble=False), argument and "sample_weight"
-        self._train(estimator, inputs, labels, weight, argument)
-        if hasattr(estimator, "predict_proba"):
-            return lambda rows: _checked(estimator.predict_proba(rows)) @ spread
-        return lambda rows: spread[np.ravel(estimator.predict(rows)).astype(np.intp)]
+        return _ClassModel(self._train(estimator, inputs, labels, weight, argument), one_hot)
 
-    def _train(self, estimator: Any, inputs: Any, labels: np.ndarray, weight: np.ndarray, argument: str | None) -> None:
-        """`argument` is the name under which to pass the weights, if at all."""
+    def _train(self, estimator: Any, inputs: Any, labels: np.ndarray, weight: np.ndarray, argument: str | None) -> Any:
+        """Fit the estimator and return the model. `argument` is the name under which to pass weights, if any."""
         weight = weight / weight.mean()
         if self.is_built_in:
-            builtin.train(self.source, estimator, inputs, labels, weight if argument else None, self.params.keys())
-        else:
-            estimator.fit(inputs, labels, **({argument: weight} if argument else {}))
+            used = weight if argument else None
+            return builtin.train(self.source, estimator, inputs, labels, used, self.params.keys())
+        estimator.fit(inputs, labels, **({argument: weight} if argument else {}))
+        return estimator
+
+
+@dataclass(frozen=True)
+class _EncodedModel:
+    """A fitted encoder, followed by the model that was trained on its output."""
+
+    encoder: Callable[[Sample], Any]
+    model: Callable[[Any], np.ndarray]
+
+    def __call__(self, sample: Sample) -> np.ndarray:
+        chunks = (sample.take(slice(start, start + _CHUNK)) for start in range(0, len(sample), _CHUNK))
+        return np.concatenate([self.model(self.encoder(chunk)) for chunk in chunks])
+
+
+@dataclass(frozen=True)
+class _QuantityModel:
+    """A fitted regressor, whose predictions have the shape (rows, 1)."""
+
+    estimator: Any
+
+    def __call__(self, inputs: Any) -> np.ndarray:
+        return _checked(np.reshape(self.estimator.predict(inputs), (-1, 1)))
+
+
+@dataclass(frozen=True)
+class _ClassModel:
+    """A fitted classifier, which gives (rows, classes) probabilities, with zero for a class that it never saw."""
+
+    estimator: Any
+    one_hot: np.ndarray  # (classes seen in training, all classes)
+
+    def __call__(self, inputs: Any) -> np.ndarray:
+        if hasattr(self.estimator, "predict_proba"):
+            return _checked(self.estimator.predict_proba(inputs)) @ self.one_hot
+        return self.one_hot[np.ravel(self.estimator.predict(inputs)).astype(np.intp)]
+
+
+@dataclass(frozen=True)
+class _SingleClassModel:
+    """The model for examples that are all of one class, which it predicts with certainty."""
+
+    one_hot: np.ndarray  # (1, classes)
+
+    def __call__(self, inputs: Any) -> np.ndarray:
+        return np.repeat(self.one_hot, len(inputs), axis=0)
 
 
 def _varies(weight: np.ndarray) -> bool:
@@ -140,26 +192,43 @@ def _checked(prediction: np.ndarray) -> np.ndarray:
     return prediction
 
 
-def _with_quantiles(learner: Learner, examples: Examples) -> Predictor:
-    """The mean, plus a learnt scale times the quantiles of the scaled errors on examples held out from their fit."""
-    centre = learner.fit(examples)
-    guess = np.full(len(examples.outcome), np.average(examples.outcome, weights=examples.weight))
-    half = np.random.default_rng(learner.seed).permutation(len(guess)) % 2 == 0
-    if len(guess) >= 4 and examples.sample.columns:
-        for held in (half, ~half):
-            guess[held] = learner.fit(examples.take(~held))(examples.sample.take(held))[:, 0]
-    error = examples.outcome - guess
-    floor = 0.05 * np.abs(error).mean() + 1e-12
-    sizer = Learner("tree", {"min_samples_leaf": max(30, len(guess) // 50)}, 0, False, learner.seed)
-    size = sizer.fit(Examples(examples.sample.beside(guess[:, None]), np.abs(error), examples.weight))
+@dataclass(frozen=True)
+class _ErrorScale:
+    """A model of each row's absolute error, from its columns and its predicted mean."""
 
-    def scale(sample: Sample, mean: np.ndarray) -> np.ndarray:
-        return np.maximum(size(sample.beside(mean[:, None]))[:, 0], floor)
+    model: Predictor
+    floor: float
 
-    shape = np.quantile(error / scale(examples.sample, guess), LEVELS, weights=examples.weight, method="inverted_cdf")
+    def __call__(self, sample: Sample, mean: np.ndarray) -> np.ndarray:
+        return np.maximum(self.model(sample.beside(mean[:, None]))[:, 0], self.floor)
 
-    def predict(sample: Sample) -> np.ndarray:
-        mean = centre(sample)
-        return np.column_stack([mean, mean + scale(sample, mean[:, 0])[:, None] * shape]).astype(np.float32)
 
-    return predict
+@dataclass(frozen=True)
+class _QuantileModel:
+    """A location-scale model: each quantile is the row's mean plus its scale times a quantile of the scaled errors."""
+
+    mean: Predictor
+    scale: _ErrorScale
+    error_quantiles: np.ndarray  # (len(LEVELS),)
+
+    def __call__(self, sample: Sample) -> np.ndarray:
+        mean = self.mean(sample)  # (rows, 1)
+        quantiles = mean + self.scale(sample, mean[:, 0])[:, None] * self.error_quantiles
+        return np.column_stack([mean, quantiles]).astype(np.float32)
+
+
+def _fit_quantiles(learner: Learner, examples: Examples) -> _QuantileModel:
+    """Fit a location-scale model. Its errors are cross-fitted on two halves, since in-sample ones are too small."""
+    mean = learner.fit(examples)
+    count = len(examples.outcome)
+    out_of_fold = np.full(count, np.average(examples.outcome, weights=examples.weight))
+    half = np.random.default_rng(learner.seed).permutation(count) % 2 == 0
+    if count >= 4 and examples.sample.columns:
+        for held_out in (half, ~half):
+            out_of_fold[held_out] = learner.fit(examples.take(~held_out))(examples.sample.take(held_out))[:, 0]
+    error = examples.outcome - out_of_fold
+    tree = Learner("tree", {"min_samples_leaf": max(30, count // 50)}, classes=0, quantiles=False, seed=learner.seed)
+    absolute_errors = Examples(examples.sample.beside(out_of_fold[:, None]), np.abs(error), examples.weight)
+    scale = _ErrorScale(tree.fit(absolute_errors), floor=0.05 * np.abs(error).mean() + 1e-12)
+    scaled = error / scale(examples.sample, out_of_fold)
+    return _QuantileModel(mean, scale, np.quantile(scaled, LEVELS, weights=examples.weight, method="inverted_cdf"))

@@ -1,4 +1,7 @@
-"""Holding a model to what it really earns, so that one that over-reacts to a field does not oversell it."""
+"""This module calibrates the gain that a model promises from a look-up against the gain that really follows.
+
+Without it, a model that over-reacts to a field would overstate what the field is worth.
+"""
 
 from collections.abc import Callable
 
@@ -10,24 +13,27 @@ from npvplan.decision.encoding import encode
 from npvplan.decision.sample import Sample
 from npvplan.evi.donors import Guesses
 
-_SPLIT_EVIDENCE = 20.0
-_FEWEST = 20
+_SPLIT_EVIDENCE = 20.0  # about the chi-squared that a split must reach to part the donors into groups
+_MIN_GROUP = 20  # donors in a group
 
 
 def delivered_share(
     known: pd.DataFrame, guesses: Guesses, outcomes: np.ndarray
 ) -> Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]:
-    """A function from records to the share of the promised gain that comes true, with its standard error.
+    """Return a function from records to the share of their promised gain that is realised, and its standard error.
 
-    `guesses` are the donors' own, as if their fields were missing, each with its own value first. Five neighbours'
-    outcomes would say little, so all donors are pooled, and split into groups only where the shares clearly differ.
+    `known` holds the donors' other columns, and `outcomes` their outcomes. `guesses` holds the predictions for the
+    donors as if their fields were missing, each with its own true value first.
+
+    The outcomes of a record's few neighbours would say little. So the share is a ratio estimate over all donors, whom a
+    shallow regression tree splits into groups only where their shares clearly differ.
     """
     action, loss = guesses.action(), guesses.loss
     promised = guesses.promised(action, 0)
     realised = loss.of(action, outcomes) - loss.of(guesses.informed(0), outcomes)
-    if not (told := promised > 1e-12 * promised.max()).any():
+    if not (promising := promised > 1e-12 * promised.max()).any():
         return lambda records: (np.zeros(len(records)), np.zeros(len(records)))
-    promised, realised = promised[told], realised[told]
+    promised, realised = promised[promising], realised[promising]
     share = realised / promised
     levels = {
         name: pd.CategoricalDtype(known[name].dropna().unique())
@@ -40,23 +46,27 @@ def delivered_share(
             pd.DataFrame({name: _typed(frame[name], levels.get(name)) for name in known}, index=frame.index)
         )
 
-    encoder, inputs = encode(sample(known[told]), np.zeros((len(share), 1)), "plain", seed=0)
-    scatter = np.average((share - realised.sum() / promised.sum()) ** 2, weights=promised)
-    least = _SPLIT_EVIDENCE * scatter / len(share) + 1e-9
-    tree = DecisionTreeRegressor(max_depth=3, min_samples_leaf=_FEWEST, min_impurity_decrease=least, random_state=0)
+    encoder, inputs = encode(sample(known[promising]), np.zeros((len(share), 1)), "imputed", seed=0)
+    variance = np.average((share - realised.sum() / promised.sum()) ** 2, weights=promised)
+    min_gain = _SPLIT_EVIDENCE * variance / len(share) + 1e-9
+    tree = DecisionTreeRegressor(
+        max_depth=3, min_samples_leaf=_MIN_GROUP, min_impurity_decrease=min_gain, random_state=0
+    )
     group = tree.fit(inputs, share, sample_weight=promised).apply(inputs)
+    # `group` is (donors,). The next three arrays are indexed by the tree's nodes.
     total = np.maximum(np.bincount(group, promised), 1e-300)
     shares = np.bincount(group, realised) / total
     errors = np.sqrt(np.bincount(group, (realised - shares[group] * promised) ** 2)) / total
 
-    def of(records: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    def share_and_error(records: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         groups = tree.apply(encoder(sample(records)))
         return shares[groups], errors[groups]
 
-    return of
+    return share_and_error
 
 
 def _typed(column: pd.Series, levels: pd.CategoricalDtype | None) -> pd.Series:
+    """Convert a column to a type that a `Sample` takes. Text outside `levels` becomes blank."""
     if levels is not None:
         return pd.Series(pd.Categorical.from_codes(levels.categories.get_indexer(column), dtype=levels), column.index)
     return column if column.dtype.kind == "M" else column.astype(float)
