@@ -1,4 +1,4 @@
-"""Mistakes that a user can mend, as opposed to faults in npvplan."""
+"""Errors for mistakes that a user can mend, as opposed to faults in npvplan."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -6,9 +6,23 @@ from difflib import get_close_matches
 
 
 class UserError(ValueError):
-    """The message says where, what, and the way out.
+    """A mistake in a scenario, in its data or in an argument. The message says where it is and how to mend it.
 
-    `key` is the dotted scenario key at fault, if there is one; the scenario turns it into a file and a line.
+    Parameters
+    ----------
+    message : str
+        What is wrong, and what to do about it.
+    key : str, optional
+        The dotted scenario key at fault, if there is one. It is kept as the attribute `key`.
+
+    Examples
+    --------
+    >>> import npvplan
+    >>> try:
+    ...     npvplan.plan("no-such-file.yaml")
+    ... except npvplan.UserError as error:
+    ...     print(error)
+    no-such-file.yaml: the scenario cannot be read: No such file or directory. Check the path.
     """
 
     def __init__(self, message: str, key: str | None = None) -> None:
@@ -16,24 +30,29 @@ class UserError(ValueError):
         self.key = key
 
     def each(self) -> list["UserError"]:
-        """The single mistakes that this error reports."""
+        """Lists the single mistakes that this error reports."""
         return [self]
 
 
+class DateFormatError(UserError):
+    """A column of dates that cannot be read until the user gives its `date_format`."""
+
+
 class UserErrors(UserError):
-    """Several mistakes, reported at once."""
+    """Several mistakes, which are reported together so that the user can mend them all in one go."""
 
     def __init__(self, errors: Iterable[UserError]) -> None:
         self.errors = list({str(single): single for error in errors for single in error.each()}.values())
         super().__init__("\n".join(map(str, self.errors)), self.errors[0].key)
 
     def each(self) -> list[UserError]:
+        """Lists the single mistakes, each once."""
         return self.errors
 
 
 @contextmanager
 def at_key(key: str) -> Iterator[None]:
-    """Lays the mistakes that name no key at this one."""
+    """Blames the given scenario key for any mistake inside the block that names no key of its own."""
     try:
         yield
     except UserError as failure:
@@ -43,7 +62,7 @@ def at_key(key: str) -> Iterator[None]:
 
 @contextmanager
 def collecting(errors: list[UserError], key: str) -> Iterator[None]:
-    """Notes a mistake under its scenario key and carries on, so that all are reported at once."""
+    """Adds a mistake inside the block to `errors`, under its scenario key, and carries on after the block."""
     try:
         with at_key(key):
             yield
@@ -52,7 +71,7 @@ def collecting(errors: list[UserError], key: str) -> Iterator[None]:
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """A way out of a misspelt name: the nearest known one, or else the list."""
+    """Returns a hint for a misspelt name: the nearest known name, or else a list of the known ones."""
     by_folded = {option.casefold(): option for option in known}
     if near := get_close_matches(name.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[near[0]]!r}?"
@@ -60,6 +79,6 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 def listing(values: Iterable[object], most: int = 5) -> str:
-    """The first few values, quoted, for a message."""
+    """Returns the first few values, in quotes, for use in a message."""
     texts = [repr(str(value)[:60]) for value in values]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")

@@ -10,23 +10,23 @@ KINDS = ("plain", "shocks by day", "shocks by month", "heavy-tailed costs", "rar
 STRONG, TENTH = 0.9, 0.66  # weights of the useful column; at the second it saves a tenth of the cost of plain worlds
 
 
-def lucky_world(kind, seed, each=1000, useful=False, weight=STRONG):
+def noisy_world(kind, seed, each=1000, useful=False, weight=STRONG):
     """Eight monthly batches, two models (one costs a little), and noise from three vendors, almost free.
 
     With shocks, the odds and one vendor's noise move together by day or by month, but independently of each other.
     """
-    chance, count = np.random.default_rng([seed, KINDS.index(kind)]), 8 * each
-    month, day = np.repeat(np.arange(8), each), chance.integers(28, size=count)
-    x, z, signal, *noise = chance.normal(size=(6, count))
+    rng, count = np.random.default_rng([seed, KINDS.index(kind)]), 8 * each
+    month, day = np.repeat(np.arange(8), each), rng.integers(28, size=count)
+    x, z, signal, *noise = rng.normal(size=(6, count))
     odds = (-4.8 if kind == "rare positives" else -1.7) + x + 0.5 * z + weight * signal
     if kind.startswith("shocks"):
-        clump = month if kind == "shocks by month" else month * 28 + day
-        odds += 0.6 * chance.normal(size=8 * 28)[clump]
-        noise[0] = chance.normal(size=8 * 28)[clump]
-    miss = {"heavy-tailed costs": chance.lognormal(2.8, 1.5, count), "rare positives": 500.0}.get(kind, 50.0)
+        cluster = month if kind == "shocks by month" else month * 28 + day
+        odds += 0.6 * rng.normal(size=8 * 28)[cluster]
+        noise[0] = rng.normal(size=8 * 28)[cluster]
+    miss = {"heavy-tailed costs": rng.lognormal(2.8, 1.5, count), "rare positives": 500.0}.get(kind, 50.0)
     when = pd.date_range("2023-01-01", periods=8, freq="MS")[month] + pd.to_timedelta(day, "D")
     frame = pd.DataFrame({"when": when, "x": x, "z": z, "miss": miss, "useful": signal})
-    frame = frame.assign(y=chance.random(count) < 1 / (1 + np.exp(-odds)), **{f"noise{n}": noise[n] for n in range(3)})
+    frame = frame.assign(y=rng.random(count) < 1 / (1 + np.exp(-odds)), **{f"noise{n}": noise[n] for n in range(3)})
     sold = ["noise0", "noise1", "useful" if useful else "noise2"]
     return {
         "discount": 0.1,
@@ -53,12 +53,12 @@ class Outcome:
 
 
 def outcome(kind, seed, each=1000, useful=False, weight=STRONG):
-    found = plan(lucky_world(kind, seed, each, useful, weight))
+    found = plan(noisy_world(kind, seed, each, useful, weight))
     name = "today-retuned+useful" if useful else "today-retuned"
     line = next(line for line in found.advisor.strategies if line.id == name)
     steps = " ".join(step.strategy for step in found.advisor.roadmap.steps)
     saved = 1 - line.npv_cost / npvs(found)["today-retuned"]
-    alarms = sum(flaw.finding.alarm for flaw in found.advisor.flaws)
+    alarms = sum(finding.alarm for finding in found.advisor.findings)
     return Outcome(found.verdict.choice, found.verdict.lowest, steps, line.gain, line.interval, saved, alarms)
 
 

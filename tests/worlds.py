@@ -69,20 +69,20 @@ def by_hand():
 
 def records(seed=0, months=8, each=400, signal=1.5):
     """`x` and `signal` both move the odds of `y` and the quantity `size`; `noise` moves nothing."""
-    chance, count = np.random.default_rng(seed), months * each
+    rng, count = np.random.default_rng(seed), months * each
     starts = pd.date_range("2023-01-01", periods=months, freq="MS").repeat(each)
-    x, hidden, noise = chance.normal(size=(3, count))
+    x, hidden, noise = rng.normal(size=(3, count))
     return pd.DataFrame(
         {
             "id": [f"r{seed}-{number}" for number in range(count)],
-            "when": starts + pd.to_timedelta(chance.integers(28 * 24 * 60, size=count), "min"),
+            "when": starts + pd.to_timedelta(rng.integers(28 * 24 * 60, size=count), "min"),
             "x": x.round(4),
-            "kind": chance.choice(["a", "b", "c"], count),
-            "amount": chance.integers(20, 200, count),
+            "kind": rng.choice(["a", "b", "c"], count),
+            "amount": rng.integers(20, 200, count),
             "signal": hidden.round(4),
             "noise": noise.round(4),
-            "size": (10 + x + signal * hidden + chance.normal(size=count)).round(3),
-            "y": (chance.random(count) < 1 / (1 + np.exp(1.5 - x - signal * hidden))).astype(int),
+            "size": (10 + x + signal * hidden + rng.normal(size=count)).round(3),
+            "y": (rng.random(count) < 1 / (1 + np.exp(1.5 - x - signal * hidden))).astype(int),
         }
     )
 

@@ -1,1 +1,6 @@
-"""The verdict, prices to negotiate with, budgets, the roadmap and sensitivity. Knows nothing of files or HTML."""
+"""What to choose, what to pay, and what would change the answer. It gives figures and reasons as data, never as words.
+
+`comparison.Comparison` ranks a ledger's strategies and picks the choice, and `verdict.judge` says how sure that is.
+`prices.VendorPricing` and `negotiation` give the limits for one vendor, and `models` those for a build. `sensitivity`,
+`floors`, `groups` and `targeting` break the answer down.
+"""

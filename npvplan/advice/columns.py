@@ -1,24 +1,24 @@
-"""Which of a vendor's columns carry its value."""
+"""Which of a vendor's columns carry its value, found by replaying with each column alone and with each left out."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from npvplan.advice.prices import Haggle
-from npvplan.advice.result import Interval
-from npvplan.advice.standing import Standing
+from npvplan.advice.comparison import Comparison
+from npvplan.advice.prices import VendorPricing
+from npvplan.decision.strategies import BuyForAll, Grid, Purchase, Strategy
+from npvplan.evidence.paired import Interval
 from npvplan.history.history import History
-from npvplan.ledger.book import Ledger
-from npvplan.ledger.scoreboard import Scoreboard
-from npvplan.scenario import Grid, Purchase, Scenario, Strategy, Vendor
+from npvplan.ledger.backtest import Backtest
+from npvplan.scenario import Scenario, Vendor
 
-Replayer = Callable[[History, Scenario, Grid], Scoreboard]
+Replayer = Callable[[History, Scenario, Grid], Backtest]
 _MOST_COLUMNS = 30
 
 
 @dataclass(frozen=True)
 class ColumnValue:
-    """Present values of mistakes, when bought for every record."""
+    """What one column saves on mistakes when it is bought for every record, as present values."""
 
     column: str
     alone: float  # saved by this column alone
@@ -26,51 +26,52 @@ class ColumnValue:
     needed: float  # lost if only this column is dropped
 
 
-def column_values(haggle: Haggle, replay: Replayer) -> list[ColumnValue]:
-    """Replays the best strategy with each column alone, and with each dropped, as if each set were a vendor."""
-    board, name = haggle.standing.ledger.board, haggle.vendor
-    history, scenario = board.history, board.scenario
+def column_values(pricing: VendorPricing, scenario: Scenario, replay: Replayer) -> list[ColumnValue]:
+    """Values each column under the vendor's best strategy, from the most useful. A vendor of rows has none.
+
+    Each set of columns is replayed as if a vendor of its own gave it away.
+    """
+    name, history, grid = pricing.vendor, pricing.comparison.ledger.history, pricing.comparison.grid
     if (lookups := history.lookups.get(name)) is None:
         return []
-    columns = list(lookups.sold)[:_MOST_COLUMNS]
-    sets = [tuple(lookups.sold), *((c,) for c in columns), *(tuple(o for o in lookups.sold if o != c) for c in columns)]
+    every = tuple(lookups.sold)
+    without = {column: tuple(other for other in every if other != column) for column in every[:_MOST_COLUMNS]}
+    sets = [every, *((column,) for column in without), *without.values()]
     sellers = {chosen: f"{name} {list(chosen)}" for chosen in sets if chosen}
-    parts = {
+    answers = {
         seller: replace(lookups, values=lookups.values[[part for column in chosen for part in lookups.sold[column]]])
         for chosen, seller in sellers.items()
     }
-    free = Vendor.model_construct(sells=scenario.vendors[name].sells)
-    others = haggle.best.keeping(haggle.best.vendors - {name})
-    strategies = {(): others} | {
-        c: Strategy(others.model, (*others.purchases, Purchase(s))) for c, s in sellers.items()
+    rest = pricing.best.keeping(pricing.best.vendors - {name})
+    strategies = {(): rest} | {
+        chosen: Strategy(rest.model, BuyForAll((*rest.policy.purchases, Purchase(seller))))
+        for chosen, seller in sellers.items()
     }
-    split = replay(
-        replace(history, lookups={**parts, **history.lookups}),
-        scenario.model_copy(update={"vendors": scenario.vendors | dict.fromkeys(parts, free)}),
-        replace(
-            board.grid,
-            strategies=tuple(dict.fromkeys([*map(Strategy, board.grid.models), *_with_parts(strategies.values())])),
-        ),
+    free = Vendor.model_construct(sells=scenario.vendors[name].sells)
+    scenario = scenario.model_copy(update={"vendors": scenario.vendors | dict.fromkeys(answers, free)})
+    needed = [grid.baseline, *map(Strategy, grid.models), *_with_fewer_vendors(strategies.values())]
+    backtest = replay(
+        replace(history, lookups={**answers, **history.lookups}),
+        scenario,
+        replace(grid, strategies=tuple(dict.fromkeys(needed))),
     )
-    standing = Standing.of(Ledger.of(split))
+    comparison = Comparison.of(scenario, backtest)
 
     def saved(chosen: tuple[str, ...]) -> float:
-        before, after = (standing.ledger.account(strategies[key]).mistakes for key in ((), chosen))
-        return standing.ledger.horizon.clock.present(before - after)
+        before, after = (comparison.ledger.account(strategies[key]) for key in ((), chosen))
+        return before.schedule.present(before.mistakes - after.mistakes)
 
     values = []
-    for column in columns:
-        alone, half_width = saved((column,)), standing.chance.half_width(strategies[(column,)], others)
-        needed = saved(sets[0]) - saved(tuple(other for other in lookups.sold if other != column))
-        values.append(ColumnValue(column, alone, (alone - half_width, alone + half_width), needed))
+    for column, others in without.items():
+        alone, half_width = saved((column,)), comparison.paired.half_width(strategies[(column,)], rest)
+        values.append(
+            ColumnValue(column, alone, (alone - half_width, alone + half_width), saved(every) - saved(others))
+        )
     return sorted(values, key=lambda value: -value.alone)
 
 
-def _with_parts(strategies: Iterable[Strategy]) -> Iterator[Strategy]:
-    """The strategies, and those that run while one of their vendors is awaited."""
+def _with_fewer_vendors(strategies: Iterable[Strategy]) -> Iterator[Strategy]:
+    """The strategies, and those that run while some of their vendors have yet to deliver."""
     for strategy in strategies:
-        yield from (
-            strategy.keeping(frozenset(kept))
-            for size in range(len(strategy.purchases) + 1)
-            for kept in combinations(sorted(strategy.vendors), size)
-        )
+        for size in range(len(strategy.vendors) + 1):
+            yield from (strategy.keeping(frozenset(kept)) for kept in combinations(sorted(strategy.vendors), size))

@@ -1,133 +1,175 @@
 """The most to pay one vendor."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
 from scipy.optimize import brentq
 
 from npvplan.advice import search
-from npvplan.advice.result import AmountCurve, Demand
-from npvplan.advice.standing import Standing
-from npvplan.memo import Memo
-from npvplan.scenario import Price, Purchase, Strategy
+from npvplan.advice.comparison import Comparison
+from npvplan.caching import memoized
+from npvplan.decision.strategies import Strategy
+from npvplan.ledger.accounts import Bill
+from npvplan.scenario import Price
 
 _DEMAND_POINTS = 12
 
 
+class PriceStatus(Enum):
+    """What can be said of a vendor's unit price."""
+
+    SOLE_OPTION = auto()  # only strategies with this vendor are eligible, so there is nothing to walk away to
+    UNITS_INCLUDED = auto()  # it is chosen, and the included units cover the volume
+    HAS_SAFE_PRICE = auto()
+    FEES_OVER_BUDGET = auto()  # in this and the next two, it would be chosen only if it charged no fixed fees
+    FEES_NOT_PROVEN = auto()
+    FEES_TOO_HIGH = auto()
+    NO_EVIDENCE = auto()  # it would not be chosen even for free
+
+
+@dataclass(frozen=True)
+class Demand:
+    """The best way to buy at one flat unit price. Nothing is bought where no way gains."""
+
+    price: float
+    units: float
+    gain: float
+
+
+@dataclass(frozen=True)
+class AmountCurve:
+    """For a vendor of rows, the NPV of costs with each amount, starting from 0, at one unit price."""
+
+    price: float
+    model: str
+    amounts: list[float]
+    npv_costs: list[float]
+    best: float
+
+
 @dataclass(frozen=True, eq=False)
-class Haggle:
-    standing: Standing
+class VendorPricing:
+    """Finds one vendor's limits by repricing the comparison at flat unit prices, with the other terms as quoted."""
+
+    comparison: Comparison
     vendor: str
-    memo: Memo = field(default_factory=Memo)
 
     @property
     def quote(self) -> Price:
-        return self.standing.ledger.price(self.vendor)
+        """The vendor's quote."""
+        return self.comparison.ledger.price(self.vendor)
 
-    def at(self, each: float) -> Standing:
-        """Everything as it would stand at a flat unit price, with the other terms as quoted."""
-        return self.memo.get(each, lambda: self.standing.repriced({self.vendor: self.quote.flat(each)}))
+    def at_quote(self, quote: Price) -> Comparison:
+        """Returns the comparison as it would be if the vendor quoted otherwise."""
+        return self.comparison.repriced({self.vendor: quote})
 
-    @cached_property
-    def against(self) -> Strategy:
-        return self.standing.against(self.vendor)
-
-    @cached_property
-    def is_sole(self) -> bool:
-        """Whether only strategies that buy from the vendor are eligible, so that there is nothing to walk away to."""
-        return self.vendor in self.standing.choice.vendors and not self.standing.allows(self.against)
+    @memoized
+    def at(self, each: float) -> Comparison:
+        """Returns the comparison at a flat unit price."""
+        return self.at_quote(self.quote.flat(each))
 
     @cached_property
-    def limit(self) -> float:
-        """The most that a strategy can cost and still tie with the best alternative."""
-        npv = self.standing.npv(self.against)
-        return npv + self.standing.tie(npv) / 100
+    def if_free(self) -> Comparison:
+        """The comparison as it would be if the vendor charged nothing at all."""
+        return self.at_quote(self.quote.discounted(0))
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether the choice buys from the vendor."""
+        return self.vendor in self.comparison.choice.vendors
+
+    @cached_property
+    def alternative(self) -> Strategy:
+        """The best strategy without the vendor."""
+        return self.comparison.best_without(self.vendor)
+
+    @cached_property
+    def break_even_npv(self) -> float:
+        """The most that a strategy can cost and still tie with the alternative."""
+        npv = self.comparison.npv(self.alternative)
+        return npv + self.comparison.tolerance(npv) / 100
 
     @cached_property
     def buyers(self) -> list[Strategy]:
-        return [strategy for strategy in self.standing.strategies if self.vendor in strategy.vendors]
+        """The strategies that buy from the vendor."""
+        return [strategy for strategy in self.comparison.strategies if self.vendor in strategy.vendors]
 
     @cached_property
     def best(self) -> Strategy:
-        return self.standing.best_of(self.standing.field.using(self.vendor)) or self.buyers[0]
+        """The best strategy with the vendor, at its quote."""
+        return self.comparison.best_of(self.comparison.grid.using(self.vendor)) or self.buyers[0]
 
-    def bill(self, strategy: Strategy) -> float:
-        ledger = self.standing.ledger
-        return ledger.horizon.clock.present(ledger.account(strategy).bills[self.vendor].cash)
-
-    @cached_property
-    def free(self) -> Standing:
-        """Everything as it would stand if the vendor charged nothing at all."""
-        return self.standing.repriced({self.vendor: self.quote.discounted(0)})
+    @property
+    def bill(self) -> Bill:
+        """What the best strategy pays the vendor."""
+        return self.comparison.ledger.account(self.best).bills[self.vendor]
 
     @cached_property
     def worth(self) -> float:
-        gains = [self.standing.npv(self.against) - self.free.npv(s) for s in self.buyers if self.free.allows(s)]
-        return max([0.0, *gains])
-
-    @cached_property
-    def hopefuls(self) -> list[Strategy]:
-        """The buyers that would gain if units were free, from the cheapest."""
-        if self.is_sole:
-            return []
-        bare = self.at(0.0)
-        return sorted((s for s in self.buyers if bare.npv(s) <= self.limit and self.free.allows(s)), key=bare.npv)
+        """The most to pay the vendor in all, as a present value."""
+        without, free = self.comparison.npv(self.alternative), self.if_free
+        return max([0.0, *(without - free.npv(strategy) for strategy in self.buyers if free.is_eligible(strategy))])
 
     @cached_property
     def quoted(self) -> float:
-        tariff = self.standing.ledger.tariff(self.vendor)
-        units = self.standing.ledger.account(self.best).bills[self.vendor].units
+        """The listed price of a unit. Under tiers, it is the mean over the units that the best strategy buys."""
+        tariff, units = self.comparison.ledger.tariffs[self.vendor], self.bill.units
         if not self.quote.tiers or not tariff.billable(units).any():
             return float(tariff.each[0])
         return float(tariff.listed(units).sum() / tariff.billable(units).sum())
 
-    def _ceiling(self, strategy: Strategy, each: float) -> float | None:
-        """A unit price at which the units bought at `each` would eat the whole gain. None if none is billable."""
-        ledger = self.at(each).ledger
-        account, horizon = ledger.account(strategy), ledger.horizon
-        bill = account.bills[self.vendor]
-        rise = ledger.contract(self.vendor, bill.first).rise[: len(horizon)]
-        billable = ledger.tariff(self.vendor).billable(bill.units) @ (horizon.discounts * np.minimum(rise, 1))
-        room = abs(self.limit - self.at(0.0).npv(strategy)) + horizon.clock.present(bill.cash)
-        return float(2 * room / billable) if billable > 1e-9 else None
+    @cached_property
+    def status(self) -> PriceStatus:
+        """Whether there is a safe price, and if not, why not."""
+        if self._is_sole_option:
+            return PriceStatus.SOLE_OPTION
+        if self.units_are_included and self.is_chosen:
+            return PriceStatus.UNITS_INCLUDED
+        if self.safe_price is not None:
+            return PriceStatus.HAS_SAFE_PRICE
+        if self.vendor not in self.if_free.choice.vendors:
+            return PriceStatus.NO_EVIDENCE
+        if self.vendor in Comparison(self.at(0.0).ledger, budget=None).choice.vendors:
+            return PriceStatus.FEES_OVER_BUDGET
+        return PriceStatus.FEES_NOT_PROVEN if self._viable_strategies else PriceStatus.FEES_TOO_HIGH
 
     @cached_property
-    def is_unlimited(self) -> bool:
+    def units_are_included(self) -> bool:
         """Whether the included units cover a strategy that gains, so that no unit price is too high."""
-        steady = (strategy for strategy in self.hopefuls if not strategy.targeted)
-        return any(self._units(0.0, s).any() and not self._pays_for_units(0.0, s) for s in steady)
+        fixed = (strategy for strategy in self._viable_strategies if not self.is_targeted_by(strategy))
+        return any(self._units(0.0, s).any() and not self._pays_for_units(0.0, s) for s in fixed)
 
-    def _units(self, each: float, strategy: Strategy) -> np.ndarray:
-        return self.at(each).ledger.account(strategy).bills[self.vendor].units
-
-    def _pays_for_units(self, each: float, strategy: Strategy) -> bool:
-        return bool(self._units(each, strategy).max() > self.quote.included + 1e-6)
+    def is_targeted_by(self, strategy: Strategy) -> bool:
+        """Tells whether a strategy buys less from the vendor as its price rises."""
+        return self.vendor in strategy.policy.targets
 
     @cached_property
     def walk_away(self) -> float | None:
-        """With the units fixed, the bill only rises with a flat price, so each strategy has one break-even."""
-        found = None
-        for strategy in self.hopefuls:
-            ceiling = None if strategy.targeted else self._ceiling(strategy, 0.0)
-            if ceiling is not None and (found is None or self._excess(found, strategy) < 0):
-                gains = self._excess(ceiling, strategy) > 0
-                found = brentq(self._excess, found or 0.0, ceiling, (strategy,), 1e-13 * ceiling) if gains else ceiling
-        return None if self.is_unlimited else found
+        """The highest unit price at which buying a fixed number of units breaks even with the alternative.
 
-    def _excess(self, each: float, strategy: Strategy) -> float:
-        return self.at(each).npv(strategy) - self.limit
+        With the units fixed, the bill only rises with the price, so each strategy has one break-even price.
+        """
+        found = None
+        for strategy in self._viable_strategies:
+            ceiling = None if self.is_targeted_by(strategy) else self._ceiling(strategy, 0.0)
+            if ceiling is not None and (found is None or self._excess(found, strategy) < 0):
+                loses = self._excess(ceiling, strategy) > 0
+                found = brentq(self._excess, found or 0.0, ceiling, (strategy,), 1e-13 * ceiling) if loses else ceiling
+        return None if self.units_are_included else found
 
     @cached_property
     def targeted_walk_away(self) -> float | None:
-        found, ledger = None, self.standing.ledger
-        for strategy in (strategy for strategy in self.hopefuls if strategy.targeted):
-            top = ledger.board.ladder(strategy, self.quote.per, ledger.horizon.pooled)[0].top * 1.001
+        """The highest unit price at which targeting still pays for some look-ups, and breaks even."""
+        found = None
+        for strategy in filter(self.is_targeted_by, self._viable_strategies):
+            top = self.comparison.ledger.run(strategy).highest_price(self.vendor) * 1.001
             top = max(top, self._ceiling(strategy, top) or 0.0)
 
             def gains(each: float, strategy: Strategy = strategy) -> bool:
                 buys = self._excess(each, strategy) <= 0 and self._pays_for_units(each, strategy)
-                return buys and not self.at(each).short_of(strategy)
+                return buys and not self.at(each).floors_missed(strategy)
 
             prices = [top * 0.75**step for step in range(32)] + [0.0]
             candidates = [price for price in prices if found is None or price > found] + [found or 0.0]
@@ -136,40 +178,67 @@ class Haggle:
         return found
 
     @cached_property
-    def top(self) -> float | None:
-        return max((price for price in (self.walk_away, self.targeted_walk_away) if price is not None), default=None)
-
-    @cached_property
     def safe_price(self) -> float | None:
-        def buys(each: float) -> bool:
-            return self.vendor in self.at(each).choice.vendors
-
-        if self.top is None:
+        """The highest unit price at which the choice still buys from the vendor."""
+        if (top := self._highest_walk_away) is None:
             return None
-        quote = [self.quoted] if self.quoted <= self.top and not self.quote.tiers else []
-        return search.highest(buys, [*search.down_from(self.top, even=14, halvings=2), *quote], steps=11)
+        quote = [self.quoted] if self.quoted <= top and not self.quote.tiers else []
+        candidates = [*search.down_from(top, even=14, halvings=2), *quote]
+        return search.highest(lambda each: self.vendor in self.at(each).choice.vendors, candidates, steps=11)
 
     def demand(self) -> list[Demand]:
-        reach = 1.2 * max(self.top or 0.0, self.quoted)
-        return [self._demand(each) for each in sorted(set(search.down_from(reach, _DEMAND_POINTS, 0)))]
+        """Returns the best way to buy at each of a range of prices, out to beyond the quote and the walk-away."""
+        top = 1.2 * max(self._highest_walk_away or 0.0, self.quoted)
+        return [self._demand(each) for each in sorted(set(search.down_from(top, _DEMAND_POINTS, 0)))]
 
-    def _demand(self, each: float) -> Demand:
-        at, against = self.at(each), self.standing.npv(self.against)
-        best = min((s for s in self.hopefuls if not at.short_of(s)), key=at.npv, default=None)
-        if best is None or at.npv(best) >= against:
-            return Demand(each, 0.0, 0.0)
-        return Demand(each, float(at.ledger.account(best).bills[self.vendor].units.sum()), against - at.npv(best))
-
-    def amounts(self) -> list[AmountCurve]:
-        """At each price of the sweep, for the model that does best with the vendor."""
-        scenario, model = self.standing.ledger.scenario, self.best.model
-        if scenario.vendors[self.vendor].sells != "rows":
-            return []
-        amounts = [0.0, *sorted(scenario.vendors[self.vendor].amounts)]
-        strategies = [Strategy(model, (Purchase(self.vendor, amount),) if amount else ()) for amount in amounts]
-        curves = []
-        for multiple in sorted(scenario.sweep.price or [1.0]):
-            at = self.standing.repriced({self.vendor: self.quote.scaled(multiple)})
-            costs = [at.npv(strategy) for strategy in strategies]
+    def amount_curves(self, amounts: list[float], multiples: list[float]) -> list[AmountCurve]:
+        """Returns, for a vendor of rows, a curve at each multiple of its prices, with the model that uses it best."""
+        model, amounts, curves = self.best.model, [0.0, *sorted(amounts)], []
+        for multiple in sorted(multiples):
+            at = self.at_quote(self.quote.scaled(multiple))
+            costs = [at.npv(Strategy.buying_rows(model, self.vendor, amount)) for amount in amounts]
             curves.append(AmountCurve(multiple * self.quoted, model, amounts, costs, amounts[int(np.argmin(costs))]))
         return curves
+
+    @cached_property
+    def _is_sole_option(self) -> bool:
+        return self.is_chosen and not self.comparison.is_eligible(self.alternative)
+
+    @cached_property
+    def _viable_strategies(self) -> list[Strategy]:
+        """The buyers that would break even if units were free and only the fixed fees were paid, from the cheapest."""
+        if self._is_sole_option:
+            return []
+        fees_only = self.at(0.0)
+        viable = (s for s in self.buyers if fees_only.npv(s) <= self.break_even_npv and self.if_free.is_eligible(s))
+        return sorted(viable, key=fees_only.npv)
+
+    @cached_property
+    def _highest_walk_away(self) -> float | None:
+        return max((price for price in (self.walk_away, self.targeted_walk_away) if price is not None), default=None)
+
+    def _ceiling(self, strategy: Strategy, each: float) -> float | None:
+        """A unit price at which the units bought at `each` would cost more than the gain, if any are billed."""
+        ledger = self.at(each).ledger
+        bill, horizon = ledger.account(strategy).bills[self.vendor], ledger.horizon
+        rise = ledger.contract(self.vendor, bill.first).rise[: len(horizon)]
+        billable = ledger.tariffs[self.vendor].billable(bill.units) @ (horizon.discounts * np.minimum(rise, 1))
+        room = abs(self.break_even_npv - self.at(0.0).npv(strategy)) + horizon.schedule.present(bill.cash)
+        return float(2 * room / billable) if billable > 1e-9 else None
+
+    def _units(self, each: float, strategy: Strategy) -> np.ndarray:
+        return self.at(each).ledger.account(strategy).bills[self.vendor].units
+
+    def _pays_for_units(self, each: float, strategy: Strategy) -> bool:
+        return bool(self._units(each, strategy).max() > self.quote.included + 1e-6)
+
+    def _excess(self, each: float, strategy: Strategy) -> float:
+        """How much more than the alternative a strategy costs at a unit price."""
+        return self.at(each).npv(strategy) - self.break_even_npv
+
+    def _demand(self, each: float) -> Demand:
+        at, without = self.at(each), self.comparison.npv(self.alternative)
+        best = min((s for s in self._viable_strategies if not at.floors_missed(s)), key=at.npv, default=None)
+        if best is None or at.npv(best) >= without:
+            return Demand(each, 0.0, 0.0)
+        return Demand(each, float(self._units(each, best).sum()), without - at.npv(best))

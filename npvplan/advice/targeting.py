@@ -1,41 +1,71 @@
-"""How well `targeted` picks: its gain against the share bought, and what it promised against what came."""
+"""How well a targeted policy picks: its gain against the share bought, and what it promised against what came."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from npvplan.advice.result import Decile, SharePoint, Targeting
-from npvplan.advice.standing import Standing
-from npvplan.ledger import records
-from npvplan.ledger.buying import running_total
+from npvplan.advice.comparison import Comparison
+from npvplan.ledger.gain_curve import running_total
 
 _SHARES = np.concatenate([[0, 0.01, 0.025], np.arange(1, 21) / 20])
 
 
-def targeting(standing: Standing, vendor: str) -> Targeting | None:
-    """For the choice if it targets the vendor, else for the lowest strategy that does."""
-    among = standing.field.using(vendor) & [strategy.targeted for strategy in standing.strategies]
-    strategy = standing.choice if among[standing.field.place[standing.choice]] else standing.best_of(among)
-    board = standing.ledger.board
-    history, rows = board.history, board.history.timeline.scored_rows
-    asks = np.flatnonzero(history.lookups[vendor].asks[rows]) if strategy else np.arange(0)
-    if strategy is None or not len(asks) or (gain := board.forecasts[strategy].gain) is None:
+@dataclass(frozen=True)
+class SharePoint:
+    """What looking up a share of the records saves on mistakes over the replay, undiscounted and before the bill."""
+
+    share: float
+    targeted: float
+    at_random: float
+
+
+@dataclass(frozen=True)
+class Decile:
+    """The saving per record in one tenth of the records. Decile 1 has the highest expected gain."""
+
+    decile: int
+    promised: float
+    realised: float
+
+
+@dataclass(frozen=True)
+class Targeting:
+    """How well one strategy picks the records to ask one vendor about."""
+
+    strategy: str
+    share_bought: float  # of the records that have something to buy
+    saved: float  # undiscounted, over the replay, at that share
+    curve: list[SharePoint]
+    deciles: list[Decile]
+
+
+def targeting(comparison: Comparison, vendor: str) -> Targeting | None:
+    """Describes the choice if it targets the vendor, or else the lowest strategy that does, if there is one."""
+    ledger, history = comparison.ledger, comparison.ledger.history
+    among = np.array([vendor in strategy.policy.targets for strategy in comparison.strategies])
+    strategy = comparison.choice if vendor in comparison.choice.policy.targets else comparison.best_of(among)
+    rows = history.timeline.scored_rows
+    if strategy is None or not len(needed := np.flatnonzero(history.lookups[vendor].needed[rows])):
         return None
-    order = asks[np.lexsort((history.luck[asks], -gain[rows][asks]))]
-    weight = history.scored_weight[order]
-    saving = board.mistakes(strategy) - board.mistakes(strategy, looked_up=True)
-    cases, promised, saved = map(running_total, (weight, weight * gain[rows][order], saving[order]))
+    gain = ledger.backtest.forecasts[strategy].lookups[vendor].gain[rows]
+    order = needed[np.lexsort((history.tie_breaker[needed], -gain[needed]))]
+    weight, saving = history.scored_weight[order], ledger.backtest.decisions[strategy].saving(frozenset([vendor]))
+    cases, promised, saved = map(running_total, (weight, weight * gain[order], saving[order]))
 
     def at(shares: np.ndarray, total: np.ndarray) -> np.ndarray:
         return np.interp(shares * cases[-1], cases, total)
 
     tenths = [np.diff(at(np.arange(11) / 10, total)) * 10 / cases[-1] for total in (promised, saved)]
-    bought = next(records.own_exposures(standing.ledger, strategy)).weight
-    bought = bought * history.volume.sum() / (standing.ledger.horizon.volume.sum() or 1)
+    branches = ledger.account(strategy).final_run.plan_branches()
+    bought = sum((branch.weight for branch in branches if vendor in branch.asked), np.zeros(len(saving)))
+    bought = (
+        bought * history.volume.sum() / (ledger.horizon.volume.sum() or 1)
+    )  # from the plan's volume to the replay's
+    points = np.column_stack([_SHARES, at(_SHARES, saved), _SHARES * saved[-1]])
     return Targeting(
         strategy.id,
         share_bought=float(bought.sum() / cases[-1]),
         saved=float(bought / history.scored_weight @ saving),
-        curve=[
-            SharePoint(*point) for point in np.column_stack([_SHARES, at(_SHARES, saved), _SHARES * saved[-1]]).tolist()
-        ],
+        curve=[SharePoint(*point) for point in points.tolist()],
         deciles=[Decile(place + 1, *pair) for place, pair in enumerate(np.column_stack(tenths).tolist())],
     )

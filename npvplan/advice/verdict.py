@@ -1,156 +1,213 @@
-"""The choice, and how sure it is."""
+"""How sure the choice is: the doubts that make a call close, and the data that would settle them."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
-from npvplan.advice.audit import Flaw
-from npvplan.advice.result import MoreData, Verdict
-from npvplan.advice.standing import Standing
-from npvplan.scenario import Strategy
-from npvplan.words import count, joined, money, percent, sentence
+from npvplan.advice.comparison import Comparison
+from npvplan.audit.findings import Finding
+from npvplan.audit.gains import fragile_gain
+from npvplan.audit.records import data_findings
+from npvplan.decision.strategies import Strategy
+from npvplan.evidence.paired import LEVEL
+from npvplan.scenario import Scenario
 
-MATTERS = 0.02  # of the baseline's cost
-_HOPELESS = 20  # times the data in hand
+MATERIAL = 0.02  # of the baseline's cost: a smaller saving does not make a call close
+MOST_TIMES_THE_DATA = 20  # a doubt that needs more than this is not worth a longer trial
+_MOST_DOUBTS_GIVEN = 3
+
+
+class Call(StrEnum):
+    """How sure the choice is."""
+
+    CLEAR = "clear"
+    CLOSE = "close"
 
 
 @dataclass(frozen=True)
-class Doubt:
-    text: str
-    more_data: MoreData | None = None
+class MoreData:
+    """The further trial data that would settle a close call."""
+
+    batches: int
+    records: int
 
 
-def verdict(standing: Standing, flaws: list[Flaw]) -> Verdict:
-    choice, judge = standing.choice, _Judge(standing)
-    doubts = list(judge.doubts(flaws))
-    gain, interval = standing.gain(choice, standing.baseline)
-    runner_up = next((other for other in standing.distinct if not standing.same(other, choice)), None)
-    more = max((doubt.more_data for doubt in doubts if doubt.more_data), key=lambda more: more.batches, default=None)
-    return Verdict(
-        choice=choice.id,
-        call="close" if doubts else "clear",
-        reason=" ".join([*(doubt.text for doubt in doubts[:3]), *judge.remedy(more)]) or judge.grounds(),
-        gain=gain,
-        interval=interval,
-        runner_up=runner_up.id if runner_up else None,
-        lowest=standing.lowest.id,
-        more_data=more,
+@dataclass(frozen=True)
+class NothingEligible:
+    """A doubt: no strategy meets the limits, so the baseline stays."""
+
+    floors: dict[str, float]  # those that some strategy misses, with their levels
+    budget: bool  # whether some strategy is over the budget
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A doubt: a strategy that pays for other things may be materially cheaper."""
+
+    strategy: Strategy
+    lead: float  # by how much it looks cheaper than the choice
+    most_lead: float  # the upper end of that lead's 90% interval
+    more_data: MoreData | None  # None if far too much would be needed
+
+
+@dataclass(frozen=True)
+class LateReversal:
+    """A doubt: another strategy was cheaper in the latest third of the batches."""
+
+    strategy: Strategy
+    more_data: MoreData  # as many batches again
+
+
+Doubt = NothingEligible | Finding | Contender | LateReversal
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The grounds for a verdict."""
+
+    doubts: list[Doubt]  # the first few
+    more_data: MoreData | None
+    leads: dict[Strategy, float]  # over each rival that the choice had to beat
+    has_alternatives: bool  # whether any eligible strategy pays for other things than the choice
+
+    @property
+    def call(self) -> Call:
+        """Close if there is any doubt, and otherwise clear."""
+        return Call.CLOSE if self.doubts else Call.CLEAR
+
+    @property
+    def compared_with(self) -> list[Strategy]:
+        """The strategies that these grounds set against the choice."""
+        if not self.doubts:
+            return list(self.leads)
+        return [doubt.strategy for doubt in self.doubts if isinstance(doubt, Contender | LateReversal)]
+
+
+def audit(comparison: Comparison, scenario: Scenario) -> list[Finding]:
+    """Returns every finding about the data and the gains: first those that undermine the choice, then other alarms."""
+    found = [*data_findings(comparison.ledger.history, scenario), *_gain_findings(comparison)]
+    return sorted(found, key=lambda finding: (not finding.undermines(comparison.choice), not finding.alarm))
+
+
+def _gain_findings(comparison: Comparison) -> Iterator[Finding]:
+    """Checks each vendor's and each model's gain once, under the choice or else the lowest strategy that has it."""
+    vendors_seen, models_seen = set[str](), set[str]()
+    for strategy in (comparison.choice, *comparison.ranking):
+        if strategy.vendors <= vendors_seen and strategy.model in models_seen:
+            continue
+        for vendor, rival in comparison.rivals(strategy).items():
+            is_new = vendor not in vendors_seen if vendor else strategy.model not in models_seen
+            is_choice = strategy == comparison.choice
+            if is_new and (finding := fragile_gain(comparison.ledger, strategy, rival, vendor, is_choice)):
+                yield finding
+        vendors_seen |= strategy.vendors
+        models_seen.add(strategy.model)
+
+
+def judge(comparison: Comparison, findings: list[Finding]) -> Judgement:
+    """Looks for reasons to doubt the comparison's choice."""
+    search = _DoubtSearch(comparison)
+    doubts = list(search.doubts(findings))
+    needed = [doubt.more_data for doubt in doubts if isinstance(doubt, Contender | LateReversal) and doubt.more_data]
+    return Judgement(
+        doubts[:_MOST_DOUBTS_GIVEN],
+        max(needed, key=lambda more: more.batches, default=None),
+        {rival: -search.lead(rival) for rival in comparison.rivals(comparison.choice).values()},
+        has_alternatives=bool(search.alternatives),
     )
 
 
 @dataclass(frozen=True)
-class _Judge:
-    standing: Standing
+class _DoubtSearch:
+    """Sets each alternative against the choice, over the whole history and over its latest third."""
+
+    comparison: Comparison
 
     @cached_property
-    def matters(self) -> float:
-        return MATTERS * abs(self.standing.npv(self.standing.baseline))
+    def material(self) -> float:
+        """The least saving that matters, in money."""
+        return MATERIAL * abs(self.comparison.npv(self.comparison.baseline))
 
-    def money(self, amount: float) -> str:
-        return money(amount, self.standing.ledger.scenario.currency)
+    @cached_property
+    def batches(self) -> np.ndarray:
+        """The scored batches that hold records."""
+        return self.comparison.paired.blocks.filled_batches
 
     def lead(self, other: Strategy) -> float:
-        """How much cheaper than the choice another strategy looks."""
-        return self.standing.npv(self.standing.choice) - self.standing.npv(other)
+        """Returns by how much another strategy looks cheaper than the choice."""
+        return self.comparison.npv(self.comparison.choice) - self.comparison.npv(other)
 
     @cached_property
     def alternatives(self) -> list[Strategy]:
-        """The eligible strategies that pay for other things than the choice."""
-        standing, ledger = self.standing, self.standing.ledger
+        """The eligible strategies that pay for other things than the choice, from the lowest NPV."""
+        comparison = self.comparison
 
         def pays_for(strategy: Strategy) -> tuple[frozenset[str], str | None]:
-            paid = ledger.account(strategy).model_cost > 0
-            return strategy.vendors, ledger.grid.build_of(strategy.model) if paid else None
+            paid = comparison.ledger.account(strategy).model_cost > 0
+            return strategy.vendors, comparison.grid.build_of(strategy.model) if paid else None
 
-        eligible = (strategy for strategy in standing.ranking if standing.eligible[standing.field.place[strategy]])
-        return [strategy for strategy in eligible if pays_for(strategy) != pays_for(standing.choice)]
+        chosen = pays_for(comparison.choice)
+        return [strategy for strategy in comparison.eligible_ranking if pays_for(strategy) != chosen]
 
-    def doubts(self, flaws: list[Flaw]) -> Iterator[Doubt]:
-        if not self.standing.eligible.any():
-            yield Doubt(f"No strategy meets {self._limits()}, so the baseline stays. Relax the limit, or add options.")
+    def doubts(self, findings: list[Finding]) -> Iterator[Doubt]:
+        """Yields every doubt, the gravest first."""
+        comparison = self.comparison
+        if not comparison.eligible.any():
+            floors = comparison.ledger.backtest.spec.floors
+            missed = sorted({name for strategy in comparison.strategies for name in comparison.floors_missed(strategy)})
+            over_budget = not all(map(comparison.affords, comparison.strategies))
+            yield NothingEligible({name: getattr(floors, name) for name in missed}, over_budget)
             return
-        for flaw in flaws:
-            if flaw.undermines(self.standing.choice):
-                yield Doubt(f"The audit undermines it. {flaw.finding.message}")
-        yield from self._contender()
-        yield from self._late_turn()
+        yield from (finding for finding in findings if finding.undermines(comparison.choice))
+        yield from filter(None, [self._contender(), self._late_reversal()])
 
-    def _limits(self) -> str:
-        standing, floors = self.standing, self.standing.ledger.scenario.require
-        missed = sorted({name for strategy in standing.strategies for name in standing.short_of(strategy)})
-        parts = [f"the {name} floor of {percent(getattr(floors, name))} in `require`" for name in missed]
-        return joined(parts + ([] if all(map(standing.affords, standing.strategies)) else ["the budget"]))
-
-    def _contender(self) -> Iterator[Doubt]:
-        standing = self.standing
-        reach = {
-            other: self.lead(other) + standing.chance.half_width(standing.choice, other) for other in self.alternatives
-        }
-        contenders = [other for other in reach if reach[other] > self.matters + standing.tie(standing.npv(other))]
+    def _contender(self) -> Contender | None:
+        """The cheapest alternative whose interval reaches a material saving, with the data to settle all such."""
+        comparison = self.comparison
+        most = {s: self.lead(s) + comparison.paired.half_width(comparison.choice, s) for s in self.alternatives}
+        contenders = [s for s in most if most[s] > self.material + comparison.tolerance(comparison.npv(s))]
         if not contenders:
-            return
-        other = contenders[0]
-        lead, times = self.lead(other), max(map(self._data_needed, contenders))
-        looks = (
-            f"looks {self.money(lead)} cheaper, but that is not proven" if lead > 0 else "looks dearer, but only just"
-        )
-        text = f"The option {other.id} {looks}; it could be up to {self.money(reach[other])} cheaper."
-        if times > _HOPELESS:
-            yield Doubt(f"{text} Over {_HOPELESS} times the trial data would be needed to settle that.")
-        else:
-            yield Doubt(text, self._more(max(math.ceil((times - 1) * len(standing.chance.batches)), 1)))
+            return None
+        first, times = contenders[0], max(map(self._times_the_data, contenders))
+        if times > MOST_TIMES_THE_DATA:
+            return Contender(first, self.lead(first), most[first], None)
+        more = self._more_data(max(math.ceil((times - 1) * len(self.batches)), 1))
+        return Contender(first, self.lead(first), most[first], more)
 
-    def _data_needed(self, other: Strategy) -> float:
-        """The multiple of the data at which, if the means hold, the other is ruled out or proven."""
-        chance, choice, lead = self.standing.chance, self.standing.choice, self.lead(other)
-        ruled_out = chance.half_width(choice, other) / (self.matters - lead) if lead < self.matters else math.inf
-        proven = [
-            chance.to_beat(other, rival) / gap
-            if (gap := self.standing.npv(rival) - self.standing.npv(other)) > 0
-            else math.inf
-            for rival in self.standing.rivals(other).values()
-        ]
-        return min(ruled_out, max(proven, default=math.inf) if lead > 0 else math.inf) ** 2
+    def _times_the_data(self, other: Strategy) -> float:
+        """The multiple of the data at which, if today's means hold, the other strategy is ruled out or proven."""
+        comparison, paired, lead = self.comparison, self.comparison.paired, self.lead(other)
+        to_rule_out, to_prove = math.inf, math.inf
+        if lead < self.material:
+            to_rule_out = paired.half_width(comparison.choice, other) / (self.material - lead)
+        gaps = {rival: comparison.npv(rival) - comparison.npv(other) for rival in comparison.rivals(other).values()}
+        if lead > 0 and gaps and min(gaps.values()) > 0:
+            to_prove = max(paired.lead_needed(other, rival) / gap for rival, gap in gaps.items())
+        return min(to_rule_out, to_prove) ** 2  # a margin of error shrinks with the square root of the data
 
-    def _more(self, batches: int) -> MoreData:
-        records = len(self.standing.ledger.board.history.scored_weight) / len(self.standing.chance.batches)
-        return MoreData(batches, round(batches * records))
+    def _more_data(self, batches: int) -> MoreData:
+        records_each = len(self.comparison.ledger.history.scored_weight) / len(self.batches)
+        return MoreData(batches, round(batches * records_each))
 
-    def remedy(self, more: MoreData | None) -> list[str]:
-        if more is None:
-            return []
-        batches = count(more.batches, f"more {self.standing.ledger.scenario.data.period}")
-        return [f"About {batches} of trial data ({count(more.records, 'record')}) would settle it."]
+    def _late_reversal(self) -> LateReversal | None:
+        """Prices the plan again as if every record had gone as those of the latest third did.
 
-    def _late_turn(self) -> Iterator[Doubt]:
-        """Prices the plan again as if every record went as those of the latest third did."""
-        standing, chance, horizon = self.standing, self.standing.chance, self.standing.ledger.horizon
-        if (late := len(chance.batches) // 3) == 0:
-            return
-        volume = (horizon.replayed * horizon.batch_weights(horizon.discounts))[chance.batches]
-        if not volume.any():
-            return
-        stretch, choice, rivals = volume.sum() / volume[-late:].sum(), standing.choice, standing.rivals(standing.choice)
+        A rival that the choice had to beat need only be cheaper there. Any other must be so materially and clearly.
+        """
+        comparison, paired, horizon = self.comparison, self.comparison.paired, self.comparison.ledger.horizon
+        late = len(self.batches) // 3
+        volume = (horizon.replayed * horizon.batch_weights(horizon.discounts))[self.batches]
+        if not late or not volume.any():
+            return None
+        stretch, choice = volume.sum() / volume[-late:].sum(), comparison.choice
+        rivals = comparison.rivals(choice).values()
         for other in self.alternatives:
-            lead = self.lead(other) + stretch * np.sum((chance.by_batch(choice) - chance.by_batch(other))[-late:])
-            proof = self.matters + chance.block_margin(choice, other, 0.05 / len(self.alternatives)) * math.sqrt(
-                stretch
-            )
-            if lead > standing.tie(standing.npv(other)) + (0 if other in rivals.values() else proof):
-                span = count(late, standing.ledger.scenario.data.period)
-                text = f"The latest third of the history ({span}) contradicts it: there, {other.id} was cheaper."
-                yield Doubt(text, self._more(late))
-                return
-
-    def grounds(self) -> str:
-        standing, choice = self.standing, self.standing.choice
-        rivals = list(dict.fromkeys(standing.rivals(choice).values()))
-        leads = joined(f"{rival.id} by {self.money(-self.lead(rival))}" for rival in rivals)
-        proof = f"it beats {leads}, which is more than chance explains" if rivals else ""
-        if not self.alternatives:
-            return sentence(proof or "it is the cheapest eligible option, and no other pays for anything different")
-        rest = f"no option that pays for other things is likely to save over {percent(MATTERS)} of today's cost"
-        return sentence(f"{proof}, and {rest}" if proof else rest)
+            lead = self.lead(other) + stretch * np.sum((paired.by_batch(choice) - paired.by_batch(other))[-late:])
+            margin = paired.block_margin(choice, other, LEVEL / len(self.alternatives)) * math.sqrt(stretch)
+            if lead > comparison.tolerance(comparison.npv(other)) + (0 if other in rivals else self.material + margin):
+                return LateReversal(other, self._more_data(late))
+        return None

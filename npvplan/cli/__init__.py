@@ -1,4 +1,7 @@
-"""The commands. Each imports the slow libraries only when it runs, so that --help is quick."""
+"""The command line, with one module for each command. `main` is its entry point, and `options` what commands share.
+
+Each command imports the slow libraries only when it runs, so that --help is quick.
+"""
 
 import signal
 import sys
@@ -8,11 +11,13 @@ from typing import Any
 import click
 
 from npvplan import __version__
-from npvplan.cli import answers, setup
+from npvplan.cli import cache, check, evi, init, negotiate, run, schema, workshop
 from npvplan.errors import UserError
 
 
 class _Commands(click.Group):
+    """The group of commands, which turns a user's mistake or a Ctrl-C into a message and an exit code."""
+
     def invoke(self, ctx: click.Context) -> Any:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers and drafts are cleared away
@@ -49,5 +54,15 @@ def main() -> None:
     """
 
 
-for _command in (*setup.COMMANDS, *answers.COMMANDS):
+for _command in (
+    init.init,
+    check.check,
+    schema.schema,
+    cache.cache,
+    run.demo,
+    run.run,
+    negotiate.negotiate,
+    evi.evi,
+    workshop.workshop,
+):
     main.add_command(_command)

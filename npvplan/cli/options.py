@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from npvplan.planning import Plan
+    from npvplan.planning.plan import Plan
     from npvplan.replay.executor import Progress
     from npvplan.scenario import Source
 
@@ -31,7 +31,9 @@ _FITTING = (
 
 
 @dataclass(frozen=True)
-class Settings:
+class SharedOptions:
+    """The values of the options that several commands share."""
+
     changes: tuple[str, ...]
     allow_import: tuple[str, ...]
     jobs: int | None = None
@@ -39,13 +41,15 @@ class Settings:
     no_cache: bool = False
 
     def source(self, scenario: Path) -> "Source":
+        """Opens the scenario, and applies the changes given with --set."""
         from npvplan.scenario.source import Source, parse_change
 
         return Source.open(scenario, self.allow_import).changed(dict(map(parse_change, self.changes)))
 
     def plan(self, source: "Source", progress: "Progress", with_sweep: bool = True) -> "Plan":
+        """Makes the plan, on the cores or the cluster asked for."""
         source.scenario()  # a mistake here is refused before the learners are imported
-        from npvplan.planning import Plan
+        from npvplan.planning.plan import Plan
         from npvplan.replay.cache import FitCache
         from npvplan.replay.executor import Executor
 
@@ -53,14 +57,14 @@ class Settings:
         return Plan.of(source, Executor(self.jobs, cache, self.cluster, progress), with_sweep)
 
 
-def with_settings(fitting: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Adds the shared options, and hands them to the command as `settings`."""
+def with_shared_options(fitting: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds the shared options to a command, which gets them as `options`. Only a `fitting` command has them all."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def gathered(**given: Any) -> None:
-            shared = {name: given.pop(name) for name in Settings.__dataclass_fields__ if name in given}
-            command(settings=Settings(**shared), **given)
+            shared = {name: given.pop(name) for name in SharedOptions.__dataclass_fields__ if name in given}
+            command(options=SharedOptions(**shared), **given)
 
         for option in reversed((*_READING, *(_FITTING if fitting else ()))):
             option(gathered)

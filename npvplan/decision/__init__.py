@@ -1,1 +1,5 @@
-"""One loss model, the learners, and the ways to act on costs. Knows nothing of time or vendors."""
+"""How a record is decided: what an action costs, the kinds of model, and the strategies to compare.
+
+`loss.Loss` prices actions, `models.Model` chooses them, and `learners.Learner` fits any estimator in one way.
+`strategies.Grid` pairs every model with every `strategies.BuyingPolicy`. Nothing here walks through time or bills.
+"""

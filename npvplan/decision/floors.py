@@ -1,39 +1,45 @@
-"""Two classes: counts of flags and misses, floors on precision and recall, and a cap on flags."""
+"""For two classes: the confusion matrix, floors on precision and recall, and a cap on flags."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import betaincinv
+from sklearn.metrics import precision_recall_curve
 
-from npvplan.decision.loss import TwoClassLoss
 from npvplan.scenario.schema import Floors
 
 
 @dataclass(frozen=True)
 class Confusion:
+    """The confusion matrix, as weighted counts of records."""
+
+    true_positive: float
+    false_positive: float
     true_negative: float
     false_negative: float
-    false_positive: float
-    true_positive: float
 
     @classmethod
     def of(cls, action: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "Confusion":
+        """Counts the records in each cell."""
         return cls(*np.bincount(confusion_cell(action, outcome), weight, minlength=4).tolist())
 
     @property
     def precision(self) -> float | None:
+        """The share of flags that were right, or None if nothing was flagged."""
         flags = self.true_positive + self.false_positive
         return self.true_positive / flags if flags else None
 
     @property
     def recall(self) -> float | None:
+        """The share of positives that were flagged, or None if there were none."""
         positives = self.true_positive + self.false_negative
         return self.true_positive / positives if positives else None
 
     def falls_short(self, floors: Floors, squares: "Confusion") -> list[str]:
-        """The floors that lie above the one-sided 95% bound of the rate. To flag nothing meets no floor.
+        """Returns the floors that are clearly missed: those above the one-sided 95% Clopper-Pearson bound.
 
-        `squares` sums the squared weights, which tell how many records the counts are worth as evidence.
+        Flagging nothing meets no floor. `squares` holds the sums of squared weights, from which the effective number of
+        records follows.
         """
 
         def bound(error: str) -> float:
@@ -48,38 +54,31 @@ class Confusion:
 
 
 def confusion_cell(action: np.ndarray, outcome: np.ndarray) -> np.ndarray:
-    """Each record's place among the fields of Confusion."""
-    return 2 * action + outcome.astype(np.intp)
-
-
-def lean(loss: TwoClassLoss, prediction: np.ndarray) -> np.ndarray:
-    """How far each probability lies above the record's own threshold. `threshold` flags above 0."""
-    return loss.advantage(prediction) / np.maximum(loss.stake(), 1e-300)
+    """Returns each record's cell, as an index into the fields of `Confusion`."""
+    return 2 * (1 - action) + (action != outcome)
 
 
 @dataclass(frozen=True)
-class TradeOff:
+class PrecisionRecall:
     """Precision and recall at every cut-off, from the strictest. A cut-off flags the scores above it."""
 
-    cut_off: np.ndarray
+    cut_off: np.ndarray  # halfway between two neighbouring scores
     precision: np.ndarray
     recall: np.ndarray
 
     @classmethod
-    def of(cls, score: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "TradeOff":
-        order = np.argsort(-score)
-        score = score[order].astype(float)
-        last = np.flatnonzero(np.append(score[1:] < score[:-1], True))
-        flags, caught = np.cumsum(weight[order])[last], np.cumsum((weight * outcome)[order])[last]
-        cut_off = np.append((score[last[:-1]] + score[last[1:]]) / 2, -np.inf)
-        return cls(cut_off, caught / flags, caught / max(caught[-1], 1e-300))
+    def of(cls, score: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "PrecisionRecall":
+        """Traces the curve of some records, of which at least one is positive."""
+        precision, recall, scores = precision_recall_curve(outcome, score.astype(float), sample_weight=weight)
+        cut_off = np.append(-np.inf, (scores[:-1] + scores[1:]) / 2)
+        return cls(cut_off[::-1], precision[-2::-1], recall[-2::-1])
 
 
 def cut_off_for(floors: Floors, score: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> float:
-    """The cut-off nearest to 0 that meets the floors on these records, or else comes closest to them."""
+    """Returns the cut-off nearest to 0 that meets the floors on these records, or else comes closest to them."""
     if not outcome.any():
         return 0.0
-    curve = TradeOff.of(score, outcome, weight)
+    curve = PrecisionRecall.of(score, outcome, weight)
     short = np.maximum(floors.precision - curve.precision, 0) + np.maximum(floors.recall - curve.recall, 0)
     good = np.flatnonzero(short <= short.min() + 1e-12)
     now = np.count_nonzero(np.unique(score) > 0) - 1
@@ -87,11 +86,11 @@ def cut_off_for(floors: Floors, score: np.ndarray, outcome: np.ndarray, weight: 
 
 
 def within_capacity(
-    flags: np.ndarray, gain: np.ndarray, luck: np.ndarray, weight: np.ndarray, room: float
+    flags: np.ndarray, gain: np.ndarray, tie_breaker: np.ndarray, weight: np.ndarray, room: float
 ) -> np.ndarray:
-    """The flags that fit, those with most to gain first."""
+    """Keeps as many flags as there is room for, starting with those that gain most."""
     flagged = np.flatnonzero(flags)
-    ranked = flagged[np.lexsort((luck[flagged], -gain[flagged]))]
+    ranked = flagged[np.lexsort((tie_breaker[flagged], -gain[flagged]))]
     kept = np.zeros_like(flags)
     kept[ranked[np.cumsum(weight[ranked]) <= room * (1 + 1e-9)]] = 1
     return kept

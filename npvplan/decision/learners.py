@@ -13,13 +13,13 @@ from npvplan.decision.encoding import encode
 from npvplan.decision.loss import LEVELS
 from npvplan.decision.sample import Examples, Sample
 from npvplan.errors import UserError
-from npvplan.scenario import Costs, Model
+from npvplan.scenario import Costs
 from npvplan.scenario.models import BUILT_IN
-from npvplan.scenario.strategies import CONSTANT
 
 Predictor = Callable[[Sample], np.ndarray]
 """A fitted learner. `Learner.fit` describes the array that it returns."""
 
+CONSTANT = "constant"  # the built-in learner that sees no column
 _CHUNK = 200_000  # rows that are encoded and predicted at once, to bound the memory
 
 
@@ -34,9 +34,10 @@ class Learner:
     seed: int
 
     @classmethod
-    def of(cls, model: Model, costs: Costs, seed: int) -> "Learner":
+    def of(cls, source: Any, params: dict[str, Any], costs: Costs, seed: int) -> "Learner":
+        """Return the learner that predicts what these costs need. A wrong import path or setting is refused here."""
         classes = len(costs.class_names)
-        learner = cls(model.learner, model.params, classes, costs.form == "over_under", seed)
+        learner = cls(source, params, classes, costs.needs_quantiles, seed)
         try:
             learner._estimator(examples=100)  # so that a wrong path or setting is refused before any fit
         except ValueError as error:

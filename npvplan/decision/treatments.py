@@ -1,13 +1,14 @@
-"""The four ways to treat costs.
+"""The four ways in which a learner can take costs into account, which a scenario calls `cost_sensitive`.
 
-`none` and `threshold` share a model of the outcome. `weights` and `metacost` refit on the right action, so their
-predictions are over actions, and a cost threshold on top would count the costs twice.
+`none` and `threshold` share a model of the outcome. `weights` (cost-proportionate weighting) and `metacost` (Domingos's
+MetaCost) refit on the right action. They predict actions and not outcomes, so a cost threshold on top of them would
+count the costs twice.
 """
 
 import numpy as np
 
 from npvplan.decision.learners import Learner
-from npvplan.decision.loss import ClassLoss, Loss, first_best
+from npvplan.decision.loss import ClassLoss, Loss, argmax
 from npvplan.decision.sample import Examples
 from npvplan.scenario.models import Treatment
 
@@ -16,21 +17,24 @@ _BAG_SIZE = 10_000  # a built-in learner's bags stop growing here, until they wo
 
 
 def act(treatment: Treatment, loss: Loss, prediction: np.ndarray) -> np.ndarray:
+    """Returns the action for each prediction."""
     if treatment == "threshold":
         return loss.best(prediction)
-    return loss.likeliest(prediction) if treatment == "none" else first_best(prediction)
+    return loss.likeliest(prediction) if treatment == "none" else argmax(prediction)
 
 
 def weighted(loss: ClassLoss, outcome: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Labels and weights for `weights`: each record counts for what getting it wrong would cost."""
-    regret = weight * loss.regret(outcome)
+    """Returns the labels and weights for `weights`: each record counts for what getting it wrong would cost."""
+    regret = weight * loss.mean_regret(outcome)
     return loss.right(outcome), regret if regret.any() else weight
 
 
 def bagged(learner: Learner, examples: Examples) -> np.ndarray:
-    """MetaCost's first step, which reads no costs: each example's class probabilities, over bootstrap fits."""
-    chance = np.random.default_rng(learner.seed)
+    """Returns each example's class probabilities, averaged over bootstrap fits. This first step of MetaCost reads no
+    costs.
+    """
+    rng = np.random.default_rng(learner.seed)
     count = len(examples.outcome)
     size = min(count, max(_BAG_SIZE, count // 4)) if learner.is_built_in else count
-    draws = (np.bincount(chance.integers(count, size=size), minlength=count) for _ in range(BAGS))
+    draws = (np.bincount(rng.integers(count, size=size), minlength=count) for _ in range(BAGS))
     return sum(learner.resampled(examples, draws), start=np.zeros((1, 1), dtype=np.float32)) / BAGS

@@ -11,26 +11,26 @@ from sklearn.tree import DecisionTreeRegressor
 
 from npvplan.decision.encoding import encode
 from npvplan.decision.sample import Sample
-from npvplan.evi.donors import Guesses
+from npvplan.evi.donors import DonorPredictions
 
 _SPLIT_EVIDENCE = 20.0  # about the chi-squared that a split must reach to part the donors into groups
 _MIN_GROUP = 20  # donors in a group
 
 
 def delivered_share(
-    known: pd.DataFrame, guesses: Guesses, outcomes: np.ndarray
+    known: pd.DataFrame, by_donor: DonorPredictions, outcomes: np.ndarray
 ) -> Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]:
     """Return a function from records to the share of their promised gain that is realised, and its standard error.
 
-    `known` holds the donors' other columns, and `outcomes` their outcomes. `guesses` holds the predictions for the
+    `known` holds the donors' other columns, and `outcomes` their outcomes. `by_donor` holds the predictions for the
     donors as if their fields were missing, each with its own true value first.
 
     The outcomes of a record's few neighbours would say little. So the share is a ratio estimate over all donors, whom a
     shallow regression tree splits into groups only where their shares clearly differ.
     """
-    action, loss = guesses.action(), guesses.loss
-    promised = guesses.promised(action, 0)
-    realised = loss.of(action, outcomes) - loss.of(guesses.informed(0), outcomes)
+    action, loss = by_donor.action(), by_donor.loss
+    promised = by_donor.promised(action, 0)
+    realised = loss.realised(action, outcomes) - loss.realised(by_donor.informed(0), outcomes)
     if not (promising := promised > 1e-12 * promised.max()).any():
         return lambda records: (np.zeros(len(records)), np.zeros(len(records)))
     promised, realised = promised[promising], realised[promising]

@@ -1,4 +1,4 @@
-"""The donors' estimator: put the values of similar, complete records through the model. It needs no outcomes."""
+"""Estimates EVI from donors: similar, complete records whose values are put through the model. It needs no outcomes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from npvplan.decision.loss import Loss, OverUnderLoss, SquaredLoss
+from npvplan.decision.loss import Loss
 
-Predict = Callable[[pd.DataFrame], np.ndarray]  # one row for each record: its classes' chances, or its quantity
+Predict = Callable[[pd.DataFrame], np.ndarray]  # one row for each record: its classes' probabilities, or its quantity
 
 
 @dataclass(frozen=True)
-class Guesses:
-    """Each record's prediction under each of its donors' values: record x donor x class."""
+class DonorPredictions:
+    """Each record's prediction under each of its donors' values, as record x donor x column."""
 
     predictions: np.ndarray
     loss: Loss
@@ -21,8 +21,11 @@ class Guesses:
     @classmethod
     def of(
         cls, predict: Predict, records: pd.DataFrame, values: pd.DataFrame, near: np.ndarray, loss: Loss
-    ) -> "Guesses":
-        """`values` holds the donors' fields that the records lack, and `near` the places of each record's donors."""
+    ) -> "DonorPredictions":
+        """Predicts each record once for each of its donors.
+
+        `values` holds the donors' values of the fields that the records lack, and `near` (record x donor) indexes it.
+        """
         filled = records.take(np.repeat(np.arange(len(records)), near.shape[1])).reset_index(drop=True)
         for name in values:
             filled[name] = values[name].array.take(near.ravel())
@@ -30,34 +33,31 @@ class Guesses:
 
     @property
     def donors(self) -> int:
+        """How many donors each record has."""
         return self.predictions.shape[1]
 
     def action(self) -> np.ndarray:
-        """The best action without the field. It rests on the predictions, not on a prediction at the mean value."""
-        if isinstance(self.loss, OverUnderLoss):
-            place = np.clip(np.ceil(self.loss.level() * self.donors - 1e-9).astype(int) - 1, 0, self.donors - 1)
-            return np.sort(self.predictions[..., 0])[np.arange(len(self.predictions)), place]
-        return self.loss.best(self.predictions.mean(axis=1))
+        """Returns the best action without the field. It averages over predictions, and not over the field's values."""
+        return self.loss.best_over(self.predictions)
 
     def informed(self, donor: int) -> np.ndarray:
-        """The best action, were the field to hold this donor's value."""
-        prediction = self.predictions[:, donor]
-        return prediction[:, 0] if isinstance(self.loss, OverUnderLoss) else self.loss.best(prediction)
+        """Returns the best action if the field held this donor's value."""
+        return self.loss.best_given(self.predictions[:, donor])
 
     def promised(self, action: np.ndarray, donor: int) -> np.ndarray:
-        """What the model says that knowing this donor's value would save."""
-        prediction = self.predictions[:, donor]
-        if isinstance(self.loss, OverUnderLoss):
-            return self.loss.of(action, prediction[:, 0])
-        return self.loss.expected(action, prediction) - self.loss.expected(self.informed(donor), prediction)
+        """Returns what the model says that knowing this donor's value would save, compared with taking `action`."""
+        return self.loss.regret_given(action, self.predictions[:, donor])
 
     def evi(self) -> np.ndarray:
+        """Returns each record's mean saving over its donors."""
         action = self.action()
         total = np.sum([self.promised(action, donor) for donor in range(self.donors)], axis=0)
-        return total / (max(self.donors - 1, 1) if isinstance(self.loss, SquaredLoss) else self.donors)
+        return total / max(self.donors - self.loss.donors_lost_to_the_mean, 1)
 
     def evi_error(self) -> np.ndarray:
-        """The jackknife's standard error, which leaves out up to ten groups of donors in turn."""
+        """Returns the jackknife's standard error of `evi`, leaving out up to ten groups of donors in turn."""
         groups = np.arange(self.donors) % 10
-        without = [Guesses(self.predictions[:, groups != group], self.loss).evi() for group in np.unique(groups)]
+        without = [
+            DonorPredictions(self.predictions[:, groups != group], self.loss).evi() for group in np.unique(groups)
+        ]
         return np.std(without, axis=0) * np.sqrt(len(without) - 1)

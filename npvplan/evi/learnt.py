@@ -1,4 +1,4 @@
-"""The learnt estimator: what a look-up will gain, from what look-ups gained on records that no fit had seen."""
+"""Estimates EVI by regression, on what look-ups gained for past records that no fit had seen."""
 
 import math
 from collections.abc import Callable
@@ -7,30 +7,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from npvplan.decision.learners import Learner
-from npvplan.decision.loss import ClassLoss, Loss
+from npvplan.decision.loss import Loss
 from npvplan.decision.sample import Examples, Sample
 from npvplan.decision.treatments import act
-from npvplan.scenario.models import Treatment
+from npvplan.scenario.models import TRAINED_ON_COSTS, Treatment
 
-_REALISED_SHARE = 0.1  # the promised gain is far steadier; the realised one shows where the richer model is wrong
-_DOUBT = 3.0  # in squared standard errors: evidence below this counts for nothing
-_SCALE_SPREAD = 0.3  # how far, before looking, a calibrated promise may be from what is realised
+_REALISED_SHARE = 0.1  # the promised gain is far less noisy, but the realised one shows where the model is wrong
+_LEAST_EVIDENCE = 3.0  # a squared t statistic; an improvement below it counts for nothing
+_PRIOR_ERROR = 0.3  # the prior standard deviation of the realised gain over the promised one
 _SETTINGS = {"learning_rate": 0.1, "max_depth": 6, "max_leaf_nodes": 12, "max_features": 0.5}
 
 
 @dataclass(frozen=True)
-class Cases:
-    """Records as they stand before a look-up."""
+class BeforeLookup:
+    """Records as they stand before a look-up: their known columns, their costs and the model's prediction."""
 
     known: Sample
     loss: Loss
     prediction: np.ndarray
     treatment: Treatment
 
-    def described(self) -> Sample:
-        """The known columns, with the prediction, the stake and how near the decision is to changing."""
+    def inputs(self) -> Sample:
+        """Returns the regression's inputs: the known columns, the prediction, the stake and the action."""
         stake = np.broadcast_to(self.loss.stake(), len(self.prediction))
-        if self.treatment in ("weights", "metacost"):
+        if self.treatment in TRAINED_ON_COSTS:
             summary = self.prediction.max(axis=1, keepdims=True)
         else:
             summary = self.loss.summary(self.prediction)
@@ -38,68 +38,76 @@ class Cases:
 
 
 @dataclass(frozen=True)
-class Evidence:
-    cases: Cases
+class PastLookups:
+    """Records that were looked up, with the predictions before and after, and their outcomes."""
+
+    records: BeforeLookup
     looked_up: np.ndarray  # the prediction after the look-up
     outcome: np.ndarray
     weight: np.ndarray
 
     def target(self) -> np.ndarray:
-        """Each look-up's gain, with most of the outcome's luck taken out, and shrunk where the evidence is thin."""
-        loss, treatment, base, rich = self.cases.loss, self.cases.treatment, self.cases.prediction, self.looked_up
+        """Returns each look-up's gain, as the regression's target.
+
+        The realised gain is mostly noise, so this is largely the gain that the predictions promised, calibrated to the
+        realised total. It is shrunk towards 0 unless the look-ups clearly improved the predictions.
+        """
+        loss, treatment, base, rich = self.records.loss, self.records.treatment, self.records.prediction, self.looked_up
         before, after = act(treatment, loss, base), act(treatment, loss, rich)
-        realised = loss.of(before, self.outcome) - loss.of(after, self.outcome)
-        if treatment in ("weights", "metacost"):  # they predict actions, so only outcomes give their promise a scale
+        realised = loss.realised(before, self.outcome) - loss.realised(after, self.outcome)
+        if treatment in TRAINED_ON_COSTS:  # they predict actions, so only outcomes can calibrate their promise
             rows = np.arange(len(before))
-            promised, proof, spread = loss.stake() * (rich[rows, after] - rich[rows, before]), realised, math.inf
+            promised, prior_error = loss.stake() * (rich[rows, after] - rich[rows, before]), math.inf
+            improvement = realised
         else:
-            truth = self._likeliest_blend()
-            promised, spread = loss.expected(before, truth) - loss.expected(after, truth), _SCALE_SPREAD
-            proof = loss.misfit(base, self.outcome) - loss.misfit(rich, self.outcome)
-        if not (trust := self._trust(proof)):
+            truth = self._best_blend()
+            promised, prior_error = loss.expected(before, truth) - loss.expected(after, truth), _PRIOR_ERROR
+            improvement = loss.proper_score(base, self.outcome) - loss.proper_score(rich, self.outcome)
+        if not (shrinkage := self._shrinkage(improvement)):
             return np.zeros(len(realised))
-        scaled = promised * self._scale(promised, realised, spread)
-        return trust * (_REALISED_SHARE * realised + (1 - _REALISED_SHARE) * scaled)
+        scaled = promised * self._calibration(promised, realised, prior_error)
+        return shrinkage * (_REALISED_SHARE * realised + (1 - _REALISED_SHARE) * scaled)
 
-    def _likeliest_blend(self) -> np.ndarray:
-        """The mix of the two predictions that fits the outcomes best. A model that over-reacts gets a smaller part."""
-        base, move = self.cases.prediction, self.looked_up - self.cases.prediction
+    def _best_blend(self) -> np.ndarray:
+        """The mix of the two predictions that fits the outcomes best, which tempers a model that over-reacts."""
+        base, move = self.records.prediction, self.looked_up - self.records.prediction
         blends = (base + part * move for part in np.linspace(0.5, 1, 11, dtype=np.float32))
-        return min(blends, key=lambda blend: self.weight @ self.cases.loss.misfit(blend, self.outcome))
+        return min(blends, key=lambda blend: self.weight @ self.records.loss.proper_score(blend, self.outcome))
 
-    def _trust(self, gains: np.ndarray) -> float:
-        """From 0, where the total could be luck, to 1."""
+    def _shrinkage(self, gains: np.ndarray) -> float:
+        """A James-Stein factor: 0 where the total improvement could be noise, rising to 1 where it is certain."""
         if len(gains) < 2 or (total := self.weight @ gains) <= 0:
             return 0.0
         variance = np.sum((self.weight * (gains - total / self.weight.sum())) ** 2)
-        return float(max(0.0, 1 - _DOUBT * variance / total**2))
+        return float(max(0.0, 1 - _LEAST_EVIDENCE * variance / total**2))
 
-    def _scale(self, promised: np.ndarray, realised: np.ndarray, spread: float) -> float:
-        """Realised over promised, pulled towards 1 by its own standard error against `spread`."""
+    def _calibration(self, promised: np.ndarray, realised: np.ndarray, prior_error: float) -> float:
+        """The realised gain over the promised one, pulled towards 1 by as much as it is uncertain."""
         if (total := self.weight @ promised) <= 0:
             return 1.0
         ratio = self.weight @ realised / total
         error = np.linalg.norm(self.weight * (realised - ratio * promised)) / total
-        return float(max(1 + (ratio - 1) / (1 + (error / spread) ** 2), 0))
+        return float(max(1 + (ratio - 1) / (1 + (error / prior_error) ** 2), 0))
 
 
-def learn(evidence: Evidence, seed: int) -> Callable[[Cases], np.ndarray]:
-    """A function from records to the money that looking each one up is expected to gain."""
-    if not len(evidence.outcome) or not (target := evidence.target()).any():
-        return lambda cases: np.zeros(len(cases.prediction), dtype=np.float32)
+def learn(past: PastLookups, seed: int) -> Callable[[BeforeLookup], np.ndarray]:
+    """Returns a function from records to the money that looking each one up is expected to gain."""
+    if not len(past.outcome) or not (target := past.target()).any():
+        return lambda records: np.zeros(len(records.prediction), dtype=np.float32)
     unit = np.abs(target).mean()  # learning in this unit makes the fit the same in any currency
-    examples = Examples(evidence.cases.described(), (target / unit).astype(np.float32).astype(float), evidence.weight)
-    trees = 25 if isinstance(evidence.cases.loss, ClassLoss) else 45  # a quantity's gains are steadier, and bear more
+    examples = Examples(past.records.inputs(), (target / unit).astype(np.float32).astype(float), past.weight)
+    trees = 45 if past.records.loss.is_quantity else 25  # a quantity's gains are less noisy, so support more trees
     settings = _SETTINGS | {"max_iter": trees, "min_samples_leaf": int(np.clip(len(target) // 20, 5, 80))}
     predict = Learner("boosting", settings, classes=0, quantiles=False, seed=seed).fit(examples)
-    return lambda cases: np.maximum(predict(cases.described())[:, 0] * unit, 0).astype(np.float32)
+    return lambda records: np.maximum(predict(records.inputs())[:, 0] * unit, 0).astype(np.float32)
 
 
-def brought_up_to_date(rich: np.ndarray, base: np.ndarray, control: np.ndarray, classes: bool) -> np.ndarray:
-    """The richer model has few rows. This adds half of what the base model has learnt beyond them.
+def with_recent_learning(rich: np.ndarray, base: np.ndarray, control: np.ndarray, classes: bool) -> np.ndarray:
+    """Corrects the predictions of the model that has the vendor's columns (`rich`), since it learns from few rows.
 
-    `control` is the base model fitted on those few rows. Giving the richer model the base prediction as a column would
-    earn as much, but a second layer helps a weak learner by itself, and a vendor of noise would get the credit.
+    `base` is the model without those columns, fitted on all rows, and `control` is that model fitted on the same few
+    rows as `rich`. Half of their difference is added to `rich`. Giving `rich` the base prediction as a column would
+    earn as much, but such stacking helps a weak learner by itself, and a vendor of noise would get the credit.
     """
     if not classes:
         return rich + (base[:, :1] - control[:, :1]) / 2

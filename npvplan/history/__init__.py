@@ -1,1 +1,5 @@
-"""Files to typed tables, vendor joins, and the timeline of what was known when. Knows nothing of models or money."""
+"""Builds the history: our records in time order, what each vendor would have answered, and what was known when.
+
+`loading.load` turns a `spec.HistorySpec` into a `history.History`. It knows nothing of models or prices.
+`formulas.Scope` evaluates a scenario's formulas on records, and `draws` gives the seeded random numbers.
+"""

@@ -10,19 +10,25 @@ from npvplan.history.timeline import Timeline
 
 @dataclass(frozen=True)
 class Delivery:
-    rows: np.ndarray
+    """The rows that a vendor delivers when one amount is ordered."""
+
+    rows: np.ndarray  # row numbers in the history
     period: np.ndarray  # the period before which each row arrives
-    ordered: float
+    ordered: float  # this and the next count weighted records
     delivered: float
 
-    def by(self, period: int) -> np.ndarray:
+    def received_by(self, period: int) -> np.ndarray:
+        """Returns the rows that have arrived when a period begins."""
         return np.sort(self.rows[self.period <= period])
 
 
 def deliver(
     stock: np.ndarray, amount: float, dump: bool, timeline: Timeline, weight: np.ndarray, seed: int
 ) -> Delivery:
-    """Rows are drawn at random from those of `stock` whose outcome is known. A shortfall is not made up later."""
+    """Fills each period's order with rows drawn at random from those of `stock` whose outcome is known by then.
+
+    A `dump` is one order for the whole plan, at its start. A shortfall is not made up later.
+    """
     volume = np.bincount(timeline.period, weight[timeline.scored_rows], minlength=len(timeline.scored))
     orders = np.round(amount * (volume.sum(keepdims=True) if dump else volume))
     left = stock[np.argsort(draws.uniform(seed, "rows", len(stock)))]

@@ -1,4 +1,4 @@
-"""Seeded chance. A draw depends on the seed, its purpose and its place, so later records never move earlier ones."""
+"""Seeded random numbers. Each purpose has its own stream, so a new use of randomness never changes another."""
 
 import zlib
 
@@ -6,14 +6,16 @@ import numpy as np
 
 
 def generator(seed: int, purpose: str) -> np.random.Generator:
+    """Returns the random generator for one purpose. Renaming a purpose changes its draws, and so users' results."""
     return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
 
 
 def uniform(seed: int, purpose: str, count: int) -> np.ndarray:
+    """Returns draws from 0 to 1. Asking for more, as when records are added, leaves the earlier ones as they were."""
     return generator(seed, purpose).random(count)
 
 
-def deal(seed: int, purpose: str, groups: np.ndarray, hands: int) -> np.ndarray:
-    """Each record's hand, when whole groups are shuffled and dealt out evenly."""
+def group_folds(seed: int, groups: np.ndarray, folds: int) -> np.ndarray:
+    """Returns each record's fold for a shuffled group k-fold split, in which a group's records stay together."""
     names, member = np.unique(groups, return_inverse=True)
-    return (np.argsort(uniform(seed, purpose, len(names))) % hands)[member]
+    return (np.argsort(uniform(seed, "folds", len(names))) % folds)[member]

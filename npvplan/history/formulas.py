@@ -1,4 +1,4 @@
-"""Formulas over whole columns. A step that reads a blank gives a blank, unless its answer does not depend on it."""
+"""Evaluates formulas on whole columns. A step that reads a blank gives a blank, unless its answer is certain anyway."""
 
 import ast
 import operator
@@ -31,15 +31,17 @@ _TRUTHS = {label("yes"): 1.0, label("no"): 0.0}
 
 @dataclass(frozen=True)
 class Scope:
-    """What the names in a formula mean: an assumption, else a derived column, else a column of the file."""
+    """What the names in a formula mean for some records: an assumption, else a derived column, else a file's column."""
 
     column: Callable[[str], pd.Series]
     size: int
     derive: Mapping[str, Formula]
     assume: Mapping[str, float | np.ndarray]
-    spell_check: bool = False  # whether the columns are whole, so that a word they never hold is likely a slip
+    spell_check: bool = False  # whether to take a word that a column never holds for a likely misspelling
+    record_name: Callable[[int], str] = lambda nth: f"record {nth + 1}"  # names the nth record in a message
 
     def series(self, formula: Formula) -> pd.Series:
+        """Evaluates a formula to a column with one value for each record. An infinite value becomes a blank."""
         value = self.value(formula)
         if isinstance(value, pd.Series):
             return value
@@ -49,14 +51,16 @@ class Scope:
         return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan))
 
     def numbers(self, formula: Formula) -> np.ndarray | float:
+        """Evaluates a formula that must give numbers: one for each record, or one for all."""
         return _number(self.value(formula))
 
     def value(self, formula: Formula) -> Value:
+        """Evaluates a formula to whatever type it gives."""
         with np.errstate(all="ignore"):
             return self._value(formula.tree)
 
     def sources(self, formula: Formula) -> list[str]:
-        """The assumptions and the file's columns on which a formula rests."""
+        """Returns the assumptions and the file's columns that a formula reads, directly or through `derive`."""
         found: list[str] = []
         for name in formula.names:
             derived = name in self.derive and name not in self.assume
@@ -64,13 +68,13 @@ class Scope:
         return list(dict.fromkeys(found))
 
     def origins(self, name: str) -> list[str]:
-        """The file's columns from which a column comes."""
+        """Returns the file's columns from which a column comes."""
         if name not in self.derive:
             return [name]
         return [source for source in self.before(name).sources(self.derive[name]) if source not in self.assume]
 
     def before(self, name: str) -> "Scope":
-        """The scope of a derived column: it sees those listed above it."""
+        """Returns the scope of a derived column, which sees only the derived columns listed above it."""
         names = list(self.derive)
         return replace(self, derive={above: self.derive[above] for above in names[: names.index(name)]})
 
@@ -155,7 +159,7 @@ def _arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
 
 
 def _days(value: Value) -> np.ndarray | float:
-    """A time, in days on its own clock."""
+    """A time as days since 1970, by the wall clock of its own zone."""
     if isinstance(value, pd.Series) and _is_time(value):
         moment = value.dt.tz_localize(None).to_numpy()
     else:
@@ -167,7 +171,7 @@ def _days(value: Value) -> np.ndarray | float:
 
 
 def in_days(moments: Any) -> np.ndarray:
-    """NumPy's times as days since 1970, with NaN for blanks."""
+    """Converts NumPy's times to days since 1970, with NaN for blanks."""
     return (moments - np.datetime64(0, "us")) / np.timedelta64(1, "D")
 
 
@@ -184,7 +188,7 @@ def _compare(op: ast.cmpop, left: Value, right: Value) -> Value:
 
 
 def _codes(text: Any, other: Value) -> tuple[np.ndarray, np.ndarray | float]:
-    """A text column and what it is compared with, as numbers that are equal where the words mean the same."""
+    """Turns a text column and what it is compared with into numbers that are equal where the words mean the same."""
     codes: dict[str, int] = {}
 
     def coded(column: pd.Series) -> np.ndarray:

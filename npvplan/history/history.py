@@ -1,7 +1,8 @@
 """All the data of a scenario, joined and placed in time."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -12,16 +13,25 @@ from npvplan.history.deliveries import Delivery
 from npvplan.history.formulas import Scope
 from npvplan.history.lookups import Lookups
 from npvplan.history.records import Records
+from npvplan.history.spec import HistorySpec
 from npvplan.history.timeline import Timeline
-from npvplan.memo import Memo
-from npvplan.scenario import Grid, Purchase, Scenario
 
-FEWEST_BLOCKS = 20
+FEWEST_CLUSTERS = 20  # with fewer, a standard error from clusters is too unsteady
 Column = tuple[str | None, str]  # the vendor, or None for ours, and the column's name
+
+
+class ClusterKind(StrEnum):
+    """What makes records err together: a shared value of `data.together`, a shared day, or nothing."""
+
+    GROUPS = "groups"
+    DAYS = "days"
+    RECORDS = "records"
 
 
 @dataclass(frozen=True)
 class FileFacts:
+    """What the report says of one input file, so that a reader can tell which data it was made from."""
+
     role: str  # "data", or the vendor's name
     name: str
     rows: int
@@ -30,107 +40,110 @@ class FileFacts:
 
 @dataclass(frozen=True)
 class LeftOut:
+    """Counts of the rows that are in the files, but are not scored or not used."""
+
     blank_outcomes: int = 0
     blank_rows: dict[str, int] = field(default_factory=dict)  # vendors' rows with no outcome
-    played_rows: int = 0  # ours, set aside to play a vendor of rows
+    simulated_rows: int = 0  # ours, set aside to simulate a vendor of rows
     real_gaps: int = 0  # ours, set aside since no one knows their missing values
 
 
 @dataclass(frozen=True, eq=False)
 class History:
+    """Our records in time order, with every vendor's data beside them. A row number means the same in every part."""
+
+    spec: HistorySpec
     records: Records  # ours, then every vendor's rows
     timeline: Timeline
-    lookups: dict[str, Lookups]
-    deliveries: dict[Purchase, Delivery]
+    lookups: dict[str, Lookups]  # by vendor of features or missing values
+    deliveries: dict[tuple[str, float], Delivery]  # by vendor of rows, and the amount ordered
     files: tuple[FileFacts, ...]
     left_out: LeftOut
     class_words: dict[str, int]  # two classes: the target's own word for each
-    together: str | None
-    seed: int
-    memo: Memo = field(default_factory=Memo)  # for later stages' work that depends on the data alone
 
-    def grid(self, scenario: Scenario) -> Grid:
-        return Grid.of(scenario, {name: frozenset(lookups.sold) for name, lookups in self.lookups.items()})
+    def scope(self, rows: np.ndarray | slice, assume: dict[str, float]) -> Scope:
+        """Returns what the names in a rule or a cost mean for some of the records."""
 
-    def scope(self, scenario: Scenario, rows: np.ndarray | slice, period: np.ndarray | int | None = None) -> Scope:
-        return scope_of(self.records, scenario, rows, period)
-
-    def had(self, vendor: str) -> np.ndarray:
-        """Whether `targeted` may learn from a record: it was in the trial, was explored, or had nothing to buy."""
-        lookups = self.lookups[vendor]
-        return (self.timeline.batch < self.timeline.warm_up) | lookups.explored | ~lookups.asks
-
-    def place(self, rows: np.ndarray | slice) -> Callable[[int], str]:
-        """Names the nth of these records in a message."""
-
-        def name(nth: int) -> str:
+        def record_name(nth: int) -> str:
             record = np.arange(len(self.records))[rows][nth]
             file = self.files[0].name if record < self.timeline.own else "a vendor's rows"
             return f"{file}, row {self.records.row[record]}"
 
-        return name
+        return self.scope_of(self.records, rows, assume, record_name)
 
-    def columns(self, features: list[str], vendors: Iterable[str]) -> dict[str, Column]:
-        """What a model with these features sees once it has these vendors, by the name under which it sees it."""
-        seen: dict[str, Column] = {name: (None, name) for name in features}
-        for vendor in sorted(vendors, key=lambda name: (not self.lookups[name].fills, list(self.lookups).index(name))):
+    def scope_of(
+        self, records: Records, rows: np.ndarray | slice, assume: dict[str, float], record_name: Callable[[int], str]
+    ) -> Scope:
+        """Returns such a scope for any records that were read like ours."""
+
+        def column(name: str) -> pd.Series:
+            return records.formula_inputs[name].iloc[rows].reset_index(drop=True)
+
+        return Scope(column, len(records.row[rows]), self.spec.data.derive, assume, record_name=record_name)
+
+    def observed(self, vendors: Iterable[str]) -> np.ndarray:
+        """Tells for each record whether a policy that targets these vendors may learn from their answers.
+
+        It may if the record is in the warm-up, is in the randomly explored share, or has nothing to buy. Answers that
+        the policy chose to buy are not used, so its fits do not depend on the price.
+        """
+        known = np.ones(len(self.records), dtype=bool)
+        for lookups in map(self.lookups.__getitem__, vendors):
+            known &= (self.timeline.batch < self.timeline.warm_up) | lookups.explored | ~lookups.needed
+        return known
+
+    def columns(self, features: Iterable[str], vendors: Iterable[str]) -> dict[str, Column]:
+        """Returns the columns that a model with these features and vendors sees, by the names that it sees."""
+        own, order = list(features), list(self.lookups)
+        seen: dict[str, Column] = {name: (None, name) for name in own}
+        for vendor in sorted(vendors, key=lambda name: (not self.lookups[name].fills_gaps, order.index(name))):
             lookups = self.lookups[vendor]
             for name in lookups.values:
-                if lookups.fills or lookups.played:
-                    seen |= {name: (vendor, name)} if (name in features) == lookups.fills else {}
-                else:
+                if not (lookups.fills_gaps or lookups.simulated):
                     seen[f"{vendor}.{name}" if name in seen else name] = (vendor, name)
+                elif (name in own) == lookups.fills_gaps:  # it fills a column that the model has, or adds a new one
+                    seen[name] = (vendor, name)
         return seen
 
     @cached_property
     def series(self) -> dict[Column, pd.Series]:
+        """Every column that a model may see, ours and the vendors'."""
         owners = {None: self.records.features} | {name: lookups.values for name, lookups in self.lookups.items()}
         return {(owner, name): frame[name] for owner, frame in owners.items() for name in frame}
 
     @cached_property
     def scored_weight(self) -> np.ndarray:
+        """How many real cases each scored record stands for."""
         return self.records.weight[self.timeline.scored_rows]
 
     @cached_property
     def scored_outcome(self) -> np.ndarray:
+        """The outcome of each scored record."""
         return self.records.outcome[self.timeline.scored_rows]
 
     @cached_property
     def volume(self) -> np.ndarray:
-        """The real cases in each scored batch."""
+        """The number of real cases in each scored batch."""
         return np.bincount(self.timeline.period, self.scored_weight, minlength=len(self.timeline.scored))
 
     @cached_property
-    def luck(self) -> np.ndarray:
-        """A draw for each scored record, to settle ties between equal records."""
-        return draws.uniform(self.seed, "ties", len(self.scored_weight))
+    def tie_breaker(self) -> np.ndarray:
+        """A random number for each scored record, to rank records that are otherwise equal."""
+        return draws.uniform(self.spec.seed, "ties", len(self.scored_weight))
 
-    def clumps(self, rows: slice, fewest_groups: int = 1) -> tuple[str, np.ndarray]:
-        """What these records err together by, and each one's clump: `together`, else days, else records."""
+    def clusters(self, rows: slice, fewest_groups: int = 1) -> tuple[ClusterKind, np.ndarray]:
+        """Groups the records that err together, and returns the kind of cluster and each record's cluster.
+
+        It takes the groups of `data.together` if there are enough of them, else days, else single records.
+        """
         alone = np.arange(len(self.records.row[rows]))
-        if self.together:
-            codes = self.records.keys[self.together].array.codes[rows].astype(np.intp)
+        if together := self.spec.data.together:
+            codes = self.records.keys[together].array.codes[rows].astype(np.intp)
             groups, names = pd.factorize(np.where(codes < 0, -1 - alone, codes))
             if len(names) >= fewest_groups:
-                return "groups", groups
+                return ClusterKind.GROUPS, groups
         if self.records.time is not None:
             days = pd.factorize(self.records.time.iloc[rows].dt.tz_localize(None).to_numpy().astype("M8[D]").view(int))
-            if len(days[1]) >= FEWEST_BLOCKS:
-                return "days", days[0]
-        return "records", alone
-
-
-def scope_of(
-    records: Records, scenario: Scenario, rows: np.ndarray | slice, period: np.ndarray | int | None = None
-) -> Scope:
-    """The names that costs and rules read, for some of the records."""
-
-    def column(name: str) -> pd.Series:
-        return records.facts[name].iloc[rows].reset_index(drop=True)
-
-    scope = Scope(column, len(records.row[rows]), scenario.data.derive, scenario.assume)
-    return (
-        scope
-        if period is None
-        else replace(scope, assume={**scenario.assume, "period": np.asarray(period, dtype=float)})
-    )
+            if len(days[1]) >= FEWEST_CLUSTERS:
+                return ClusterKind.DAYS, days[0]
+        return ClusterKind.RECORDS, alone

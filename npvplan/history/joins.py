@@ -7,8 +7,8 @@ import pandas as pd
 
 from npvplan.errors import UserError, at_key, listing
 from npvplan.history.records import Records
-from npvplan.history.table import on_clock
-from npvplan.scenario import Vendor
+from npvplan.history.table import in_our_zone
+from npvplan.scenario import VendorData
 from npvplan.tables import Sheet
 
 
@@ -39,7 +39,7 @@ def folded(keys: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(np.append(codes, -1)[keys.cat.codes.to_numpy()], names))
 
 
-def join(records: Records, sheet: Sheet, vendor: Vendor, at: str) -> Join:
+def join(records: Records, sheet: Sheet, vendor: VendorData, at: str) -> Join:
     """Match each record with the latest row of the vendor's `sheet` that has its key and was known in time.
 
     `at` is the vendor's key in the scenario, for error messages. A `UserError` is raised if no record matches, or if
@@ -87,7 +87,7 @@ def _in_one_column(ours: pd.Series, theirs: pd.Series) -> pd.Series:
 
 
 def _decided_and_known(
-    records: Records, sheet: Sheet, vendor: Vendor, keyed: np.ndarray
+    records: Records, sheet: Sheet, vendor: VendorData, keyed: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return when each record was decided and when each vendor row became known, in microseconds.
 
@@ -95,7 +95,7 @@ def _decided_and_known(
     """
     if not vendor.known_at or records.time is None:
         return np.zeros(len(records), dtype=np.int64), np.zeros(len(sheet), dtype=np.int64)
-    known = on_clock(records.time, sheet.times(vendor.known_at), vendor.known_at)
+    known = in_our_zone(records.time, sheet.times(vendor.known_at), vendor.known_at)
     if (blank := known.isna().to_numpy() & keyed).any():
         row = sheet.rows[np.argmax(blank)]
         raise UserError(f"{sheet.name}, row {row}: {vendor.known_at!r} is blank. Give it a time, or remove the row.")

@@ -1,113 +1,127 @@
-"""From a scenario's files to its history."""
+"""Reads a scenario's files, checks them against it, and builds its history."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from npvplan.errors import UserError, UserErrors, collecting
 from npvplan.history.deliveries import deliver
-from npvplan.history.hindsight import hindsight
 from npvplan.history.history import FileFacts, History, LeftOut
 from npvplan.history.lookups import look_up
-from npvplan.history.outcomes import class_words
-from npvplan.history.pool import Pool, vendor_rows, with_gaps, with_played_rows
 from npvplan.history.records import Records, in_order, read_records
+from npvplan.history.simulation import RecordPool, with_simulated_gaps, with_simulated_rows
+from npvplan.history.spec import HistorySpec
 from npvplan.history.table import Table
-from npvplan.history.timeline import Timeline, lay_out, warm_up_of
-from npvplan.scenario import Purchase, Scenario, limits
+from npvplan.history.timeline import Calendar, Timeline, split_into_batches, warm_up_of
+from npvplan.scenario import limits
 from npvplan.tables import Sheet, read
 
+Sheets = dict[str | None, Sheet]  # ours under None, and each vendor's under its name
 
-def load(scenario: Scenario) -> History:
+
+def load(spec: HistorySpec) -> History:
+    """Builds the history, or raises all the mistakes that can be found together."""
     errors: list[UserError] = []
-    sheets = _read_files(scenario, errors)
-    if "data" in sheets:
+    sheets = _read_files(spec, errors)
+    if None in sheets:
         with collecting(errors, "data"):
-            table = Table(sheets["data"], scenario, is_history=True)
-            everything, words = _our_records(table), class_words(table)
-    errors += _vendor_columns(scenario, sheets)
+            table = Table(sheets[None], spec.data, spec.assume, is_history=True)
+            everything, words = _our_records(table, spec), spec.target.class_words(table)
+    errors += _missing_vendor_columns(spec, sheets)
     if errors:
         raise UserErrors(errors)
     files = tuple(
-        FileFacts(key.removeprefix("vendors."), sheet.name, len(sheet), sheet.fingerprint)
-        for key, sheet in sheets.items()
+        FileFacts(owner or "data", sheet.name, len(sheet), sheet.fingerprint) for owner, sheet in sheets.items()
     )
-    del sheets["data"], table
-    ours = in_order(everything, scenario)
+    del sheets[None], table  # this and the next `del` keep the peak of memory down
+    ours = in_order(everything, list(spec.features))
     if not len(ours):
-        raise UserError(f"no record has an outcome in {scenario.data.target!r}. Check the file.", "data.target")
+        raise UserError(f"no record has an outcome in {spec.data.target!r}. Check the file.", "data.target")
     left_out = LeftOut(blank_outcomes=int(np.isnan(everything.outcome).sum()))
     del everything
-    return _history(scenario, ours, sheets, files, left_out, words)
+    return _history(spec, ours, sheets, files, left_out, words)
 
 
 def _history(
-    scenario: Scenario,
+    spec: HistorySpec,
     ours: Records,
-    sheets: dict[str, Sheet],
+    sheets: Sheets,
     files: tuple[FileFacts, ...],
     left_out: LeftOut,
     words: dict[str, int],
 ) -> History:
-    calendar, batch = lay_out(ours, scenario)
+    calendar, batch = split_into_batches(ours, spec.data)
     count = int(batch[-1]) + 1
-    pool = with_gaps(scenario, Pool(ours, batch, ours.features))
+    pool = with_simulated_gaps(spec, RecordPool(ours, batch, ours.features))
     left_out = replace(left_out, real_gaps=len(ours) - len(pool.batch))
-    pool, own = with_played_rows(scenario, pool)
-    left_out = replace(left_out, played_rows=len(pool.batch) - own)
+    pool, own = with_simulated_rows(spec, pool)
+    left_out = replace(left_out, simulated_rows=len(pool.batch) - own)
     errors: list[UserError] = []
-    for name, vendor in scenario.vendors.items():
+    for name, vendor in spec.vendors.items():
         if vendor.sells == "rows" and vendor.file:
             with collecting(errors, f"vendors.{name}.file"):
-                table = Table(sheets[f"vendors.{name}"], scenario)
-                pool.add([name], theirs := vendor_rows(table, ours, calendar, f"vendors.{name}.file"))
-                left_out.blank_rows[name] = len(table.sheet) - len(theirs.batch)
+                pool.add([name], theirs := _vendor_rows(sheets[name], spec, ours, calendar))
+                left_out.blank_rows[name] = len(sheets[name]) - len(theirs.batch)
     lookups = {}
-    for name, vendor in scenario.vendors.items():
+    for name, vendor in spec.vendors.items():
         if vendor.sells != "rows":
             with collecting(errors, f"vendors.{name}"):
-                lookups[name] = look_up(name, scenario, pool.records, sheets.get(f"vendors.{name}"), pool.truth)
+                lookups[name] = look_up(name, spec, pool.records, sheets.get(name), pool.truth)
     if errors:
         raise UserErrors(errors)
     known = pool.batch if pool.records.known is None else calendar.batch_of(pool.records.known)
-    timeline = Timeline(
-        calendar, pool.batch, np.maximum(known, pool.batch) + 1, own, count, warm_up_of(scenario, count)
-    )
+    usable_from = np.maximum(known, pool.batch) + 1
+    timeline = Timeline(calendar, pool.batch, usable_from, own, count, warm_up_of(spec.data, count))
     if own - timeline.first_scored < 2:
         raise UserError("too few records are left to score after the warm-up. Use a smaller one.", "data.warm_up")
     deliveries = {
-        Purchase(name, amount): deliver(
-            stock, amount, scenario.vendors[name].delivery == "dump", timeline, pool.records.weight, scenario.seed
+        (name, amount): deliver(
+            stock, amount, spec.vendors[name].delivery == "dump", timeline, pool.records.weight, spec.seed
         )
         for name, stock in pool.stocks.items()
-        for amount in scenario.vendors[name].amounts
+        for amount in spec.vendors[name].amounts
     }
-    return History(
-        pool.records, timeline, lookups, deliveries, files, left_out, words, scenario.data.together, scenario.seed
-    )
+    return History(spec, pool.records, timeline, lookups, deliveries, files, left_out, words)
 
 
-def _read_files(scenario: Scenario, errors: list[UserError]) -> dict[str, Sheet]:
+def read_other_records(
+    sheet: Sheet, spec: HistorySpec, ours: Records, labelled: bool = True, may_lack: tuple[str, ...] = ()
+) -> Records:
+    """Reads a file of records like ours. Its mistakes are the file's, so they name no key of the `data` block."""
+    try:
+        return read_records(Table(sheet, spec.data, spec.assume), spec, ours, labelled, may_lack)
+    except UserError as failure:
+        raise UserErrors(UserError(str(error)) for error in failure.each()) from None
+
+
+def _vendor_rows(sheet: Sheet, spec: HistorySpec, ours: Records, calendar: Calendar) -> RecordPool:
+    records = in_order(read_other_records(sheet, spec, ours), list(spec.features))
+    batch = np.full(len(records), -1) if records.time is None else calendar.batch_of(records.time)
+    return RecordPool(records, batch, records.features)
+
+
+def _read_files(spec: HistorySpec, errors: list[UserError]) -> Sheets:
     sheets = {}
-    for key, file in scenario.files().items():
-        with collecting(errors, f"{key}.file"):
-            sheets[key] = read(file)
+    for owner, file in spec.files.items():
+        with collecting(errors, "data.file" if owner is None else f"vendors.{owner}.file"):
+            sheets[owner] = read(file)
     return sheets
 
 
-def _our_records(table: Table) -> Records:
+def _our_records(table: Table, spec: HistorySpec) -> Records:
     errors: list[UserError] = []
-    for name in table.scenario.data.derive:
+    for name in spec.data.derive:
         with collecting(errors, f"data.derive.{name}"):
             table.values(name)
-    errors += hindsight(table)
-    scope = replace(table.scope, assume={"period": 0.0, **table.scenario.assume})
-    for key, formula in table.scenario.formulas().items():
+    errors += _target_leaks(table, spec)
+    scope = replace(table.scope, assume={"period": 0.0, **spec.assume})
+    for key, formula in spec.formulas.items():
         with collecting(errors, key):
             if all(name in scope.assume or table.has(name) for name in formula.names):
                 scope.value(formula)
     with collecting(errors, "data"):
-        records = read_records(table)
+        records = read_records(table, spec)
         for name, groups in records.groups.items():
             large = int((groups.value_counts() >= limits.FEWEST_IN_GROUP).sum())
             limits.at_most(large, limits.GROUPS, f"groups of {name!r}", "Make bands with `derive`.", "data.report_by")
@@ -116,10 +130,28 @@ def _our_records(table: Table) -> Records:
     return records
 
 
-def _vendor_columns(scenario: Scenario, sheets: dict[str, Sheet]) -> list[UserError]:
+def _target_leaks(table: Table, spec: HistorySpec) -> Iterator[UserError]:
+    """Refuses features and costs that read the outcome itself. Costs count because they steer each decision."""
+    target, behind_target = spec.data.target, spec.origins(spec.data.target)
+    for name, key in spec.features.items():
+        if name == target or (target not in spec.data.derive and spec.origins(name) & behind_target):
+            yield UserError(f"{name!r} is the target, or is derived from it, so no model may see it. Remove it.", key)
+    unknown = behind_target.difference(*map(spec.origins, spec.features))
+    for key, cost in spec.costs.items():
+        for name in table.scope.sources(cost):
+            if name.strip().casefold() in unknown and name not in spec.assume:
+                yield UserError(
+                    f"this cost reads {name!r}, from which the outcome comes, so each decision would be made with "
+                    "hindsight. Use what is known beforehand, such as an average, or price it under `perspectives`. "
+                    "If it is known beforehand, list it in `data.features`.",
+                    key,
+                )
+
+
+def _missing_vendor_columns(spec: HistorySpec, sheets: Sheets) -> list[UserError]:
     errors: list[UserError] = []
-    for name, vendor in scenario.vendors.items():
-        if (sheet := sheets.get(f"vendors.{name}")) is None:
+    for name, vendor in spec.vendors.items():
+        if (sheet := sheets.get(name)) is None:
             continue
         named = {"match": vendor.match.values(), "columns": vendor.columns, "known_at": filter(None, [vendor.known_at])}
         for key, columns in named.items():

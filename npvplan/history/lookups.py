@@ -10,75 +10,84 @@ from npvplan.history import draws
 from npvplan.history.aggregates import aggregated
 from npvplan.history.joins import folded, join, key_codes
 from npvplan.history.records import Records, stacked
-from npvplan.history.table import like
-from npvplan.scenario import Scenario, Vendor
+from npvplan.history.spec import HistorySpec
+from npvplan.history.table import read_like
+from npvplan.scenario import VendorData
 from npvplan.tables import Sheet
 
 
 @dataclass(frozen=True)
 class Lookups:
+    """One vendor's answers, with a row for each record of the history."""
+
     values: pd.DataFrame  # the columns once looked up; a miss leaves them as they were
     sold: dict[str, list[str]]  # each column on sale, and the columns of `values` made from it
-    fills: bool  # whether `values` stand in for our own columns
-    played: bool  # whether our own table plays the vendor
-    asks: np.ndarray  # whether the record has anything to buy
-    hit: np.ndarray
-    key: np.ndarray | None  # -1 where blank
+    fills_gaps: bool  # whether `values` stand in for our own columns
+    simulated: bool  # whether the values come from our own table, since the vendor has no file
+    needed: np.ndarray  # whether the record has anything to buy
+    hit: np.ndarray  # whether the look-up finds anything
+    key: np.ndarray | None  # a number for each distinct match key, and -1 where it is blank
     explored: np.ndarray  # drawn for the random share that `targeted` buys
 
     @property
-    def keyed(self) -> np.ndarray:
-        """Whether a look-up could succeed, as far as we can tell without paying."""
-        return self.asks if self.key is None else self.asks & (self.key >= 0)
+    def askable(self) -> np.ndarray:
+        """Whether each record's look-up could succeed, as far as we can tell without paying for it."""
+        return self.needed if self.key is None else self.needed & (self.key >= 0)
 
 
-def look_up(name: str, scenario: Scenario, records: Records, sheet: Sheet | None, truth: pd.DataFrame) -> Lookups:
-    """`truth` is our features before any gaps were made in them."""
-    vendor, at = scenario.vendors[name], f"vendors.{name}"
-    fills = vendor.sells == "missing_values"
+def look_up(name: str, spec: HistorySpec, records: Records, sheet: Sheet | None, truth: pd.DataFrame) -> Lookups:
+    """Works out a vendor's answer for every record, from its file or else from our own table.
+
+    `truth` holds our features as they were before any gaps were simulated in them.
+    """
+    vendor, at = spec.vendors[name], f"vendors.{name}"
+    fills_gaps = vendor.sells == "missing_values"
     with at_key(f"{at}.columns"):
-        columns = columns_on_sale(vendor, scenario, sheet)
+        columns = _columns_sold(vendor, spec, sheet)
         if sheet is None:
             made = {column: {column: truth[column]} for column in columns}
             hit = truth[columns].notna().any(axis=1).to_numpy()
         else:
             made, hit = _from_file(records, sheet, vendor, columns, at)
-    hit = hit & (draws.uniform(scenario.seed, f"finds {sorted(columns)}", len(records)) < vendor.finds)
+    hit = hit & (draws.uniform(spec.seed, f"finds {sorted(columns)}", len(records)) < vendor.finds)
     values = pd.DataFrame({part: column for parts in made.values() for part, column in parts.items()}, copy=False)
     values = values if hit.all() else values.where(pd.Series(hit), axis=0)
-    asks = np.ones(len(records), dtype=bool)
-    if fills:
+    needed = np.ones(len(records), dtype=bool)
+    if fills_gaps:
         gaps = records.features[columns].isna()
-        asks, hit = gaps.any(axis=1).to_numpy(), (gaps & values.notna()).any(axis=1).to_numpy()
+        needed, hit = gaps.any(axis=1).to_numpy(), (gaps & values.notna()).any(axis=1).to_numpy()
         values = pd.DataFrame({column: _filled(records.features[column], values[column]) for column in columns})
     key = key_codes([folded(records.keys[ours]) for ours in vendor.match]) if vendor.match else None
-    explored = asks & (draws.uniform(scenario.seed, "explore", len(records)) < vendor.explore)
+    explored = needed & (draws.uniform(spec.seed, "explore", len(records)) < vendor.explore)
     sold = {column: list(parts) for column, parts in made.items()}
-    return Lookups(values, sold, fills, sheet is None, asks, hit, key, explored)
+    return Lookups(values, sold, fills_gaps, sheet is None, needed, hit, key, explored)
 
 
-def columns_on_sale(vendor: Vendor, scenario: Scenario, sheet: Sheet | None) -> list[str]:
+def _columns_sold(vendor: VendorData, spec: HistorySpec, sheet: Sheet | None) -> list[str]:
     columns = vendor.columns
     if sheet is not None and not columns:
         taken = [*vendor.match.values(), *filter(None, [vendor.known_at])]
         folded = {name.strip().casefold() for name in taken}
         columns = [column for column in sheet.columns if column and column.casefold() not in folded]
         if vendor.sells == "missing_values":
-            columns = [column for column in scenario.features if sheet.has(column) and sheet.header(column) in columns]
+            columns = [column for column in spec.features if sheet.has(column) and sheet.header(column) in columns]
         if not columns:
             raise UserError(f"{sheet.name} has no column to sell besides its keys. Check `file` and `match`.")
-    if vendor.sells == "missing_values" and (strange := [c for c in columns if c not in scenario.features]):
+    if vendor.sells == "missing_values" and (strange := [c for c in columns if c not in spec.features]):
         raise UserError(f"no model sees {listing(strange)}, so there is no gap to fill. Add it to `data.features`.")
     return columns
 
 
 def _from_file(
-    records: Records, sheet: Sheet, vendor: Vendor, columns: list[str], at: str
+    records: Records, sheet: Sheet, vendor: VendorData, columns: list[str], at: str
 ) -> tuple[dict[str, dict[str, pd.Series]], np.ndarray]:
+    """For each column on sale, the columns made from it; and whether each record was found."""
     rows = join(records, sheet, vendor, at)
     made = {}
     for name in columns:
-        column = like(records.features[name], sheet, name) if vendor.sells == "missing_values" else sheet.values(name)
+        column = (
+            read_like(records.features[name], sheet, name) if vendor.sells == "missing_values" else sheet.values(name)
+        )
         if vendor.aggregate:
             made[name] = {f"{name}_{way}": part for way, part in aggregated(column, rows, vendor.aggregate).items()}
         else:
@@ -87,5 +96,6 @@ def _from_file(
 
 
 def _filled(ours: pd.Series, theirs: pd.Series) -> pd.Series:
+    """Our column, with their values in its gaps."""
     place = np.arange(len(ours))
     return stacked(ours, theirs).take(np.where(ours.isna(), place + len(ours), place)).reset_index(drop=True)

@@ -9,16 +9,16 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from npvplan.errors import UserError, UserErrors, collecting
-from npvplan.history.needs import Needs
-from npvplan.history.outcomes import read_outcomes
-from npvplan.history.table import Table, like, on_clock
-from npvplan.scenario import Scenario
+from npvplan.history.spec import HistorySpec
+from npvplan.history.table import Table, in_our_zone, read_like
 
 
 @dataclass(frozen=True)
 class Records:
-    features: pd.DataFrame  # what models may see, and the columns that our table sells as a vendor
-    facts: pd.DataFrame  # the file's columns that costs and rules read
+    """The columns that a scenario uses, sorted by what they are for. Every part has one row for each record."""
+
+    features: pd.DataFrame  # what models may see, and our columns that a simulated vendor sells
+    formula_inputs: pd.DataFrame  # the file's columns that costs and rules read
     keys: pd.DataFrame  # what joins, `id` and `together` read
     groups: pd.DataFrame  # `report_by`
     outcome: np.ndarray
@@ -31,6 +31,8 @@ class Records:
         return len(self.row)
 
     def take(self, rows: np.ndarray) -> "Records":
+        """Returns the given rows, in the given order."""
+
         def taken(part: Any) -> Any:
             is_pandas = isinstance(part, pd.Series | pd.DataFrame)
             return part.take(rows).reset_index(drop=True) if is_pandas else None if part is None else part[rows]
@@ -40,11 +42,12 @@ class Records:
         return Records(*(taken(getattr(self, part.name)) for part in fields(self)))
 
     def followed_by(self, other: "Records") -> "Records":
+        """Returns these records with the others below them."""
         return Records(*(stacked(getattr(self, part.name), getattr(other, part.name)) for part in fields(self)))
 
 
 def stacked(first: Any, second: Any) -> Any:
-    """One array, column or table below another. A column that the second table lacks is blank there."""
+    """Puts one array, column or table below another. A column that the second table lacks is blank there."""
     if isinstance(first, pd.DataFrame):
         below = {name: second[name] if name in second else first[name][:0].reindex(second.index) for name in first}
         columns = {name: stacked(first[name], below[name]) for name in first}
@@ -58,11 +61,14 @@ def stacked(first: Any, second: Any) -> Any:
 
 
 def read_records(
-    table: Table, ours: Records | None = None, labelled: bool = True, may_lack: Container[str] = ()
+    table: Table, spec: HistorySpec, ours: Records | None = None, labelled: bool = True, may_lack: Container[str] = ()
 ) -> Records:
-    """Every row of the file, in file order. `ours` gives the types, when the file is not our history."""
-    scenario, errors = table.scenario, list[UserError]()
-    data, needs, size = scenario.data, Needs.of(scenario), len(table.sheet)
+    """Reads every row of a file, in file order, and reports all its mistakes at once.
+
+    For a file other than our history, `ours` gives the columns' types. Today's records are not `labelled`, and may lack
+    the features in `may_lack`.
+    """
+    data, size, errors = spec.data, len(table.sheet), list[UserError]()
 
     def frame(names: dict[str, str], read: Callable[[str], pd.Series], optional: bool = False) -> pd.DataFrame:
         columns = {}
@@ -75,20 +81,20 @@ def read_records(
     def feature(name: str) -> pd.Series:
         if ours and name in may_lack and not table.has(name):
             return ours.features[name][:0].reindex(range(size))
-        return like(ours.features[name], table, name) if ours else table.values(name)
+        return read_like(ours.features[name], table, name) if ours else table.values(name)
 
-    def fact(name: str) -> pd.Series:
-        return like(ours.facts[name], table.sheet, name) if ours else table.raw(name)
+    def formula_input(name: str) -> pd.Series:
+        return read_like(ours.formula_inputs[name], table.sheet, name) if ours else table.raw(name)
 
-    features = frame(needs.features, feature).join(frame(needs.on_sale, feature, optional=True))
-    facts = frame(needs.facts, fact, optional=True)
-    keys = frame(needs.keys, table.keys, optional=True)
+    features = frame(spec.features, feature).join(frame(spec.columns_on_sale, feature, optional=True))
+    formula_inputs = frame(spec.formula_columns, formula_input, optional=True)
+    keys = frame(spec.key_columns, table.keys, optional=True)
     groups = frame(dict.fromkeys(data.report_by, "data.report_by"), table.labels, optional=True)
     outcome, weight = np.full(size, np.nan), np.ones(size)
     time = known = None
     if labelled:
         with collecting(errors, "data.target"):
-            outcome = read_outcomes(table, ours=ours is None)
+            outcome = spec.target.read(table)
         with collecting(errors, "data.weight"):
             weight = _weights(table, outcome) if data.weight and (not ours or table.has(data.weight)) else weight
         with collecting(errors, "data.time"):
@@ -97,25 +103,26 @@ def read_records(
             known = _known(table, time, outcome)
     if errors:
         raise UserErrors(errors)
-    return Records(features, facts, keys, groups, outcome, weight, time, known, np.asarray(table.sheet.rows))
+    return Records(features, formula_inputs, keys, groups, outcome, weight, time, known, np.asarray(table.sheet.rows))
 
 
 def _weights(table: Table, outcome: np.ndarray) -> np.ndarray:
-    weight = table.numbers(name := str(table.scenario.data.weight)).to_numpy()
+    weight = table.numbers(name := str(table.data.weight)).to_numpy()
     _refuse(table, ~(weight >= 0) & ~np.isnan(outcome), f"the weight {name!r} is blank or negative. Mend it.")
     return weight
 
 
-def _times(table: Table, name: str, outcome: np.ndarray, clock: pd.Series | None) -> pd.Series:
+def _times(table: Table, name: str, outcome: np.ndarray, ours: pd.Series | None) -> pd.Series:
     times = table.times(name)
     _refuse(
         table, times.isna().to_numpy() & ~np.isnan(outcome), f"{name!r} is blank. Give it a time, or remove the row."
     )
-    return times if clock is None else on_clock(clock, times, name)
+    return times if ours is None else in_our_zone(ours, times, name)
 
 
 def _known(table: Table, time: pd.Series | None, outcome: np.ndarray) -> pd.Series | None:
-    data = table.scenario.data
+    """When each outcome became known, which is never before the record was decided."""
+    data = table.data
     if time is None:
         if data.known_at:
             table.times(data.known_at)
@@ -132,8 +139,11 @@ def _refuse(table: Table, bad: np.ndarray, message: str) -> None:
         raise UserError(f"{table.sheet.name}, row {table.sheet.rows[np.argmax(bad)]}: {message}{more}")
 
 
-def in_order(records: Records, scenario: Scenario) -> Records:
-    """The records with an outcome, by time. Ties go by content, so that the file's order has no say."""
+def in_order(records: Records, features: list[str]) -> Records:
+    """Sorts the records by time, and drops those with no outcome or no weight.
+
+    Records with the same time are sorted by their content, so that the order of the file cannot change a result.
+    """
     kept = np.flatnonzero(~np.isnan(records.outcome) & (records.weight > 0))
     if records.time is None:
         return records.take(kept)
@@ -143,8 +153,8 @@ def in_order(records: Records, scenario: Scenario) -> Records:
     tied = np.append(same, False) | np.insert(same, 0, False)
     if same.any():
         rows = order[tied]
-        seen = row_hashes(records.features[scenario.features])[rows]
-        others = [records.features.drop(columns=scenario.features), records.facts, records.keys, records.groups]
+        seen = row_hashes(records.features[features])[rows]
+        others = [records.features.drop(columns=features), records.formula_inputs, records.keys, records.groups]
         rest = row_hashes(pd.concat(others, axis=1, ignore_index=True))[rows]
         known = pd.Series(records.known).to_numpy(dtype="datetime64[us]")[rows]
         order[tied] = rows[np.lexsort((rest, known, records.weight[rows], records.outcome[rows], seen, moments[rows]))]
@@ -152,7 +162,7 @@ def in_order(records: Records, scenario: Scenario) -> Records:
 
 
 def row_hashes(frame: pd.DataFrame) -> np.ndarray:
-    """A 64-bit digest of each row's values, whatever the columns are called."""
+    """Returns a 64-bit digest of each row's values, whatever the columns are called."""
     if frame.columns.empty:
         return np.zeros(len(frame), dtype=np.uint64)
     return pd.util.hash_pandas_object(frame, index=False).to_numpy()

@@ -8,43 +8,52 @@ import pandas as pd
 
 from npvplan.errors import UserError, at_key, suggest
 from npvplan.history.formulas import Scope
-from npvplan.scenario import Scenario
+from npvplan.scenario.schema import Data
 from npvplan.tables import Sheet, keys_of
 
 
 @dataclass(frozen=True)
 class Table:
+    """Reads a column by name, whether the file holds it or `derive` makes it."""
+
     sheet: Sheet
-    scenario: Scenario
-    is_history: bool = False
+    data: Data
+    assume: dict[str, float]
+    is_history: bool = False  # whether this is our own file, and not a vendor's rows or today's records
 
     @cached_property
     def scope(self) -> Scope:
-        return Scope(self.raw, len(self.sheet), self.scenario.data.derive, self.scenario.assume, self.is_history)
+        """What the names in a formula mean for this file."""
+        return Scope(self.raw, len(self.sheet), self.data.derive, self.assume, self.is_history)
 
     def has(self, name: str) -> bool:
+        """Tells whether the file holds the column, or all that it is derived from."""
         return all(self.sheet.has(source) for source in self.scope.origins(name))
 
     def raw(self, name: str) -> pd.Series:
-        """A column of the file itself. The columns of the timeline are times, however they look."""
-        data = self.scenario.data
-        return self._read(name, self.sheet.times if name in (data.time, data.known_at) else self.sheet.values)
+        """Reads a column of the file itself. `data.time` and `data.known_at` are read as times, however they look."""
+        return self._read(name, self.sheet.times if name in (self.data.time, self.data.known_at) else self.sheet.values)
 
     def values(self, name: str) -> pd.Series:
+        """Reads a column as numbers, times or categories, whichever its cells show."""
         return self._derived(name) if name in self.scope.derive else self.raw(name)
 
     def numbers(self, name: str) -> pd.Series:
+        """Reads a column that must hold numbers."""
         return (
             self._of_kind(name, "f", "numbers") if name in self.scope.derive else self._read(name, self.sheet.numbers)
         )
 
     def times(self, name: str) -> pd.Series:
+        """Reads a column that must hold dates or times."""
         return self._of_kind(name, "M", "times") if name in self.scope.derive else self._read(name, self.sheet.times)
 
     def labels(self, name: str) -> pd.Series:
+        """Reads a column as categories for outcomes or groups, in which letter case makes no difference."""
         return keys_of(self._derived(name)) if name in self.scope.derive else self._read(name, self.sheet.labels)
 
     def keys(self, name: str) -> pd.Series:
+        """Reads a column as categories for joins and ids."""
         return keys_of(self._derived(name)) if name in self.scope.derive else self._read(name, self.sheet.keys)
 
     def _read(self, name: str, read: Callable[[str], pd.Series]) -> pd.Series:
@@ -63,25 +72,25 @@ class Table:
         return column
 
 
-def like(ours: pd.Series, source: Table | Sheet, name: str) -> pd.Series:
-    """A column of another file, read as the same type as ours."""
+def read_like(ours: pd.Series, source: Table | Sheet, name: str) -> pd.Series:
+    """Reads a column of another file as the same type as our own column."""
     if ours.dtype.kind == "f":
         return source.numbers(name)
     if ours.dtype.kind == "M":
-        return on_clock(ours, source.times(name), name)
-    return spelt_like(ours, source.keys(name))
+        return in_our_zone(ours, source.times(name), name)
+    return _spelt_like(ours, source.keys(name))
 
 
-def spelt_like(ours: pd.Series, theirs: pd.Series) -> pd.Series:
-    """Their words in our spelling, where they differ only in case."""
+def _spelt_like(ours: pd.Series, theirs: pd.Series) -> pd.Series:
+    """Gives their words our spelling, where the two differ only in letter case."""
     exact = set(ours.cat.categories)
     folded = {word.casefold(): word for word in ours.cat.categories}
     spelling = {word: word if word in exact else folded.get(word.casefold(), word) for word in theirs.cat.categories}
     return theirs.map(spelling).astype("str").astype("category")
 
 
-def on_clock(ours: pd.Series, theirs: pd.Series, name: str) -> pd.Series:
-    """Their times in our time zone."""
+def in_our_zone(ours: pd.Series, theirs: pd.Series, name: str) -> pd.Series:
+    """Converts another column's times to the time zone of ours."""
     if theirs.isna().all():
         return pd.Series(pd.NaT, index=theirs.index, dtype=ours.dtype)
     if (ours.dt.tz is None) != (theirs.dt.tz is None):

@@ -1,4 +1,4 @@
-"""Batches, and what was known before each. No other module compares our records' dates."""
+"""Splits the records into batches, and says what was known before each. No other module compares their dates."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +8,8 @@ import pandas as pd
 
 from npvplan.errors import UserError
 from npvplan.history.records import Records
-from npvplan.scenario import Scenario, limits
-from npvplan.scenario.schema import Period
+from npvplan.scenario import limits
+from npvplan.scenario.schema import Data, Period
 
 _FREQUENCY = {"day": "D", "week": "W-SUN", "month": "M", "quarter": "Q", "year": "Y"}
 _SPELLING = {"day": "{0.day} {0:%b %Y}", "week": "week of {0.day} {0:%b %Y}", "month": "{0:%b %Y}", "year": "{0:%Y}"}
@@ -17,16 +17,18 @@ _SPELLING = {"day": "{0.day} {0:%b %Y}", "week": "week of {0.day} {0:%b %Y}", "m
 
 @dataclass(frozen=True)
 class Calendar:
-    """Numbers batches from our first record. `origin` is None where batches are slices in file order."""
+    """Numbers and names the batches, from our first record on. `origin` is None for slices in file order."""
 
     period: Period
     origin: pd.Period | None
 
     def batch_of(self, times: pd.Series) -> np.ndarray:
+        """Returns the batch in which each time falls."""
         assert self.origin is not None
         return pd.PeriodIndex(times.dt.tz_localize(None), freq=self.origin.freq).asi8 - self.origin.ordinal
 
     def name(self, batch: int) -> str:
+        """Returns a batch's name, such as 'Mar 2023'."""
         if self.origin is None:
             return f"batch {batch + 1}"
         period = self.origin + batch
@@ -36,47 +38,51 @@ class Calendar:
 
 @dataclass(frozen=True)
 class Timeline:
-    """Where each record falls. Our own records come first, in order; vendors' rows follow."""
+    """Places each record in its batch. Our own records come first, in time order, and vendors' rows follow them."""
 
     calendar: Calendar
-    batch: np.ndarray
+    batch: np.ndarray  # of each record; -1 for a vendor's undated rows
     usable_from: np.ndarray  # the first batch whose fit may see the record's outcome
-    own: int
-    count: int
-    warm_up: int
+    own: int  # how many of the records are ours
+    count: int  # how many batches there are
+    warm_up: int  # how many of them are only learnt from
 
     @property
     def scored(self) -> range:
+        """The batches after the warm-up, in which strategies are judged."""
         return range(self.warm_up, self.count)
 
     @cached_property
     def edges(self) -> np.ndarray:
+        """The first row of each batch, followed by the row after our last record."""
         return np.searchsorted(self.batch[: self.own], np.arange(self.count + 1))
 
     @property
     def first_scored(self) -> int:
+        """The first row after the warm-up."""
         return int(self.edges[self.warm_up])
 
     @property
     def scored_rows(self) -> slice:
+        """The rows of our own records after the warm-up."""
         return slice(self.first_scored, self.own)
 
     @cached_property
     def period(self) -> np.ndarray:
-        """For each scored record, its period of the plan."""
+        """For each scored record, the index of its batch among the scored batches."""
         return self.batch[self.scored_rows] - self.warm_up
 
     def rows_of(self, batch: int) -> np.ndarray:
+        """Returns the rows of our own records in a batch."""
         return np.arange(self.edges[batch], self.edges[batch + 1])
 
     def known_before(self, batch: int) -> np.ndarray:
-        """Our records whose outcome was known before the batch began."""
+        """Returns the rows of our own records whose outcome was known before the batch began."""
         return np.flatnonzero(self.usable_from[: self.edges[min(batch, self.count)]] <= batch)
 
 
-def lay_out(records: Records, scenario: Scenario) -> tuple[Calendar, np.ndarray]:
-    """The calendar of our records, and each one's batch."""
-    data = scenario.data
+def split_into_batches(records: Records, data: Data) -> tuple[Calendar, np.ndarray]:
+    """Returns the calendar of our records, and each record's batch."""
     if records.time is None:
         count = data.batches or 1
         if count > len(records):
@@ -84,13 +90,13 @@ def lay_out(records: Records, scenario: Scenario) -> tuple[Calendar, np.ndarray]
         return Calendar(data.period, None), np.arange(len(records)) * count // len(records)
     calendar = Calendar(data.period, pd.Period(records.time.iloc[0].tz_localize(None), _FREQUENCY[data.period]))
     batch = np.maximum.accumulate(calendar.batch_of(records.time))
-    _refuse_strays(records, batch)
+    _refuse_outlying_dates(records, batch)
     limits.at_most(int(batch[-1]) + 1, limits.PERIODS, "batches", "Use a longer `period`.", "data.period")
     return calendar, batch
 
 
-def _refuse_strays(records: Records, batch: np.ndarray) -> None:
-    """A placeholder date, such as 1900-01-01, would add years of empty batches and discount the rest away."""
+def _refuse_outlying_dates(records: Records, batch: np.ndarray) -> None:
+    """Refuses a placeholder date such as 1900-01-01, which would add years of empty batches to the plan."""
     if len(batch) < 2 or records.time is None:
         return
     after = int(np.argmax(np.diff(batch))) + 1
@@ -105,8 +111,9 @@ def _refuse_strays(records: Records, batch: np.ndarray) -> None:
         )
 
 
-def warm_up_of(scenario: Scenario, count: int) -> int:
-    warm_up = max(1, count // 4) if scenario.data.warm_up is None else scenario.data.warm_up
+def warm_up_of(data: Data, count: int) -> int:
+    """Returns how many of the `count` batches are only learnt from."""
+    warm_up = max(1, count // 4) if data.warm_up is None else data.warm_up
     if warm_up >= count:
         raise UserError(
             f"the records make {count} batch(es) and the warm-up takes {warm_up}, so none is left to score. "

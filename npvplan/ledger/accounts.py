@@ -1,36 +1,53 @@
-"""The cash of a course of action, and its present value."""
+"""The cash that a course of action costs, period by period, and its present value."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from npvplan.ledger.cash import Cash, Clock
-from npvplan.ledger.flows import Flow
-from npvplan.scenario import Strategy
+from npvplan.decision.strategies import Strategy
+from npvplan.ledger.cash import Cash, DiscountSchedule
+from npvplan.ledger.policies import Branch, PolicyRun
 
 Step = tuple[int, Strategy]  # the period from which a strategy decides
 
 
 @dataclass(frozen=True, eq=False)
 class Phase:
+    """The periods, from `start` up to but not including `stop`, in which one strategy decides."""
+
     strategy: Strategy
-    runs: np.ndarray  # in which of the plan's periods
-    flow: Flow
+    start: int
+    stop: int
+    run: PolicyRun
+
+    @cached_property
+    def active(self) -> np.ndarray:
+        """1 for each of the plan's periods that lies in the phase, and 0 for the others."""
+        return self.run.horizon.between(self.start, self.stop)
 
 
 @dataclass(frozen=True, eq=False)
 class Bill:
+    """All that one vendor charges over a plan."""
+
     first: int  # the period of the first delivery
     until: int  # the period after the last use
     units: np.ndarray  # in each of the plan's periods, dumps included
-    usage: np.ndarray  # the charge above the minimum, in each period of the clock
-    cash: Cash
+    usage: np.ndarray  # the charge above the minimum, in each period of the discount schedule
+    cash: Cash  # the usage and every fee
+
+    @property
+    def unit_price(self) -> float:
+        """The mean price of a unit, counting only what is charged above the minimum."""
+        return self.usage.sum() / self.units.sum() if self.units.any() else 0.0
 
 
 @dataclass(frozen=True, eq=False)
 class Account:
-    clock: Clock
+    """The costs of one sequence of strategies: its mistakes, its vendors' bills and its models."""
+
+    schedule: DiscountSchedule
     phases: tuple[Phase, ...]
     mistakes: Cash
     bills: dict[str, Bill]
@@ -38,24 +55,40 @@ class Account:
 
     @cached_property
     def data(self) -> Cash:
-        return sum((bill.cash for bill in self.bills.values()), start=self.clock.nothing)
+        """All the vendors' bills."""
+        return sum((bill.cash for bill in self.bills.values()), start=self.schedule.nothing)
 
     @cached_property
     def spend(self) -> Cash:
+        """What is paid for data and models, which is what a budget limits."""
         return self.data + self.model
 
     @cached_property
     def cash(self) -> Cash:
+        """Every cost: the mistakes and the spending."""
         return self.mistakes + self.spend
 
     @cached_property
     def npv_cost(self) -> float:
-        return self.clock.present(self.cash)
+        """The present value of every cost."""
+        return self.schedule.present(self.cash)
 
     @cached_property
     def model_cost(self) -> float:
-        return self.clock.present(self.model)
+        """The present value of building and running the models."""
+        return self.schedule.present(self.model)
 
     @cached_property
     def spend_by_year(self) -> np.ndarray:
-        return self.clock.by_year(self.spend)
+        """The spending in each year of the plan, undiscounted."""
+        return self.schedule.by_year(self.spend)
+
+    @cached_property
+    def final_run(self) -> PolicyRun:
+        """The run of the last strategy that gets to decide within the plan."""
+        return next(phase.run for phase in reversed(self.phases) if phase.active.any())
+
+    def discounted_branches(self) -> list[Branch]:
+        """Returns every record's actions, weighted so that their costs add up to a present value."""
+        weighted = (phase.run.branches(phase.active * phase.run.horizon.discounts) for phase in self.phases)
+        return [branch for branches in weighted for branch in branches]

@@ -11,7 +11,7 @@ OFFSETS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 @dataclass(frozen=True, eq=False)
 class Cash:
-    """Periods lie along the last axis."""
+    """An amount for each period, which lie along the last axis, in two parts that are discounted differently."""
 
     upfront: np.ndarray  # falls at its period's start
     running: np.ndarray  # falls by `timing`
@@ -24,12 +24,13 @@ class Cash:
 
     @property
     def total(self) -> np.ndarray:
+        """Both parts together, undiscounted."""
         return self.upfront + self.running
 
 
 @dataclass(frozen=True)
-class Clock:
-    """The periods in which cash can fall: the plan's, and those that a contract can outlast it by."""
+class DiscountSchedule:
+    """The periods in which cash can fall, with their discount factors. A contract can outlast the plan."""
 
     length: int
     per_year: int
@@ -38,25 +39,30 @@ class Clock:
 
     @cached_property
     def period(self) -> np.ndarray:
+        """The index of each period."""
         return np.arange(self.length)
 
     @cached_property
     def year(self) -> np.ndarray:
+        """The plan year of each period, from 0."""
         return self.period // self.per_year
 
     @cached_property
     def factors(self) -> Cash:
-        """What one unit of cash is worth today."""
+        """What one unit of cash in each period is worth today."""
         with np.errstate(all="ignore"):
             years = np.stack([self.period, self.period + self.offset]) / self.per_year
             return Cash(*npf.pv(self.annual_rate, years, 0, -1))
 
     @cached_property
     def nothing(self) -> Cash:
+        """No cash in any period."""
         return Cash(np.zeros(self.length), np.zeros(self.length))
 
     def present(self, cash: Cash) -> float:
+        """Returns the present value of some cash."""
         return float(cash.upfront @ self.factors.upfront + cash.running @ self.factors.running)
 
     def by_year(self, cash: Cash) -> np.ndarray:
+        """Returns the undiscounted total of each plan year."""
         return np.bincount(self.year, cash.total)

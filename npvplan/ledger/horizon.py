@@ -8,31 +8,34 @@ import numpy as np
 
 from npvplan.errors import UserError
 from npvplan.history.history import History
-from npvplan.ledger.cash import OFFSETS, Clock
+from npvplan.ledger.cash import OFFSETS, DiscountSchedule
 from npvplan.scenario import Scenario
 from npvplan.scenario.schema import GrowingVolume
 
 
 @dataclass(frozen=True, eq=False)
 class Horizon:
-    volume: np.ndarray
+    """The periods that the plan covers: how many records each has, how it is discounted, and what may be spent."""
+
+    volume: np.ndarray  # the records in each period
     replayed: np.ndarray  # the volume of each scored batch
     pooled: bool  # whether each period takes the replay's mean per record, and not its own batch's figures
-    clock: Clock
-    budget: np.ndarray | None  # for each year of the clock
+    schedule: DiscountSchedule
+    budget: np.ndarray | None  # for each year of the schedule
 
     @classmethod
     def of(cls, scenario: Scenario, history: History, pooled: bool = False) -> "Horizon":
+        """Lays out a scenario's periods. A plan with its own `horizon` or `volume` is always pooled."""
         volume = _volume(scenario, history.volume)
         prices = [vendor.price for vendor in scenario.vendors.values()]
         wait = max([model.lead_time for model in scenario.models.values()] + [price.lead_time for price in prices])
         length = max(len(volume), wait + 1) + max((price.term for price in prices), default=0)
-        clock = Clock(length, scenario.per_year, scenario.discount, OFFSETS[scenario.timing])
+        schedule = DiscountSchedule(length, scenario.per_year, scenario.discount, OFFSETS[scenario.timing])
         growth = max([1.0, *(1 + price.rises for price in prices)]) / min(1, 1 + scenario.discount)
         if not volume.max() < 1e18 or math.log10(growth) * length / scenario.per_year > 30:
             raise UserError("over so many years, these rates grow past any sum of money. Check them.", "horizon")
         return cls(
-            volume, history.volume, pooled or scenario.is_projected, clock, _budget(scenario, len(volume), clock)
+            volume, history.volume, pooled or scenario.is_projected, schedule, _budget(scenario, len(volume), schedule)
         )
 
     def __len__(self) -> int:
@@ -40,28 +43,37 @@ class Horizon:
 
     @cached_property
     def scale(self) -> np.ndarray:
-        """Pooled: each period's volume, as a multiple of the whole replay's."""
+        """Each period's volume, as a multiple of the whole replay's."""
         return self.volume / self.replayed.sum()
 
     def projected(self, by_batch: np.ndarray) -> np.ndarray:
-        """From sums over each scored batch to sums over each period."""
+        """Turns sums over each scored batch into sums over each period."""
         return self.scale * by_batch.sum() if self.pooled else by_batch
 
     def batch_weights(self, period_weights: np.ndarray) -> np.ndarray:
-        """What each batch's sums count for, in a weighted sum over the periods."""
+        """Returns what each batch's sums count for, in a weighted sum over the periods."""
         return np.full(len(self.replayed), self.scale @ period_weights) if self.pooled else period_weights
 
     @cached_property
     def discounts(self) -> np.ndarray:
-        return self.clock.factors.running[: len(self)]
+        """The discount factor of a running cost in each period."""
+        return self.schedule.factors.running[: len(self)]
+
+    def between(self, start: int, stop: int) -> np.ndarray:
+        """Returns 1 for each period from `start` up to but not including `stop`, and 0 for the others."""
+        inside = np.zeros(len(self))
+        inside[start:stop] = 1
+        return inside
 
     def padded(self, by_period: np.ndarray) -> np.ndarray:
-        """Out to the length of the clock."""
-        whole = np.zeros((*by_period.shape[:-1], self.clock.length))
+        """Adds zeros for the periods after the plan, in which only a contract can still cost anything."""
+        whole = np.zeros((*by_period.shape[:-1], self.schedule.length))
         whole[..., : len(self)] = by_period
         return whole
 
-    def affords(self, by_year: np.ndarray, budget: np.ndarray | None) -> np.ndarray:
+    @staticmethod
+    def affords(by_year: np.ndarray, budget: np.ndarray | None) -> np.ndarray:
+        """Tells whether spending, whose last axis is the year, stays within a budget in every year."""
         return np.all(by_year <= (np.inf if budget is None else budget * (1 + 1e-9) + 1e-9), axis=-1)
 
 
@@ -78,7 +90,7 @@ def _volume(scenario: Scenario, replayed: np.ndarray) -> np.ndarray:
     return np.full(len(periods), replayed.mean() if given is None else given)
 
 
-def _budget(scenario: Scenario, periods: int, clock: Clock) -> np.ndarray | None:
+def _budget(scenario: Scenario, periods: int, schedule: DiscountSchedule) -> np.ndarray | None:
     """What a contract still owes after the last listed year is held to that year's budget."""
     if scenario.budget is None:
         return None
@@ -86,4 +98,4 @@ def _budget(scenario: Scenario, periods: int, clock: Clock) -> np.ndarray | None
     years = math.ceil(periods / scenario.per_year)
     if isinstance(scenario.budget, list) and len(listed) < years:
         raise UserError(f"`budget` lists {len(listed)} year(s), but the plan spans {years}. Give one a year.", "budget")
-    return np.array(listed)[np.minimum(np.arange(clock.year[-1] + 1), len(listed) - 1)]
+    return np.array(listed)[np.minimum(np.arange(schedule.year[-1] + 1), len(listed) - 1)]

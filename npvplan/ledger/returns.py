@@ -1,18 +1,43 @@
-"""IRR and payback of the cash that a strategy saves."""
+"""The internal rate of return and the payback period of the cash that a strategy saves."""
 
 import math
+from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from scipy.optimize import brentq
 
-from npvplan.ledger.cash import Cash, Clock
+from npvplan.ledger.cash import Cash, DiscountSchedule
 
 _GROWTHS = np.sinh(np.linspace(-9, 10, 1_200)) / 400  # log returns a period, closest together near 0
 
 
-def internal_rates(saved: Cash, clock: Clock) -> list[float]:
+class IrrStatus(StrEnum):
+    """Whether some savings have one internal rate of return, and if not, why not."""
+
+    SINGLE = "single"
+    SEVERAL = "several"
+    SAME_CASH = "same_cash"
+    ALWAYS_GAINS = "always_gains"
+    ALWAYS_LOSES = "always_loses"
+
+
+@dataclass(frozen=True)
+class InternalRate:
+    """The internal rate of return (IRR) of some savings."""
+
+    status: IrrStatus
+    roots: list[float]  # every annual rate at which their NPV changes sign
+
+    @property
+    def rate(self) -> float | None:
+        """The annual rate, if there is exactly one."""
+        return self.roots[0] if self.status is IrrStatus.SINGLE else None
+
+
+def _roots(saved: Cash, schedule: DiscountSchedule) -> list[float]:
     """Every annual rate at which the NPV changes sign. numpy-financial's `irr` would pick one without a word."""
-    halves = np.concatenate([2 * clock.period, 2 * clock.period + round(2 * clock.offset)])
+    halves = np.concatenate([2 * schedule.period, 2 * schedule.period + round(2 * schedule.offset)])
     flows = np.bincount(halves, np.concatenate([saved.upfront, saved.running]))
     when = np.flatnonzero(np.abs(flows) > 1e-12 * np.abs(flows).max())
     flows, periods = flows[when], when / 2
@@ -26,25 +51,24 @@ def internal_rates(saved: Cash, clock: Clock) -> list[float]:
 
     growths = _GROWTHS[[0, -1]] if changes == 1 else _GROWTHS
     crossings = np.flatnonzero(np.diff(npv(growths) > 0))
-    roots = [brentq(npv, growths[at], growths[at + 1], xtol=1e-14) * clock.per_year for at in crossings]
+    roots = [brentq(npv, growths[at], growths[at + 1], xtol=1e-14) * schedule.per_year for at in crossings]
     return [math.expm1(root) if root < 700 else math.inf for root in roots]
 
 
-def irr(saved: Cash, clock: Clock) -> tuple[float | None, str | None]:
-    """The one IRR, or else why there is none."""
-    rates = internal_rates(saved, clock)
-    if len(rates) > 1:
-        shown = " and ".join(f"{rate:.0%}" if rate < 1e4 else "over a million percent" for rate in rates[:3])
-        return None, f"no single IRR: the savings change sign more than once, so the NPV is zero at {shown}"
-    if rates and math.isfinite(rates[0]):
-        return rates[0], None
+def internal_rate(saved: Cash, schedule: DiscountSchedule) -> InternalRate:
+    """Returns the IRR of the cash saved, or the reason why there is no single one."""
+    roots = _roots(saved, schedule)
+    if len(roots) > 1:
+        return InternalRate(IrrStatus.SEVERAL, roots)
+    if roots and math.isfinite(roots[0]):
+        return InternalRate(IrrStatus.SINGLE, roots)
     if not saved.total.any():
-        return None, "no IRR: its cash is the baseline's"
-    return None, f"no IRR: it {'gains' if saved.total.sum() > 0 else 'loses'} at any rate"
+        return InternalRate(IrrStatus.SAME_CASH, roots)
+    return InternalRate(IrrStatus.ALWAYS_GAINS if saved.total.sum() > 0 else IrrStatus.ALWAYS_LOSES, roots)
 
 
 def payback(saved: Cash) -> int | None:
-    """The period from which the savings, undiscounted, cover the outlay. None if never, or if they do so twice."""
+    """Returns the period from which the undiscounted savings cover the outlay, if they do so once and for good."""
     balance = np.cumsum(saved.total)
     behind = np.flatnonzero(balance < -1e-9 * np.abs(balance).max())
     if not len(behind):

@@ -1,4 +1,4 @@
-"""Keys for fits: equal only if the content, the settings and the code are equal."""
+"""Digests for the keys of fits, which are equal only if the data, the settings and the code are equal."""
 
 import hashlib
 import io
@@ -21,6 +21,7 @@ _unnamed: dict[int, tuple[object, str]] = {}  # code with no file to read, held 
 
 
 def digest(*parts: object) -> str:
+    """Returns a digest of arrays, by their content, and of other values, by their `repr`."""
     state = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):
@@ -33,13 +34,16 @@ def digest(*parts: object) -> str:
 
 @cache
 def of_code() -> str:
-    """The libraries' versions, and the source of the stages that shape a fit."""
+    """Returns a digest of the libraries' versions, and of the source of the packages that shape a fit."""
     package = Path(__file__).parents[1]
     files = sorted(path for stage in ("decision", "evi", "replay") for path in (package / stage).glob("*.py"))
     return digest(*map(version, ("scikit-learn", "numpy", "scipy", "pandas")), *(path.read_bytes() for path in files))
 
 
 def of_learner(learner: Learner) -> str:
+    """Returns a digest of a learner's settings and code. One that cannot be described is never found in the cache
+    again.
+    """
     source = learner.source
     if not learner.is_built_in:
         source = custom.estimator(source, not learner.classes) if isinstance(source, str) else clone(source)
@@ -54,13 +58,14 @@ def of_learner(learner: Learner) -> str:
 
 
 class _Describer(pickle.Pickler):
-    """Writes settings by value, and each class or function as a digest of the file that defines it."""
+    """A pickler that writes settings by value, and each class or function as a digest of the file that defines it."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, protocol=4)
         self.fast = True  # no back-references, which would depend on which objects happen to be shared
 
     def persistent_id(self, value: Any) -> str | None:
+        """Returns the digest that stands for a class or function, and None for any other value."""
         if not isinstance(value, type | types.FunctionType):
             return None
         name = f"{value.__module__}.{value.__qualname__}"
@@ -80,4 +85,5 @@ def _as_loaded(code: object, file: str) -> str:
 
 
 def _this_process_only(value: object) -> str:
+    """A random name for an object, which stays the same while this process lives."""
     return _unnamed.setdefault(id(value), (value, uuid.uuid4().hex))[1]

@@ -1,4 +1,4 @@
-"""From strategies to the distinct fits that they need. Nothing is fitted here."""
+"""Finds the distinct fits that some models need, and gives each a key made from its content. It fits nothing."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -7,40 +7,53 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from npvplan.caching import Description, memoized
 from npvplan.decision import treatments
 from npvplan.decision.learners import Learner
-from npvplan.decision.loss import ClassLoss, Loss, loss_of
-from npvplan.errors import at_key
+from npvplan.decision.loss import ClassLoss, CostSpec
+from npvplan.decision.sample import Examples
 from npvplan.history.history import Column, History
 from npvplan.history.records import row_hashes
-from npvplan.memo import Memo
-from npvplan.replay import fingerprints, jobs
-from npvplan.replay import splits as splits
+from npvplan.replay import fingerprints
 from npvplan.replay.fingerprints import digest
-from npvplan.replay.jobs import Lesson
-from npvplan.replay.splits import Course, Sitting
-from npvplan.replay.tasks import Job, Results, Task
-from npvplan.scenario import Model, Scenario, Strategy, limits
+from npvplan.replay.splits import Split, TrainingWindow, walk_forward, warm_up_folds
+from npvplan.replay.tasks import Job, Results, Store, Task
+from npvplan.scenario import limits
+from npvplan.scenario.models import Treatment
 
 _SECONDS_PER_CELL = {"tree": 4e-7, "forest": 6e-6, "boosting": 4e-7, "logistic": 1e-7, "linear": 5e-8}
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
-    """Tasks, each with the rows that it predicts."""
+class FitSpec(Description):
+    """All that one model's walk-forward fits depend on. Strategies with equal specs share them."""
+
+    learner: Learner
+    columns: dict[str, Column]
+    window: TrainingWindow
+    on_costs: tuple[Treatment, CostSpec] | None  # for a model that is trained on costs
+    predicts_warm_up: bool
+    label: str = field(compare=False)  # the strategy to name if a fit fails
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfSamplePredictions:
+    """The tasks that together predict our records, each with the rows that it predicts."""
 
     parts: tuple[tuple[Task, np.ndarray], ...]
-    size: int
+    size: int  # the number of our records
 
     @property
-    def tasks(self) -> list[Task]:
-        return [task for task, _ in self.parts]
+    def covered(self) -> np.ndarray:
+        """Whether each of our records gets a prediction."""
+        return np.isin(np.arange(self.size), np.concatenate([rows for _, rows in self.parts]), kind="table")
 
     def keys_up_to(self, row: int) -> list[str]:
+        """Returns the keys of the tasks whose first row is no later than this one."""
         return [task.key for task, rows in self.parts if rows[0] <= row]
 
     def gather(self, results: Results) -> np.ndarray:
-        """One row for each of our records; NaN where nothing was predicted."""
+        """Joins the tasks' results into one row for each of our records, with NaN where nothing was predicted."""
         shape = results[self.parts[0][0].key].shape[1:]
         whole = np.full((self.size, *shape), np.nan, dtype=np.float32)
         for task, rows in self.parts:
@@ -49,121 +62,121 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """One model on one set of columns and rows, under one scenario's costs."""
+class TrainingSet:
+    """What one fit learns from. It only names columns and rows, since the data reaches each worker once, in a Store."""
 
-    scenario: Scenario
-    strategy: Strategy
-    model: Model
     columns: dict[str, Column]
-    course: Course
+    rows: np.ndarray
+    labels: np.ndarray | None = None  # in place of the records' outcomes
+    weight: np.ndarray | None = None  # in place of the records' weights
 
-    @classmethod
-    def of(cls, history: History, scenario: Scenario, strategy: Strategy, model: Model) -> "Recipe":
-        rows = tuple(purchase for purchase in strategy.purchases if purchase.amount is not None)
-        lookups = [purchase.vendor for purchase in strategy.purchases if purchase.amount is None]
-        by_period = model.trains_on_costs and "period" in scenario.costs.names
-        targeted = lookups[0] if strategy.targeted else None
-        course = Course(model.retrain_every, model.window, model.half_life, by_period, rows, targeted)
-        return cls(scenario, strategy, model, history.columns(scenario.features_of(model), lookups), course)
+    def examples(self, store: Store) -> Examples:
+        """Looks the rows up in the store."""
+        return Examples(
+            store.sample(self.columns, self.rows),
+            store.outcome[self.rows] if self.labels is None else self.labels,
+            store.weight[self.rows] if self.weight is None else self.weight,
+        )
 
 
-@dataclass
-class Planner:
+@dataclass(frozen=True, eq=False)
+class FitPlanner:
+    """Collects the tasks of one replay. Two fits on equal content are one task, whichever strategies need them."""
+
     history: History
     tasks: dict[str, Task] = field(default_factory=dict)
-    memo: Memo = field(default_factory=Memo)
 
     def add(self, task: Task) -> Task:
+        """Adds a task, and returns it, or the earlier one that has the same key."""
         limits.at_most(len(self.tasks), limits.FITS, "fits", "Use longer batches, `retrain_every` or fewer strategies.")
         return self.tasks.setdefault(task.key, task)
 
-    def sittings(self, course: Course) -> list[Sitting]:
-        return self.memo.get(("sittings", course), lambda: splits.sittings(self.history, course))
+    @memoized
+    def splits(self, window: TrainingWindow) -> list[Split]:
+        """Returns the splits that predict the scored batches."""
+        return walk_forward(self.history, window)
 
-    def loss(self, scenario: Scenario, rows: np.ndarray, period: int) -> Loss:
-        return loss_of(scenario.costs, self.history.scope(scenario, rows, period), self.history.place(rows))
+    @memoized
+    def _folds(self, window: TrainingWindow) -> list[Split]:
+        return list(warm_up_folds(self.history, window))
 
-    def spread(self, recipe: Recipe, folds: bool) -> Spread:
-        """With `folds`, it predicts the warm-up too."""
-        model = recipe.model
-        learner, learner_key = self.memo.get(("learner", recipe.strategy.model), partial(self._learner, recipe))
-        costs = (model.cost_sensitive, recipe.scenario.costs.entries()) if model.trains_on_costs else None
+    @memoized
+    def predictions(self, spec: FitSpec) -> OutOfSamplePredictions:
+        """Adds the tasks that predict our records with one model."""
+        splits, learner_key = self.splits(spec.window), fingerprints.of_learner(spec.learner)
+        if spec.predicts_warm_up:
+            splits = self._folds(spec.window) + splits
+        parts = tuple((self.add(self._task(spec, learner_key, split)), split.test) for split in splits)
+        return OutOfSamplePredictions(parts, self.history.timeline.own)
 
-        def make() -> Spread:
-            sittings = self.sittings(recipe.course)
-            if folds:
-                sittings = self.memo.get(("folds", recipe.course), partial(self._folds, recipe.course)) + sittings
-            parts = tuple((self._task(recipe, learner, learner_key, sitting), sitting.test) for sitting in sittings)
-            return Spread(parts, self.history.timeline.own)
+    @memoized
+    def _row_hashes(self, columns: tuple[Column, ...]) -> np.ndarray:
+        series = {place: self.history.series[column] for place, column in enumerate(columns)}
+        return row_hashes(pd.DataFrame(series, index=self.history.records.features.index, copy=False))
 
-        return self.memo.get(
-            ("spread", learner_key, repr(costs), tuple(recipe.columns.items()), recipe.course, folds), make
-        )
+    @memoized
+    def _input_digests(self, columns: tuple[Column, ...], split: Split) -> tuple[str, str]:
+        """Digests of the values that a fit learns from, and of those that it predicts from."""
+        hashes = self._row_hashes(columns)
+        return digest(hashes[split.train]), digest(hashes[split.test])
 
-    def _folds(self, course: Course) -> list[Sitting]:
-        return list(splits.folds(self.history, course))
+    @memoized
+    def _label_digest(self, split: Split) -> str:
+        return digest(self.history.records.outcome[split.train], self._weight(split))
 
-    def _learner(self, recipe: Recipe) -> tuple[Learner, str]:
-        name = recipe.strategy.model
-        with at_key(f"models.{name if name in recipe.scenario.models else recipe.scenario.baseline_name}.learner"):
-            learner = Learner.of(recipe.model, recipe.scenario.costs, recipe.scenario.seed)
-        return learner, fingerprints.of_learner(learner)
+    def _weight(self, split: Split) -> np.ndarray:
+        return self.history.records.weight[split.train] if split.weight is None else split.weight
 
-    def _content(self, columns: dict[str, Column], rows: np.ndarray) -> str:
-        """A digest of these rows' values. `rows` belongs to a sitting, which the planner keeps."""
-        sources = tuple(columns.values())
-
-        def hashes() -> np.ndarray:
-            series = {place: self.history.series[source] for place, source in enumerate(sources)}
-            return row_hashes(pd.DataFrame(series, index=self.history.records.features.index, copy=False))
-
-        return self.memo.get(
-            ("content", sources, id(rows)), lambda: digest(self.memo.get(("hashes", sources), hashes)[rows])
-        )
-
-    def _weight(self, sitting: Sitting) -> np.ndarray:
-        return self.history.records.weight[sitting.train] if sitting.weight is None else sitting.weight
-
-    def _task(self, recipe: Recipe, learner: Learner, learner_key: str, sitting: Sitting) -> Task:
-        outcome = self.history.records.outcome
-        answers = self.memo.get(("answers", id(sitting)), lambda: digest(outcome[sitting.train], self._weight(sitting)))
-        names = list(recipe.columns) if learner.reads_names else len(recipe.columns)
-        lesson_key = digest(learner_key, names, self._content(recipe.columns, sitting.train), answers)
-        lesson = Lesson(recipe.columns, sitting.train, weight=sitting.weight)
+    def _task(self, spec: FitSpec, learner_key: str, split: Split) -> Task:
+        learner, training = spec.learner, TrainingSet(spec.columns, split.train, weight=split.weight)
+        train_digest, test_digest = self._input_digests(tuple(spec.columns.values()), split)
+        names = list(spec.columns) if learner.reads_names else len(spec.columns)
+        training_key = digest(learner_key, names, train_digest, self._label_digest(split))
         rate = _SECONDS_PER_CELL.get(learner.source, 1e-6) if learner.is_built_in else 1e-6
         task = Task(
-            key=digest(lesson_key, self._content(recipe.columns, sitting.test)),
-            label=f"{recipe.strategy.id} for {sitting.name}",
-            job=lambda _: partial(jobs.fit, learner, lesson, sitting.test),
+            key=digest(training_key, test_digest),
+            label=f"{spec.label} for {split.name}",
+            job=lambda _: partial(_fit_and_predict, learner, training, split.test),
             fits=learner.fits,
-            seconds=learner.fits * (0.005 + rate * len(sitting.train) * (len(recipe.columns) + 2)),
+            seconds=learner.fits * (0.005 + rate * len(split.train) * (len(spec.columns) + 2)),
         )
-        if not recipe.model.trains_on_costs:
-            return self.add(task)
+        if spec.on_costs is None:
+            return task
         bags = replace(
             task,
-            key=digest("bags", lesson_key),
-            job=lambda _: partial(jobs.bag, learner, lesson),
+            key=digest("bags", training_key),
+            job=lambda _: partial(_bag, learner, training),
             fits=treatments.BAGS,
             seconds=task.seconds * treatments.BAGS * 0.7,
         )
-        return self.add(self._on_costs(recipe, learner, sitting, task, bags))
+        return self._refit_on_actions(spec, split, task, bags, *spec.on_costs)
 
-    def _on_costs(self, recipe: Recipe, learner: Learner, sitting: Sitting, plain: Task, bags: Task) -> Task:
-        """The refit of `weights` or `metacost`, whose labels are actions."""
-        loss = partial(self.loss, recipe.scenario, sitting.train, sitting.period)
-        metacost = recipe.model.cost_sensitive == "metacost"
-        actor = replace(learner, classes=len(recipe.scenario.costs.action_names))
+    def _refit_on_actions(
+        self, spec: FitSpec, split: Split, plain: Task, bags: Task, treatment: Treatment, costs: CostSpec
+    ) -> Task:
+        """The fit of `weights` or `metacost`, whose labels are actions. Only MetaCost needs the bags first."""
+        loss = partial(costs.loss, self.history, split.train, split.period)
+        is_metacost = treatment == "metacost"
+        learner = replace(spec.learner, classes=len(costs.costs.action_names))
 
         def job(results: Results) -> Job:
-            weight = self._weight(sitting)
-            if metacost:
+            weight = self._weight(split)
+            if is_metacost:
                 labels = loss().best(results[bags.key])
             else:
-                outcome = self.history.records.outcome[sitting.train]
+                outcome = self.history.records.outcome[split.train]
                 labels, weight = treatments.weighted(cast(ClassLoss, loss()), outcome, weight)
-            return partial(jobs.fit, actor, Lesson(recipe.columns, sitting.train, labels, weight), sitting.test)
+            return partial(
+                _fit_and_predict, learner, TrainingSet(spec.columns, split.train, labels, weight), split.test
+            )
 
-        key = digest(plain.key, recipe.model.cost_sensitive, loss().table)
-        return replace(plain, key=key, job=job, wave=int(metacost), needs=(bags,) if metacost else ())
+        key = digest(plain.key, treatment, loss().table)
+        return replace(plain, key=key, job=job, wave=int(is_metacost), needs=(bags,) if is_metacost else ())
+
+
+def _fit_and_predict(learner: Learner, training: TrainingSet, test: np.ndarray, store: Store) -> np.ndarray:
+    return learner.fit(training.examples(store))(store.sample(training.columns, test))
+
+
+def _bag(learner: Learner, training: TrainingSet, store: Store) -> np.ndarray:
+    return treatments.bagged(learner, training.examples(store))

@@ -8,103 +8,100 @@ import numpy as np
 from npvplan.errors import UserError
 from npvplan.history import draws
 from npvplan.history.history import History
-from npvplan.scenario import Purchase
 
 FOLDS = 3
 
 
 @dataclass(frozen=True)
-class Course:
-    """Everything that decides which records a model learns from."""
+class TrainingWindow:
+    """Everything that decides which records a model learns from, and how much each counts."""
 
     retrain_every: int | None
-    window: int | None
+    length: int | None  # in batches; None for all the past
     half_life: float | None
-    by_period: bool  # whether what it learns depends on the period, even with the same records
-    rows: tuple[Purchase, ...] = ()
-    targeted: str | None = None  # the vendor whose values it has only for the trial and the explored share
+    by_period: bool = False  # whether each period needs its own fit, even on the same records
+    row_orders: tuple[tuple[str, float], ...] = ()  # the vendors' rows that it also learns from
+    observed_by: tuple[str, ...] = ()  # it learns only from the records for which these vendors' answers are observed
 
 
 @dataclass(frozen=True, eq=False)
-class Sitting:
-    """One fit."""
+class Split:
+    """One step of the walk-forward replay: the rows to train on, and the later rows to predict."""
 
-    name: str
-    period: int
-    train: np.ndarray
+    name: str  # of the first batch that it predicts, for messages
+    period: int  # in which it is fitted
+    train: np.ndarray  # row numbers whose outcomes were known by then
     test: np.ndarray
-    weight: np.ndarray | None  # where old records fade
+    weight: np.ndarray | None  # of the training rows, if a half-life changes their own
 
 
-def sittings(history: History, course: Course) -> list[Sitting]:
-    """The fits for the scored batches. Batches that would learn the same share one."""
+def walk_forward(history: History, window: TrainingWindow) -> list[Split]:
+    """Returns the splits that predict the scored batches. Batches that would learn the same share one."""
     timeline = history.timeline
-    found: list[Sitting] = []
+    splits: list[Split] = []
     for period, batch in enumerate(timeline.scored):
         if not len(test := timeline.rows_of(batch)):
             continue
-        fitted = period - period % course.retrain_every if course.retrain_every else 0
-        train = learnt_from(history, course, fitted)
-        if found and np.array_equal(found[-1].train, train) and (found[-1].period == fitted or not course.by_period):
-            found[-1] = replace(found[-1], test=np.concatenate([found[-1].test, test]))
+        fitted = period - period % window.retrain_every if window.retrain_every else 0
+        train = training_rows(history, window, fitted)
+        last = splits[-1] if splits else None
+        if last and np.array_equal(last.train, train) and (last.period == fitted or not window.by_period):
+            splits[-1] = replace(last, test=np.concatenate([last.test, test]))
         else:
-            found.append(Sitting(timeline.calendar.name(batch), fitted, train, test, faded(history, course, train)))
-    return found
+            weight = decayed_weights(history, window, train)
+            splits.append(Split(timeline.calendar.name(batch), fitted, train, test, weight))
+    return splits
 
 
-def folds(history: History, course: Course) -> Iterator[Sitting]:
-    """Fits that predict the warm-up itself, each on records that it did not see."""
-    timeline = history.timeline
-    known = learnt_from(history, course, 0)
+def warm_up_folds(history: History, window: TrainingWindow) -> Iterator[Split]:
+    """Yields the cross-validation splits that predict the warm-up itself, each on records that its fit did not see."""
+    first_scored, known = history.timeline.first_scored, training_rows(history, window, 0)
     fold = np.full(len(history.records), -1)
-    _, clumps = history.clumps(slice(timeline.first_scored))
-    fold[: timeline.first_scored] = draws.deal(history.seed, "folds", clumps, FOLDS)
+    _, clusters = history.clusters(slice(first_scored))
+    fold[:first_scored] = draws.group_folds(history.spec.seed, clusters, FOLDS)
     for held in range(FOLDS):
         train, test = known[fold[known] != held], np.flatnonzero(fold == held)
         if len(train) and len(test):
-            yield Sitting("the warm-up", 0, train, test, faded(history, course, train))
+            yield Split("the warm-up", 0, train, test, decayed_weights(history, window, train))
 
 
-def learnt_from(history: History, course: Course, period: int) -> np.ndarray:
+def training_rows(history: History, window: TrainingWindow, period: int) -> np.ndarray:
+    """Returns the rows that a fit made at the start of a period may learn from."""
     timeline = history.timeline
     batch = timeline.warm_up + period
     known = timeline.known_before(batch)
-    if course.targeted:
-        known = known[history.had(course.targeted)[known]]
-    rows = np.concatenate([known, *(history.deliveries[purchase].by(period) for purchase in course.rows)])
-    if course.window:
-        recent = rows[_batches(history, course)[rows] >= batch - course.window]
-        if not course.targeted or len(recent) >= _trial(history, course):
-            rows = recent
-        else:  # a thin explored share cannot fill the window, so it takes as many records as the trial gave
-            rows = rows[-_trial(history, course) :]
+    if window.observed_by:
+        known = known[history.observed(window.observed_by)[known]]
+    rows = np.concatenate([known, *(history.deliveries[order].received_by(period) for order in window.row_orders)])
+    if window.length:
+        recent = rows[_dated_batches(history, window)[rows] >= batch - window.length]
+        # A small explored share cannot fill the window, so it then takes as many records as the first fit had.
+        fewest = len(training_rows(history, replace(window, observed_by=()), 0)) if window.observed_by else 0
+        rows = recent if len(recent) >= fewest else rows[-fewest:]
     if not len(rows):
         within = " within the model's `window`" if len(known) else ""
         raise UserError(
             f"no outcome{within} is known before {timeline.calendar.name(batch)}, so there is nothing to learn from. "
-            f"Use a longer `{'window' if within else 'warm_up'}`.",
-            "models" if within else "data.warm_up",
+            f"Use a longer `{'window' if len(known) else 'warm_up'}`.",
+            "models" if len(known) else "data.warm_up",
         )
     return rows.astype(np.int32)
 
 
-def _batches(history: History, course: Course) -> np.ndarray:
+def decayed_weights(history: History, window: TrainingWindow, rows: np.ndarray) -> np.ndarray | None:
+    """Returns the rows' weights, halved for each half-life of their age, or None if the window has no half-life."""
+    if window.half_life is None:
+        return None
+    batch = _dated_batches(history, window)[rows]
+    return history.records.weight[rows] * 0.5 ** np.minimum((batch.max() - batch) / window.half_life, 40)
+
+
+def _dated_batches(history: History, window: TrainingWindow) -> np.ndarray:
     """The batch from which each record's age counts. A vendor's undated rows are as old as their delivery."""
     timeline = history.timeline
-    if not course.rows or timeline.calendar.origin is not None:
+    if not window.row_orders or timeline.calendar.origin is not None:
         return timeline.batch
     delivered = timeline.batch.copy()
-    for delivery in (history.deliveries[purchase] for purchase in course.rows):
+    for delivery in (history.deliveries[order] for order in window.row_orders):
         delivered[delivery.rows] = timeline.warm_up + delivery.period - 1
     return np.where(timeline.batch < 0, delivered, timeline.batch)
-
-
-def _trial(history: History, course: Course) -> int:
-    return len(learnt_from(history, replace(course, targeted=None), 0))
-
-
-def faded(history: History, course: Course, rows: np.ndarray) -> np.ndarray | None:
-    if course.half_life is None:
-        return None
-    batch = _batches(history, course)[rows]
-    return history.records.weight[rows] * 0.5 ** np.minimum((batch.max() - batch) / course.half_life, 40)

@@ -1,97 +1,129 @@
-"""The fits behind `:targeted`: the model with and without the vendor, and what each look-up is expected to gain."""
+"""The fits behind a targeted policy: the model without and with the vendor, and each look-up's expected gain."""
 
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from npvplan.evi.learnt import brought_up_to_date
-from npvplan.replay import fingerprints
-from npvplan.replay.jobs import Appraisal, Predicted
-from npvplan.replay.planner import Planner, Recipe, Spread
-from npvplan.replay.splits import Sitting
-from npvplan.replay.tasks import Job, Results, Task
+from npvplan.caching import memoized
+from npvplan.decision.loss import CostSpec, Loss
+from npvplan.evi import learnt
+from npvplan.history.history import Column
+from npvplan.replay.fingerprints import digest
+from npvplan.replay.planner import FitPlanner, FitSpec, OutOfSamplePredictions
+from npvplan.replay.splits import Split
+from npvplan.replay.tasks import Job, Results, Store, Task
+from npvplan.scenario.models import Treatment
 
-_MOST_EVIDENCE = 50_000
+_MOST_PAST_LOOKUPS = 50_000
+_AFTER_THE_MODELS = 2  # the wave of tasks that follows MetaCost's bags and refits
 
 
-@dataclass
-class Pair:
-    """Predictions before and after a look-up."""
+@dataclass(frozen=True, eq=False)
+class BeforeAndAfter:
+    """The fits that predict each record before a look-up and after it."""
 
-    base: Spread
-    rich: Spread
-    control: Spread  # the base model on the richer model's few rows
+    base: OutOfSamplePredictions  # without the vendor's columns, on all rows
+    rich: OutOfSamplePredictions  # with them, on the rows for which they are observed
+    control: OutOfSamplePredictions  # without them, on those same rows
     hit: np.ndarray
     classes: bool
-    _gathered: tuple[np.ndarray, np.ndarray] | None = field(default=None, repr=False)
+    _gathered: list[np.ndarray] = field(default_factory=list, repr=False)
 
     @property
-    def spreads(self) -> tuple[Spread, ...]:
+    def models(self) -> tuple[OutOfSamplePredictions, ...]:
+        """The three models' predictions."""
         return self.base, self.rich, self.control
 
     def gather(self, results: Results) -> tuple[np.ndarray, np.ndarray]:
-        if self._gathered is None:
-            base, rich, control = (spread.gather(results) for spread in self.spreads)
-            after = np.where(self.hit[:, None], brought_up_to_date(rich, base, control, self.classes), base)
-            self._gathered = base, after
-        return self._gathered
+        """Returns the predictions before and after. A look-up that finds nothing changes nothing."""
+        if not self._gathered:
+            base, rich, control = (model.gather(results) for model in self.models)
+            after = np.where(self.hit[:, None], learnt.with_recent_learning(rich, base, control, self.classes), base)
+            self._gathered[:] = base, after
+        return self._gathered[0], self._gathered[1]
 
 
 @dataclass(frozen=True)
-class Targeting:
-    pair: Pair
-    gain: Spread
-    hit_chance: np.ndarray  # for each of our records, as it seemed before its batch
+class _Predicted:
+    """Some rows, with their costs and their predictions before a look-up."""
+
+    rows: np.ndarray
+    loss: Loss
+    prediction: np.ndarray
 
 
-def plan_targeting(planner: Planner, rich: Recipe) -> Targeting:
-    history, vendor = planner.history, str(rich.course.targeted)
+@dataclass(frozen=True)
+class _GainJob:
+    """Learns the gain of a look-up from `past`, and predicts it for `present`."""
+
+    columns: dict[str, Column]
+    treatment: Treatment
+    past: _Predicted
+    looked_up: np.ndarray  # the predictions for `past` after their look-ups
+    present: _Predicted
+    seed: int
+
+    def __call__(self, store: Store) -> np.ndarray:
+        past, present = (
+            learnt.BeforeLookup(store.sample(self.columns, part.rows), part.loss, part.prediction, self.treatment)
+            for part in (self.past, self.present)
+        )
+        rows = self.past.rows
+        lookups = learnt.PastLookups(past, self.looked_up, store.outcome[rows], store.weight[rows])
+        return learnt.learn(lookups, self.seed)(present)
+
+
+@memoized
+def before_and_after(planner: FitPlanner, vendor: str, base: FitSpec, rich: FitSpec) -> BeforeAndAfter:
+    """Adds the tasks of the model without the vendor (`base`) and with it (`rich`)."""
+    history, control = planner.history, replace(base, window=rich.window)
+    without, looked_up, on_few_rows = map(planner.predictions, (base, rich, control))
+    hit = history.lookups[vendor].hit[: history.timeline.own]
+    return BeforeAndAfter(without, looked_up, on_few_rows, hit, classes=bool(base.learner.classes))
+
+
+def expected_gains(
+    planner: FitPlanner, vendor: str, base: FitSpec, models: BeforeAndAfter, treatment: Treatment, costs: CostSpec
+) -> tuple[OutOfSamplePredictions, np.ndarray]:
+    """Adds the tasks that predict each look-up's gain. Also returns each record's probability of a hit.
+
+    Both are learnt, before each batch, from the earlier records for which the vendor's answer is observed.
+    """
+    history = planner.history
     own, lookups = history.timeline.own, history.lookups[vendor]
-    base = replace(
-        Recipe.of(history, rich.scenario, rich.strategy.keeping(frozenset()), rich.model), strategy=rich.strategy
-    )
-    without, looked_up, control = (
-        planner.spread(r, folds=True) for r in (base, rich, replace(base, course=rich.course))
-    )
-    classes = not rich.scenario.costs.is_quantity
-    pair = planner.memo.get(
-        ("pair", without, looked_up), lambda: Pair(without, looked_up, control, lookups.hit[:own], classes)
-    )
-    usable = (history.had(vendor) & lookups.keyed)[:own]
-    for spread in pair.spreads:
-        usable &= np.isin(np.arange(own), np.concatenate([rows for _, rows in spread.parts]), kind="table")
-    parts, hit_chance = [], np.zeros(own, dtype=np.float32)
-    by_period = "period" in rich.scenario.costs.names
-    for sitting in planner.sittings(replace(rich.course, by_period=by_period)):
-        past = sitting.train[usable[sitting.train]]
-        past = past[:: len(past) // _MOST_EVIDENCE + 1]
-        parts.append((planner.add(_appraisal(planner, base, pair, replace(sitting, train=past))), sitting.test))
+    usable = (history.observed([vendor]) & lookups.askable)[:own]
+    for model in models.models:
+        usable &= model.covered
+    parts, hit_rate = [], np.zeros(own, dtype=np.float32)
+    for split in planner.splits(replace(base.window, observed_by=(vendor,), by_period=costs.costs.vary_by_period)):
+        past = split.train[usable[split.train]]
+        past = past[:: len(past) // _MOST_PAST_LOOKUPS + 1]
+        task = _gain_task(planner, base, models, replace(split, train=past), treatment, costs)
+        parts.append((planner.add(task), split.test))
         if len(past):
-            chance = np.average(lookups.hit[past], weights=history.records.weight[past])
-            hit_chance[sitting.test] = chance * lookups.keyed[sitting.test]
-    return Targeting(pair, Spread(tuple(parts), own), hit_chance)
+            rate = np.average(lookups.hit[past], weights=history.records.weight[past])
+            hit_rate[split.test] = rate * lookups.askable[split.test]
+    return OutOfSamplePredictions(tuple(parts), own), hit_rate
 
 
-def _appraisal(planner: Planner, base: Recipe, pair: Pair, sitting: Sitting) -> Task:
-    past, present, records = sitting.train, sitting.test, planner.history.records
-    treatment = base.model.cost_sensitive
-
-    def predicted(rows: np.ndarray, prediction: np.ndarray) -> Predicted:
-        return Predicted(rows, planner.loss(base.scenario, rows, sitting.period), prediction[rows])
+def _gain_task(
+    planner: FitPlanner, base: FitSpec, models: BeforeAndAfter, split: Split, treatment: Treatment, costs: CostSpec
+) -> Task:
+    history, past, present = planner.history, split.train, split.test
 
     def job(results: Results) -> Job:
-        before, after = pair.gather(results)
-        seed = base.scenario.seed
-        return Appraisal(
-            base.columns, treatment, predicted(past, before), after[past], predicted(present, before), seed
+        before, after = models.gather(results)
+        earlier, now = (
+            _Predicted(rows, costs.loss(history, rows, split.period), before[rows]) for rows in (past, present)
         )
+        return _GainJob(base.columns, treatment, earlier, after[past], now, base.learner.seed)
 
-    key = fingerprints.digest(
-        "appraisal",
+    key = digest(
+        "gain",
         treatment,
-        [spread.keys_up_to(present[-1]) for spread in pair.spreads],
-        *(past, present, records.outcome[past], records.weight[past], pair.hit[past]),
-        *(planner.loss(base.scenario, rows, sitting.period).table for rows in (past, present)),
+        [model.keys_up_to(present[-1]) for model in models.models],
+        *(past, present, history.records.outcome[past], history.records.weight[past], models.hit[past]),
+        *(costs.loss(history, rows, split.period).table for rows in (past, present)),
     )
     seconds = 0.01 + 2e-7 * (len(past) + len(present)) * (len(base.columns) + 4)
-    return Task(key, f"{base.strategy.id} for {sitting.name}", job, fits=1, seconds=seconds, wave=2)
+    return Task(key, f"{base.label} for {split.name}", job, fits=1, seconds=seconds, wave=_AFTER_THE_MODELS)

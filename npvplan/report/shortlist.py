@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from npvplan.advice.result import Setting, StrategyResult, Verdict
+from npvplan.result import Setting, StrategyResult, Verdict
 
 _CHEAPEST = 3
 
@@ -21,5 +21,5 @@ def shortlist(strategies: list[StrategyResult], wanted: Iterable[str], most: int
 
 def landmarks(setting: Setting, verdict: Verdict) -> list[str]:
     """Returns the ids that a reader of the verdict will look for, such as the choice and the baseline."""
-    named = (verdict.choice, setting.baseline, verdict.lowest, verdict.runner_up, f"{setting.baseline}-retuned")
+    named = (verdict.choice, setting.baseline, verdict.lowest, verdict.runner_up, setting.retuned)
     return [name for name in named if name]

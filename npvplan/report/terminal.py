@@ -1,16 +1,16 @@
-"""A plan and a check-up in the terminal."""
+"""Prints a result, or a brief, in the terminal."""
 
-from npvplan.advice.checkup import Checkup
-from npvplan.advice.result import Finding, Result
 from npvplan.report.console import say, table
-from npvplan.report.story import Story, dated_steps
-from npvplan.words import count, figure, money, percent
+from npvplan.report.wording.brief import Section
+from npvplan.report.wording.numbers import figure, money
+from npvplan.report.wording.story import Story, dated_steps
+from npvplan.result import AuditEntry, Result
 
 _MOST_STRATEGIES = 8
-_MOST_BATCHES = 40
 
 
 def show_plan(result: Result) -> None:
+    """Prints the verdict, the leading strategies, the vendors, the roadmap and the audit."""
     story = Story.of(result.setting, result.verdict, result.strategies, result.vendors)
     say(story.decision, "bold")
     for text in story.sentences[1:]:
@@ -31,7 +31,7 @@ def show_plan(result: Result) -> None:
 
 def _strategies(result: Result) -> None:
     setting, verdict = result.setting, result.verdict
-    named = {verdict.choice, verdict.lowest, setting.baseline, f"{setting.baseline}-retuned"}
+    named = {verdict.choice, verdict.lowest, setting.baseline, setting.retuned}
     shown = [line for place, line in enumerate(result.strategies) if place < _MOST_STRATEGIES - 3 or line.id in named]
     shown = result.strategies if len(result.strategies) <= _MOST_STRATEGIES else shown
     rows = [
@@ -49,33 +49,18 @@ def _strategies(result: Result) -> None:
         say(f"  and {hidden} more in the report", "dim")
 
 
-def show_findings(findings: list[Finding]) -> None:
+def show_findings(findings: list[AuditEntry]) -> None:
+    """Prints the audit, with a mark before each alarm."""
     if findings:
         say("\nAudit:", "bold")
         say("\n".join(f"  {'!' if finding.alarm else '-'} {finding.message}" for finding in findings))
 
 
-def show_checkup(checkup: Checkup) -> None:
-    say(f"{checkup.title}: no mistakes found.\n", "bold")
-    batches, half = checkup.batches, _MOST_BATCHES // 2
-    mean = percent if checkup.form == "two_classes" else figure
-    rows = [
-        [
-            batch.name,
-            "warm-up" if batch.warm_up else "scored",
-            f"{batch.records:,}",
-            "" if batch.mean is None else mean(batch.mean),
-        ]
-        for batch in batches
-    ]
-    rows = rows if len(rows) <= _MOST_BATCHES else [*rows[:half], ["...", "", "", ""], *rows[-half:]]
-    table(
-        ["batch", "use", "records", {"two_classes": "positive", "actions": ""}.get(checkup.form, "mean")], rows, left=2
-    )
-    say(f"\n{count(sum(batch.records for batch in batches), 'record')} in {count(len(batches), 'batch')}.")
-    if checkup.classes:
-        say("Class balance: " + ", ".join(f"{name} {percent(share)}" for name, share in checkup.classes.items()) + ".")
-    for name, rate in checkup.match_rates.items():
-        say(f"Match rate of {name}: {'nothing to look up' if rate is None else percent(rate)}.")
-    say(f"{checkup.strategies:,} strategies, needing {count(checkup.fits, 'fit')}.")
-    show_findings(checkup.findings)
+def show_sections(sections: list[Section]) -> None:
+    """Prints a brief or a counter-offer."""
+    for place, section in enumerate(sections):
+        say(f"\n{section.heading}" if place else section.heading, "bold")
+        for text in section.text:
+            say(text)
+        if section.rows:
+            table(section.headers, section.rows)

@@ -73,7 +73,7 @@ def _projection_errors(scenario: Scenario) -> Iterator[UserError]:
     if "period" in scenario.assume:
         yield UserError("`period` is the index of the batch. Choose another name.", "assume.period")
     for key, costs in scenario.cost_blocks().items():
-        if scenario.is_projected and "period" in costs.names:
+        if scenario.is_projected and costs.vary_by_period:
             yield UserError("costs that change by `period` cannot be projected. Drop `horizon` and `volume`.", key)
     if scenario.capacity is not None and not isinstance(scenario.volume, float | None):
         yield UserError("`capacity` needs a `volume` that is one number. Change one of them.", "capacity")
@@ -87,7 +87,7 @@ def _two_class_errors(scenario: Scenario) -> Iterator[UserError]:
         "data.positive": scenario.data.positive,
     }
     for key, value in given.items():
-        if value is not None and scenario.costs.form != "two_classes":
+        if value is not None and not scenario.costs.has_two_classes:
             yield UserError("this needs two-class costs (false_positive, false_negative). Remove it.", key)
 
 

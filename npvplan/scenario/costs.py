@@ -1,20 +1,29 @@
 """What a mistake costs, in one of four forms."""
 
-from typing import Literal, Self
+from enum import StrEnum
+from typing import Self
 
 from pydantic import model_validator
 
 from npvplan.errors import UserError
-from npvplan.scenario.base import Block
 from npvplan.scenario.formula import Formula
-from npvplan.scenario.values import Cost, Name, Word
+from npvplan.scenario.values import Block, Cost, Name, Word
 
-Form = Literal["two_classes", "actions", "squared", "over_under"]
-_NEEDS: dict[Form, tuple[str, ...]] = {
-    "two_classes": ("false_positive", "false_negative"),
-    "actions": ("actions",),
-    "squared": ("squared",),
-    "over_under": ("over", "under"),
+
+class CostForm(StrEnum):
+    """The ways to write the costs. Each has its own type of loss in `decision/loss.py`."""
+
+    TWO_CLASSES = "two_classes"
+    ACTIONS = "actions"
+    SQUARED = "squared"
+    OVER_UNDER = "over_under"
+
+
+_NEEDS: dict[CostForm, tuple[str, ...]] = {
+    CostForm.TWO_CLASSES: ("false_positive", "false_negative"),
+    CostForm.ACTIONS: ("actions",),
+    CostForm.SQUARED: ("squared",),
+    CostForm.OVER_UNDER: ("over", "under"),
 }
 _FREE = Formula.of(0.0)
 
@@ -47,7 +56,7 @@ class Costs(Block):
             )
         if missing := [key for key in _NEEDS[self.form] if key not in self.model_fields_set]:
             raise UserError(f"{missing[0]} is missing. Add it.")
-        if self.form == "actions":
+        if self.form is CostForm.ACTIONS:
             self._check_actions()
         return self
 
@@ -59,12 +68,29 @@ class Costs(Block):
                 raise UserError(f"there is no cost for the outcome {missing[0]!r}. Add it.", f"actions.{action}")
 
     @property
-    def form(self) -> Form:
+    def form(self) -> CostForm:
+        """The form in which the costs are written."""
         return _form_of(min(self.model_fields_set))
 
     @property
     def is_quantity(self) -> bool:
-        return self.form in ("squared", "over_under")
+        """Whether the outcome is a number to be guessed, and not a class."""
+        return self.form in (CostForm.SQUARED, CostForm.OVER_UNDER)
+
+    @property
+    def has_two_classes(self) -> bool:
+        """Whether the costs are those of flagging or passing a record that is positive or negative."""
+        return self.form is CostForm.TWO_CLASSES
+
+    @property
+    def needs_quantiles(self) -> bool:
+        """Whether the best action is a quantile of the outcome, so that predicting its mean is not enough."""
+        return self.form is CostForm.OVER_UNDER
+
+    @property
+    def vary_by_period(self) -> bool:
+        """Whether a cost reads `period`, the index of the scored batch."""
+        return "period" in self.names
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -73,27 +99,29 @@ class Costs(Block):
 
     @property
     def class_names(self) -> tuple[str, ...]:
-        """In the order of a prediction's columns. A quantity has none."""
-        return ("negative", "positive") if self.form == "two_classes" else self.classes
+        """The classes, in the order of a prediction's columns. A quantity has none."""
+        return ("negative", "positive") if self.has_two_classes else self.classes
 
     @property
     def action_names(self) -> tuple[str, ...]:
-        return ("pass", "flag") if self.form == "two_classes" else tuple(self.actions)
+        """The actions, in the order of their indexes. A quantity has none."""
+        return ("pass", "flag") if self.has_two_classes else tuple(self.actions)
 
     def entries(self) -> dict[str, Formula]:
-        """Every cost that was given, by its dotted key."""
-        if self.form == "actions":
+        """Returns every cost that was given, by its dotted key."""
+        if self.form is CostForm.ACTIONS:
             return {f"actions.{a}.{y}": cost for a, row in self.actions.items() for y, cost in row.items()}
         return {key: getattr(self, key) for key in type(self).model_fields if key in self.model_fields_set}
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The columns and assumptions that the costs read."""
         return tuple(dict.fromkeys(name for cost in self.entries().values() for name in cost.names))
 
     def at_factor(self, factor: float) -> "Costs":
-        """The same costs, with a false negative at `factor` times a false positive."""
+        """Returns the same costs, with a false negative at `factor` times a false positive."""
         return self.model_copy(update={"false_negative": self.false_positive.times(factor)})
 
 
-def _form_of(key: str) -> Form:
-    return next((form for form, keys in _NEEDS.items() if key in keys), "two_classes")
+def _form_of(key: str) -> CostForm:
+    return next((form for form, keys in _NEEDS.items() if key in keys), CostForm.TWO_CLASSES)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from npvplan.scenario.base import Block
+from npvplan.scenario.values import Block
 
 
 class File(Block):
@@ -53,6 +53,7 @@ class File(Block):
 
 
 def is_table(value: Any) -> bool:
+    """Tells whether a value is a DataFrame, without importing pandas."""
     return hasattr(value, "iloc") and hasattr(value, "columns")
 
 

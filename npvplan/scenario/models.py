@@ -1,20 +1,22 @@
-"""The models to compare."""
+"""The `models` of a scenario, as the user writes them."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator, model_validator
 
 from npvplan.errors import UserError, UserErrors, suggest
-from npvplan.scenario.base import Block
-from npvplan.scenario.values import Amount, Columns, Cost, Periods, SomePeriods
+from npvplan.scenario.values import Amount, Block, Columns, Cost, Periods, SomePeriods
 
 BUILT_IN = ("tree", "forest", "logistic", "linear", "boosting")
 PACKAGES = ("sklearn", "lightgbm", "xgboost", "catboost")
 Treatment = Literal["threshold", "none", "weights", "metacost"]
+TRAINED_ON_COSTS: tuple[Treatment, ...] = ("weights", "metacost")
 _LEARNING_KEYS = {"params", "features", "cost_sensitive", "retrain_every", "window", "half_life", "retrain_cost"}
 
 
-class Model(Block):
+class ModelBlock(Block):
+    """One way to decide, and what it costs to build and to run."""
+
     learner: Annotated[Any, WithJsonSchema({"type": "string", "examples": list(BUILT_IN)})] = None
     """A built-in learner, or the import path of an estimator class."""
     params: dict[str, Any] = {}
@@ -69,11 +71,13 @@ class Model(Block):
 
     @property
     def learns(self) -> bool:
+        """Whether the model is fitted on past records, as opposed to being a fixed rule."""
         return self.learner is not None
 
     @property
     def trains_on_costs(self) -> bool:
-        return self.cost_sensitive in ("weights", "metacost")
+        """Whether the costs enter the fit itself, and not only the choice of action."""
+        return self.cost_sensitive in TRAINED_ON_COSTS
 
 
 def _check_import_path(path: str, packages: tuple[str, ...]) -> None:

@@ -1,25 +1,41 @@
 """A vendor's quote, typed as the vendor writes it."""
 
+from enum import Enum, auto
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from npvplan.errors import UserError
-from npvplan.scenario.base import Block
-from npvplan.scenario.values import Amount, Exact, Periods, Rate
+from npvplan.scenario.values import Amount, Block, Exact, Periods, Rate
+
+BillingUnit = Literal["lookup", "hit", "key"]
 
 
-class Step(Block):
+class Due(Enum):
+    """When a fixed fee is owed. A key of `Price` that is marked with one of these is charged, listed and negotiated."""
+
+    EACH_PERIOD = auto()
+    ON_SIGNING = auto()
+    ON_FIRST_DELIVERY = auto()
+    EACH_YEAR = auto()
+    ON_LEAVING = auto()
+
+
+class Tier(Block):
+    """One step of a tiered price."""
+
     up_to: Exact | None = None
     """The last unit at this price. The last step has none."""
     each: Amount
 
 
 class Tiers(Block):
+    """Unit prices that depend on how many units are used in a period."""
+
     kind: Literal["graduated", "volume"]
     """graduated: each unit at its own step's price. volume: every unit at the price of the step reached."""
-    steps: list[Step] = Field(min_length=1, max_length=50)
+    steps: list[Tier] = Field(min_length=1, max_length=50)
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -36,27 +52,29 @@ class Tiers(Block):
 
 
 class Price(Block):
+    """A vendor's quote: unit prices, fixed fees and the terms of the contract."""
+
     each: Amount = 0.0
     """The price of one unit."""
-    per: Literal["lookup", "hit", "key"] = "lookup"
+    per: BillingUnit = "lookup"
     """The unit: every look-up, every look-up that finds something, or every distinct key once a period."""
     tiers: Tiers | None = None
     """In place of `each`: prices by the units used in a period."""
     included: Exact = 0.0
     """Free units per period."""
-    minimum: Amount = 0.0
+    minimum: Annotated[Amount, Due.EACH_PERIOD] = 0.0
     """The least usage charge per period."""
-    licence: Amount = 0.0
+    licence: Annotated[Amount, Due.EACH_YEAR] = 0.0
     """A year, paid at the start of each contract year."""
-    setup: Amount = 0.0
+    setup: Annotated[Amount, Due.ON_SIGNING] = 0.0
     """Paid once, on signing."""
-    history: Amount = 0.0
+    history: Annotated[Amount, Due.ON_FIRST_DELIVERY] = 0.0
     """Paid once, for the warm-up's back file."""
     rises: Rate = 0.0
     """The yearly rise of the unit prices, the minimum and the licence."""
     term: Periods = 0
     """Periods committed to. Their licence and minimum are owed even past the horizon."""
-    exit: Amount = 0.0
+    exit: Annotated[Amount, Due.ON_LEAVING] = 0.0
     """The cost of leaving."""
     lead_time: Periods = 0
     """Periods from signing to the first delivery."""
@@ -68,16 +86,16 @@ class Price(Block):
         return self
 
     @property
-    def steps(self) -> list[Step]:
-        """The unit prices, where a flat price is a single step."""
-        return self.tiers.steps if self.tiers else [Step.model_construct(each=self.each)]
+    def steps(self) -> list[Tier]:
+        """The tiers of the unit price. A flat price is a single tier."""
+        return self.tiers.steps if self.tiers else [Tier.model_construct(each=self.each)]
 
     def flat(self, each: float) -> "Price":
-        """The same terms at one unit price."""
+        """Returns the same terms at one unit price."""
         return self.model_copy(update={"each": each, "tiers": None})
 
     def scaled(self, multiple: float) -> "Price":
-        """The same terms with every unit price multiplied."""
+        """Returns the same terms with every unit price multiplied."""
         update: dict[str, object] = {"each": self.each * multiple}
         if self.tiers:
             steps = [step.model_copy(update={"each": step.each * multiple}) for step in self.tiers.steps]
@@ -85,6 +103,17 @@ class Price(Block):
         return self.model_copy(update=update)
 
     def discounted(self, multiple: float) -> "Price":
-        """The whole quote at a multiple of itself."""
-        fees = {key: getattr(self, key) * multiple for key in ("minimum", "licence", "setup", "history", "exit")}
-        return self.scaled(multiple).model_copy(update=fees)
+        """Returns the quote with every unit price and every fee multiplied."""
+        return self.scaled(multiple).model_copy(update={key: getattr(self, key) * multiple for key in FEES})
+
+    def fees(self, *due: Due) -> dict[str, float]:
+        """Returns the fees that are owed at the given times and are not zero, by key."""
+        return {key: fee for key, when in FEES.items() if when in due and (fee := getattr(self, key))}
+
+    def total(self, due: Due) -> float:
+        """Returns the sum of the fees that are owed at one time."""
+        return sum(self.fees(due).values(), 0.0)
+
+
+FEES: dict[str, Due] = {key: due for due in Due for key, field in Price.model_fields.items() if due in field.metadata}
+"""Every key of `Price` that is a fixed fee, and when it is owed."""

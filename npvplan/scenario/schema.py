@@ -6,13 +6,12 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag,
 
 from npvplan.errors import UserError
 from npvplan.scenario import limits
-from npvplan.scenario.base import Block
 from npvplan.scenario.costs import Costs
 from npvplan.scenario.files import File, FileOrPath
-from npvplan.scenario.formula import Formula
-from npvplan.scenario.models import Model
+from npvplan.scenario.models import ModelBlock
 from npvplan.scenario.values import (
     Amount,
+    Block,
     Columns,
     Cost,
     Delay,
@@ -73,7 +72,7 @@ class Data(Block):
     """What a quantity is counted in, such as days."""
 
     @model_validator(mode="after")
-    def _one_clock(self) -> Self:
+    def _one_order(self) -> Self:
         if self.time and self.batches:
             raise UserError("`time` makes calendar batches, and `batches` slices in file order. Keep one.", "batches")
         if not self.time and not self.batches:
@@ -86,6 +85,8 @@ class Data(Block):
 
 
 class GrowingVolume(Block):
+    """A number of records per period that grows at a yearly rate."""
+
     start: Amount
     """Records in period 0."""
     growth: Growth = 0.0
@@ -93,6 +94,8 @@ class GrowingVolume(Block):
 
 
 class Floors(Block):
+    """The least precision and recall that a strategy must reach."""
+
     precision: Share = 0.0
     recall: Share = 0.0
 
@@ -105,7 +108,7 @@ _Exacts = Annotated[
 
 
 class Sweep(Block):
-    """Lists to cross."""
+    """Other cost factors, discount rates and prices to try, in every combination."""
 
     cost_factor: _Exacts = []
     """A false negative, as a multiple of a false positive."""
@@ -140,6 +143,8 @@ Budget = Annotated[
 
 
 class Scenario(Block):
+    """One decision to plan for: the history, the cost of mistakes, the models and the vendors."""
+
     title: Annotated[str, Field(max_length=300)] = "Data and model plan"
     notes: Annotated[str, Field(max_length=5000)] = ""
     """Shown in the report: sources, credit, caveats."""
@@ -148,7 +153,7 @@ class Scenario(Block):
     """The annual effective rate."""
     data: Data
     costs: Costs
-    models: dict[Name, Model] = Field(min_length=1)
+    models: dict[Name, ModelBlock] = Field(min_length=1)
     baseline: Name | None = None
     """The model in use today. By default the first."""
     vendors: dict[Name, Vendor] = {}
@@ -179,10 +184,12 @@ class Scenario(Block):
 
     @property
     def baseline_name(self) -> str:
+        """The name of the model in use today."""
         return self.baseline or next(iter(self.models))
 
     @property
     def per_year(self) -> int:
+        """The number of periods in a year."""
         return PER_YEAR[self.data.period]
 
     @property
@@ -190,7 +197,8 @@ class Scenario(Block):
         """Whether the plan's periods are the user's own, and not the replayed batches."""
         return self.horizon is not None or self.volume is not None
 
-    def features_of(self, model: Model) -> list[str]:
+    def features_of(self, model: ModelBlock) -> list[str]:
+        """Returns our own columns that a model sees."""
         return self.data.features if model.features is None else model.features
 
     @property
@@ -199,23 +207,13 @@ class Scenario(Block):
         return distinct([*self.data.features, *(name for m in self.models.values() for name in m.features or ())])
 
     def cost_blocks(self) -> dict[str, Costs]:
-        """Our costs and each perspective's, by dotted key."""
+        """Returns our costs and each perspective's, by dotted key."""
         return {"costs": self.costs} | {f"perspectives.{name}": costs for name, costs in self.perspectives.items()}
 
-    def played(self, sells: str) -> list[str]:
-        """The vendors of this kind that are switched on and that our own table plays."""
-        return [name for name, v in self.vendors.items() if v.sells == sells and v.enabled and not v.file]
-
     def files(self) -> dict[str, File]:
-        """Every file, by the dotted key of its block."""
+        """Returns every file, by the dotted key of its block."""
         return {"data": self.data.file} | {f"vendors.{name}": v.file for name, v in self.vendors.items() if v.file}
 
-    def formulas(self) -> dict[str, Formula]:
-        """Every rule and cost, by dotted key."""
-        found = {f"models.{name}.decision": model.decision for name, model in self.models.items() if model.decision}
-        for block, costs in self.cost_blocks().items():
-            found |= {f"{block}.{key}": cost for key, cost in costs.entries().items()}
-        return found
-
     def at_factor(self, factor: float) -> "Scenario":
+        """Returns the scenario with a false negative at `factor` times a false positive."""
         return self.model_copy(update={"costs": self.costs.at_factor(factor)})

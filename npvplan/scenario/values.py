@@ -1,4 +1,4 @@
-"""The kinds of value that a scenario holds: money, rates, ranges, delays, formulas and names."""
+"""The parts that a scenario is made of: blocks of keys, money, rates, ranges, delays, formulas and names."""
 
 import math
 import re
@@ -7,13 +7,33 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from npvplan.errors import UserError
 from npvplan.scenario import limits
 from npvplan.scenario.formula import Formula
 
 ENDS = ("low", "likely", "high")
+
+
+class Block(BaseModel):
+    """A frozen block of scenario keys. It refuses keys that it does not know, and gives an empty key its default."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        arbitrary_types_allowed=True,
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
 
 
 class Ends(BaseModel):
@@ -26,12 +46,15 @@ class Ends(BaseModel):
 
 @dataclass(frozen=True)
 class Range:
+    """The lowest, the likeliest and the highest value of a figure that is not known exactly."""
+
     low: float
     likely: float
     high: float
 
     @classmethod
     def parse(cls, given: dict[str, Any], read: Callable[[Any], float]) -> "Range":
+        """Reads a `{low, likely, high}` block, with `read` for each of its values."""
         if set(given) != set(ENDS):
             raise UserError(f"a range needs exactly low, likely and high, not {', '.join(map(str, given))}.")
         ends = cls(*(read(given[end]) for end in ENDS))
@@ -43,7 +66,7 @@ class Range:
 
 
 def number(given: Any) -> float:
-    """A finite number, or a percentage."""
+    """Reads a finite number, which may be written as a percentage."""
     text = str(given).strip()
     try:
         value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
@@ -106,10 +129,12 @@ def _delay(given: Any) -> timedelta:
 
 
 def as_list(given: Any) -> Any:
+    """Wraps a single value in a list, so that `x` may be written for `[x]`."""
     return [given] if isinstance(given, str | int | float | dict) else given
 
 
 def distinct(values: list[Any]) -> list[Any]:
+    """Drops repeated values, and keeps the order of the rest."""
     return list(dict.fromkeys(values))
 
 

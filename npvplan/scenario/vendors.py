@@ -1,14 +1,13 @@
-"""Who sells what."""
+"""The `vendors` of a scenario: what each sells, and on what terms."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from npvplan.errors import UserError, UserErrors
-from npvplan.scenario.base import Block
 from npvplan.scenario.files import FileOrPath
 from npvplan.scenario.price import Price
-from npvplan.scenario.values import Columns, Name, Share, as_list, distinct
+from npvplan.scenario.values import Block, Columns, Name, Share, as_list, distinct
 
 Aggregate = Literal["mean", "sum", "count", "min", "max", "median", "std", "nunique"]
 Way = Literal["all", "targeted"]
@@ -22,14 +21,13 @@ def _pairs(given: Any) -> Any:
     return {str(name): name for name in names} if isinstance(names, list | tuple) else names
 
 
-class Vendor(Block):
+class VendorData(Block):
+    """What a vendor sells, and how it joins our records. The history is built from these keys, and sees no other."""
+
     sells: Literal["rows", "features", "missing_values"]
     """More labelled records, more columns for our records, or values for the gaps in our columns."""
     file: FileOrPath | None = None
     """The vendor's data. Without it, our own table plays the vendor."""
-    price: Price = Price()
-    enabled: bool = True
-    """`no` leaves the vendor out of every strategy."""
     amounts: Annotated[
         list[Annotated[float, Field(gt=0, le=1000)]],
         BeforeValidator(as_list, json_schema_input_type=float | list[float]),
@@ -53,15 +51,23 @@ class Vendor(Block):
         AfterValidator(distinct),
     ] = []
     """How to sum up several rows with one key."""
+    explore: Share = 0.05
+    """The random share that `targeted` buys in order to keep learning."""
+    finds: Share = 1.0
+    """The chance that a look-up succeeds, on top of the file's own misses."""
+
+
+class Vendor(VendorData):
+    """A seller of data, with its quote and the ways to buy from it."""
+
+    price: Price = Price()
+    enabled: bool = True
+    """`no` leaves the vendor out of every strategy."""
     buy: Annotated[list[Way], BeforeValidator(as_list, json_schema_input_type=Way | list[Way]), Field(min_length=1)] = [
         "all",
         "targeted",
     ]
     """The ways to try."""
-    explore: Share = 0.05
-    """The random share that `targeted` buys in order to keep learning."""
-    finds: Share = 1.0
-    """The chance that a look-up succeeds, on top of the file's own misses."""
 
     @model_validator(mode="after")
     def _keys_fit_what_is_sold(self) -> Self:
@@ -93,11 +99,16 @@ class Vendor(Block):
         return errors
 
     @property
+    def data(self) -> VendorData:
+        """The keys that describe the vendor's data, without those that describe the deal."""
+        return VendorData.model_construct(**{key: getattr(self, key) for key in VendorData.model_fields})
+
+    @property
     def ways(self) -> list[Way]:
-        """How look-ups can be bought, `all` first."""
+        """The ways in which look-ups can be bought, with `all` first."""
         return ["all"] if self.price.per == "key" else sorted(set(self.buy))
 
     @property
     def unit(self) -> str:
-        """What one billed unit is called."""
+        """The word for one billed unit."""
         return "row" if self.sells == "rows" else self.price.per.replace("lookup", "look-up")

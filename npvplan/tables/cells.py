@@ -180,9 +180,9 @@ class ColumnCells:
         shown = [f"{listing([self.words[self.codes[i]].as_py()])} in row {self.rows[i]}" for i in at[:most]]
         return ", ".join(shown) + (f" and {len(at) - most:,} more" if len(at) > most else "")
 
-    def error(self, message: str) -> UserError:
+    def error(self, message: str, kind: type[UserError] = UserError) -> UserError:
         """Make an error whose message starts with the names of the file and the column."""
-        return UserError(f"{self.source}, column {self.header!r}: {message}")
+        return kind(f"{self.source}, column {self.header!r}: {message}")
 
     @property
     def as_text(self) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.errors import UserError
+from npvplan.errors import DateFormatError, UserError
 from npvplan.scenario.files import File
 from npvplan.tables.cells import BESIDE_PATH, ColumnCells, RawColumn, empty_as_null, matches
 from npvplan.tables.clocks import read_clocks, split_times
@@ -85,7 +85,7 @@ class DateParser:
             else:
                 dates = parse_days(self._days, form)[self._at]
         except (ValueError, re.error) as error:
-            raise UserError(
+            raise DateFormatError(
                 f"{self.cells.source}: `date_format` {given!r} is not a format ({error}). Write one such as %d/%m/%Y."
             ) from error
         if self.cells.stored.any():
@@ -123,7 +123,8 @@ class DateParser:
         if form and "%y" in form and not self.file.date_format and (late := times >= np.datetime64("2050")).any():
             raise cells.error(
                 f"the century of {cells.show(late)} is in doubt. Write years with four digits or, "
-                f'if they are after 2050, add `date_format: "{form}"` {BESIDE_PATH}.'
+                f'if they are after 2050, add `date_format: "{form}"` {BESIDE_PATH}.',
+                DateFormatError,
             )
         offsets = self._clocks.offset_minutes
         if form and "%z" in _CLOCK_FORMAT.sub("", form):
@@ -169,7 +170,8 @@ class DateParser:
         expected = f" like the rest ({form})" if form and (self.cells.filled & ~bad).any() else ""
         return self.cells.error(
             f"not a date{expected}: {self.cells.show(bad)}. Mend the cell, or give the spelling with `date_format` "
-            f"(such as %d/%m/%Y) {BESIDE_PATH}. {self.cells.as_text}"
+            f"(such as %d/%m/%Y) {BESIDE_PATH}. {self.cells.as_text}",
+            DateFormatError,
         )
 
     def _ambiguous(self) -> UserError:
@@ -180,7 +182,8 @@ class DateParser:
             f'`date_format: "{form}"` for {pd.Timestamp(days[word]):%d %B %Y}' for form, days in self._readings.items()
         ]
         return self.cells.error(
-            f"{self.cells.show(differ)} can be read in more than one way. Add {', or '.join(ways)}, {BESIDE_PATH}."
+            f"{self.cells.show(differ)} can be read in more than one way. Add {', or '.join(ways)}, {BESIDE_PATH}.",
+            DateFormatError,
         )
 
 

@@ -3,13 +3,12 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from npvplan.advice.result import Roadmap, Setting, StrategyResult, VendorAdvice, Verdict
-from npvplan.planning import Plan
-from npvplan.report.story import Story
+from npvplan.planning.plan import Plan
+from npvplan.report.wording.story import Story
+from npvplan.result import Roadmap, Setting, StrategyResult, VendorAdvice, Verdict
 from npvplan.scenario import Source
-from npvplan.workshop.changes import BLOCKS, scenario_changes
+from npvplan.workshop.changes import scenario_changes
 from npvplan.workshop.controls import ControlValue
 from npvplan.workshop.panel import build_panel
 
@@ -71,9 +70,8 @@ class CaseEvaluator:
         """Returns the case for these values, from the cache if it is recent. This may need new fits."""
         if not values:
             return self._original_case
-        cache_key = frozenset(
-            (key, repr(value)) for key, value in values.items()
-        )  # repr, since False == 0 but they differ here
+        # False equals 0, but means a cleared field here, so the key holds each value's repr.
+        cache_key = frozenset((key, repr(value)) for key, value in values.items())
         with self._lock:
             self._recent_cases[cache_key] = case = self._recent_cases.pop(cache_key, None) or self._evaluate(values)
             if len(self._recent_cases) > _CACHE_SIZE:
@@ -91,15 +89,10 @@ class CaseEvaluator:
             self._lock.release()
 
     def _evaluate(self, values: Mapping[str, ControlValue]) -> Case:
-        """Plans a new case, starting from the latest plan so as to reuse its fits.
-
-        Whole blocks of the scenario are replaced, so that none of the latest plan's changes carry over.
-        """
-        wanted, held = self.source(values).values, self._latest_plan.source.values
-        blocks: dict[str, Any] = {name: wanted.get(name) for name in BLOCKS if name in wanted or name in held}
-        self._cancelled = False
+        """Plans a new case, starting from the latest plan so as to reuse its fits."""
+        source, self._cancelled = self.source(values), False
         try:
-            plan = self._latest_plan.what_if(blocks, self._on_progress)
+            plan = self._latest_plan.with_source(source, self._on_progress)
         finally:
             self.fit_progress = None
         case, self._latest_plan = Case.of(plan, values), plan

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from npvplan.errors import UserError, UserErrors, collecting
-from npvplan.planning import Plan
+from npvplan.planning.plan import Plan
 from npvplan.scenario import limits
 from npvplan.scenario.values import ENDS, Range
 from npvplan.workshop.controls import Control, ControlKind, ControlPanel, ControlValue
-
-BLOCKS = ("vendors", "models", "costs", "assume", "discount", "horizon", "volume", "budget")
 
 
 def scenario_changes(panel: ControlPanel, values: Mapping[str, ControlValue], plan: Plan) -> dict[str, Any]:

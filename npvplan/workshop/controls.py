@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any
 
-from npvplan.words import figure
+from npvplan.report.wording.numbers import figure
 
 # What the page sends for a control. An empty field is False if it is optional, and None if it needs a number.
 ControlValue = float | bool | None

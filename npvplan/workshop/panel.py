@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from npvplan.planning import Plan
-from npvplan.scenario import Model, Vendor
+from npvplan.planning.plan import Plan
+from npvplan.replay.forecasts import ForecastSpec
+from npvplan.report.wording.numbers import figure, money, percent
+from npvplan.report.wording.vendors import FEE_WORDS
+from npvplan.scenario import ModelBlock, Vendor
+from npvplan.scenario.price import FEES, Due, Price
 from npvplan.scenario.schema import GrowingVolume
 from npvplan.scenario.values import Range
-from npvplan.words import figure, money, percent
 from npvplan.workshop.controls import Control, ControlGroup, ControlKind, ControlPanel, GroupKind, Slider
 
 _MOST_COSTS_SHOWN = 9
 _MAX_MULTIPLE = 20  # `suggested_max` is capped at this many times the value, so that the slider keeps fine steps
-_FEES = {"setup": "Setup", "history": "Back file", "exit": "Exit fee"}
 
 
 def build_panel(plan: Plan) -> ControlPanel:
@@ -98,15 +100,12 @@ class _PanelBuilder:
 
     def vendor_group(self, name: str, vendor: Vendor) -> ControlGroup:
         """Makes the controls for a vendor's prices and contract terms. Terms that are zero start collapsed."""
-        key, price, per_year = f"vendors.{name}.price", vendor.price, self.plan.scenario.per_year
+        key, price = f"vendors.{name}.price", vendor.price
         advice = self.plan.advisor.vendors_without_curves.get(name)
         worth = 1.2 * advice.worth if advice and advice.worth else self.decisive_amount
-        yearly = worth / max(self.period_count / per_year, 1)
         included = Slider.spanning(3 * price.included, 2 * self.mean_volume, whole=True)
         terms = [
-            *(self.amount_control(f"{key}.{fee}", label, getattr(price, fee), worth) for fee, label in _FEES.items()),
-            self.amount_control(f"{key}.licence", "Licence", price.licence, yearly, "year"),
-            self.amount_control(f"{key}.minimum", "Minimum", price.minimum, worth / self.period_count, self.period),
+            *self._fees(key, price, worth),
             Control(
                 f"{key}.included", "Included", ControlKind.AMOUNT, price.included, included, f"units a {self.period}"
             ),
@@ -119,6 +118,15 @@ class _PanelBuilder:
             f"vendors.{name}.enabled", "Consider", ControlKind.SWITCH, vendor.enabled, refits=not vendor.enabled
         )
         return ControlGroup(name, GroupKind.VENDOR, shown, [term for term in terms if not term.value], switch)
+
+    def _fees(self, key: str, price: Price, worth: float) -> Iterator[Control]:
+        """The one-off fees and then the recurring ones, each with a slider that can use up the vendor's `worth`."""
+        years = max(self.period_count / self.plan.scenario.per_year, 1)
+        recurring = {Due.EACH_YEAR: (years, "year"), Due.EACH_PERIOD: (self.period_count, self.period)}
+        for due in [*(due for due in Due if due not in recurring), *recurring]:
+            times, per = recurring.get(due, (1, ""))
+            for fee in (fee for fee in FEES if FEES[fee] is due):
+                yield self.amount_control(f"{key}.{fee}", FEE_WORDS[fee].label, getattr(price, fee), worth / times, per)
 
     def _unit_prices(self, name: str, vendor: Vendor) -> Iterator[Control]:
         key, advice = f"vendors.{name}.price", self.plan.advisor.vendors_without_curves.get(name)
@@ -141,7 +149,7 @@ class _PanelBuilder:
                     f"units a {self.period}",
                 )
 
-    def model_group(self, name: str, model: Model) -> ControlGroup:
+    def model_group(self, name: str, model: ModelBlock) -> ControlGroup:
         """Makes the controls for a model's costs and lead time. The baseline has no switch, as it must stay on."""
         key, each_period = f"models.{name}", self.decisive_amount / self.period_count
         is_baseline = name == self.plan.scenario.baseline_name
@@ -192,8 +200,8 @@ class _PanelBuilder:
 
     @cached_property
     def _learns_from_costs(self) -> bool:
-        grid = self.plan.advisor.standing.ledger.grid
-        return any(strategy.targeted or grid.models[strategy.model].trains_on_costs for strategy in grid.strategies)
+        specs = ForecastSpec.of_grid(self.plan.scenario, self.plan.advisor.backtest.grid)
+        return any(spec.costs is not None for spec in specs.values())
 
     def plan_group(self) -> ControlGroup:
         """Makes the controls for the discount rate, the horizon, the volume and the budget."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from npvplan.words import at_most, money
+from npvplan.report.wording.numbers import at_most, money
 from npvplan.workshop.cases import Case
 from npvplan.workshop.controls import Control, ControlPanel, ControlValue
 

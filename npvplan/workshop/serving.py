@@ -10,7 +10,7 @@ from typing import Any
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from npvplan.errors import UserError
-from npvplan.planning import Plan
+from npvplan.planning.plan import Plan
 from npvplan.workshop.app import create_app
 from npvplan.workshop.cases import CaseEvaluator
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from npvplan.advice.result import StrategyResult, VendorAdvice
-from npvplan.report.cells import chance, no_limit
-from npvplan.report.story import Story, dated_steps, span
-from npvplan.words import at_most, money
+from npvplan.report.wording.numbers import at_most, money, probability
+from npvplan.report.wording.story import Story, dated_steps, span
+from npvplan.report.wording.vendors import no_limit
+from npvplan.result import StrategyResult, VendorAdvice
 from npvplan.workshop import pinning
 from npvplan.workshop.cases import Case
 from npvplan.workshop.controls import ControlPanel
@@ -74,7 +74,7 @@ class CaseView:
 
     def chance(self, strategy: StrategyResult) -> str:
         """Formats the chance that a strategy is the best, or returns nothing if it is not eligible."""
-        return chance(strategy.p_best) if strategy.eligible else ""
+        return probability(strategy.p_best) if strategy.eligible else ""
 
     @cached_property
     def story(self) -> Story:

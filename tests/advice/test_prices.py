@@ -4,8 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from worlds import by_hand, changed, lines, npvs, plan, records, world
 
-from npvplan.advice.result import plain
-from npvplan.report.brief import offer_sections
+from npvplan.report.wording.brief import offer_sections
 
 TERMS = st.fixed_dictionaries(
     {"each": st.floats(0.1, 5)},
@@ -173,7 +172,7 @@ def test_the_counter_offer_depends_on_no_limit_of_ours(exact):
         exact.what_if({"costs.false_positive": cost, "title": "Secret"}).counter_offer("vendor") for cost in (10, 11)
     ]
     assert offers[0] == offers[1] and offers[0].offered == pytest.approx([2.7])
-    assert not any(word in str(plain(offer_sections(offers[0]))) for word in ("Secret", "today", "6.", "21,884"))
+    assert not any(word in str(offer_sections(offers[0])) for word in ("Secret", "today", "6.", "21,884"))
     assert exact.what_if({"costs.false_positive": 3}).counter_offer("vendor").offered == pytest.approx([0.3])
 
 

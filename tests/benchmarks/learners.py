@@ -15,7 +15,7 @@ from sklearn.metrics import make_scorer
 from sklearn.model_selection import StratifiedKFold, TunedThresholdClassifierCV
 
 import npvplan
-from npvplan.decision.loss import FLAG, PASS, loss_of
+from npvplan.decision.loss import FLAG, PASS, CostSpec
 
 ROOT = Path(__file__).resolve().parents[2]
 FLAT = {"false_positive": 1, "false_negative": 5}
@@ -70,9 +70,8 @@ def peer_flags(plan, folds):
     """The peer's decision on each scored record, in the order of the file."""
     history = plan.study.history
     features, outcome = history.records.features, history.records.outcome.astype(int)
-    everyone = slice(None)
-    loss = loss_of(plan.scenario.costs, history.scope(plan.scenario, everyone), history.place(everyone), "costs")
-    if_passed, if_flagged = (loss.of(np.full(len(outcome), action), outcome) for action in (PASS, FLAG))
+    loss = CostSpec.of(plan.scenario).loss(history, slice(None), period=0)
+    if_passed, if_flagged = (loss.realised(np.full(len(outcome), action), outcome) for action in (PASS, FLAG))
     flags = np.zeros(len(outcome), dtype=int)
     with sklearn.config_context(enable_metadata_routing=True):
         scorer = make_scorer(mean_cost, greater_is_better=False).set_score_request(if_passed=True, if_flagged=True)

@@ -42,9 +42,9 @@ class Run:
         return self.line(name).cost.misprediction + price * self.line(name).cost.data
 
     def margin(self, one, other):
-        standing = self.plan.advisor.standing
-        by_id = {strategy.id: strategy for strategy in standing.strategies}
-        return standing.chance.half_width(by_id[one], by_id[other])
+        comparison = self.plan.advisor.comparison
+        by_id = {strategy.id: strategy for strategy in comparison.strategies}
+        return comparison.paired.half_width(by_id[one], by_id[other])
 
     def saving(self, one, other, unit, style):
         saved, margin = (self.cost(other) - self.cost(one)) / unit, self.margin(one, other) / unit

@@ -13,7 +13,7 @@ from common import machine, show
 from scipy.stats import norm
 
 import npvplan
-from npvplan.scenario import Strategy
+from npvplan.decision.strategies import Strategy
 
 PACKAGES = ["empulse==0.13.1", "xgboost-cpu==3.2.0", "pandas", "pyarrow"]
 COSTS = {
@@ -54,7 +54,7 @@ def our_flags(features, facts):
         plan = npvplan.plan(scenario, jobs=1, cache=False)
         history = plan.study.history
         places = history.records.row - history.records.row.min()
-        flags[places[history.timeline.scored_rows]] = plan.advisor.board.actions(Strategy("ours"))
+        flags[places[history.timeline.scored_rows]] = plan.advisor.backtest.decisions[Strategy("ours")].actions()
         np.testing.assert_allclose(paid(flags, facts)[held].sum(), plan.strategies.npv_cost[0], rtol=1e-6)
     return flags
 

@@ -9,11 +9,11 @@ import npvplan
 
 def scenario():
     """Five models, and eight vendors who all sell something useful, alone, targeted and in pairs."""
-    chance, count = np.random.default_rng(0), 24_000
+    rng, count = np.random.default_rng(0), 24_000
     frame = pd.DataFrame(
-        chance.normal(size=(count, 13)), columns=[*(f"x{n}" for n in range(5)), *(f"v{n}" for n in range(8))]
+        rng.normal(size=(count, 13)), columns=[*(f"x{n}" for n in range(5)), *(f"v{n}" for n in range(8))]
     )
-    frame["y"] = frame @ chance.uniform(0.5, 1, 13) + chance.logistic(size=count) > 2
+    frame["y"] = frame @ rng.uniform(0.5, 1, 13) + rng.logistic(size=count) > 2
     models = {
         f"m{n}": {
             "learner": "logistic",
@@ -37,7 +37,7 @@ def scenario():
 
 
 def quotes(seed, *keys):
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     most = {
         "each": 0.2,
         "setup": 9000,
@@ -50,7 +50,7 @@ def quotes(seed, *keys):
     }
 
     def quote():
-        drawn = {key: most[key] * chance.uniform(0.2, 1) for key in most}
+        drawn = {key: most[key] * rng.uniform(0.2, 1) for key in most}
         return {key: round(drawn[key]) if most[key] > 1 else drawn[key] for key in keys}
 
     return {f"vendors.v{n}.price": quote() for n in range(8)}

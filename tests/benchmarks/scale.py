@@ -25,17 +25,17 @@ vendors:
 
 
 def write(folder, count):
-    chance = np.random.default_rng(0)
-    table = pd.DataFrame(chance.normal(size=(count, 16)).round(3), columns=[*NUMBERS, "score", "debts"])
-    shop = chance.integers(300, size=count)
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(count, 16)).round(3), columns=[*NUMBERS, "score", "debts"])
+    shop = rng.integers(300, size=count)
     odds = (
         -2.5 + table["x0"] + table["x1"] * table["x2"] / 2 + np.abs(table["x3"]) / 2 + (shop % 7) / 7 + table["score"]
     )
     table = table.assign(
-        when=np.datetime64("2023-01-01T00:00:00") + chance.integers(365 * 86_400, size=count),
+        when=np.datetime64("2023-01-01T00:00:00") + rng.integers(365 * 86_400, size=count),
         shop=np.char.add("s", shop.astype(str)),
-        kind=chance.choice(["a", "b", "c"], count),
-        y=(odds + chance.logistic(size=count) > 0).astype(int),
+        kind=rng.choice(["a", "b", "c"], count),
+        y=(odds + rng.logistic(size=count) > 0).astype(int),
     )
     csv.write_csv(pa.Table.from_pandas(table), folder / "records.csv")
     (folder / "scenario.yaml").write_text(SCENARIO)

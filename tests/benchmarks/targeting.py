@@ -11,13 +11,15 @@ import npvplan
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import TwoClassLoss
 from npvplan.decision.sample import Examples, Sample
+from npvplan.decision.strategies import Purchase, Strategy, Targeted
 from npvplan.evi import learnt
-from npvplan.evi.donors import Guesses
+from npvplan.evi.donors import DonorPredictions
 from npvplan.evi.neighbours import nearest
-from npvplan.scenario import Purchase, Strategy
+from npvplan.replay.forecasts import NOBODY
 
 MULTIPLES = (0.5, 1, 2)
-TARGETED = Strategy("m", (Purchase("v", targeted=True),))
+TARGETED = Strategy("m", Targeted((Purchase("v"),)))
+ASKED = frozenset(["v"])
 BOOSTING = Learner("boosting", {}, classes=2, quantiles=False, seed=0)
 
 
@@ -42,42 +44,44 @@ def fitted(frame, outcome):
 
 def by_donors(predict, records, donors, known, loss, count):
     near = nearest(records[known], donors[known], count)
-    return Guesses.of(predict, records, donors.drop(columns=known), near, loss).evi()
+    return DonorPredictions.of(predict, records, donors.drop(columns=known), near, loss).evi()
 
 
 def earnings(table):
     """Each way of choosing gets the same predictions before and after a look-up; only whom it buys for differs."""
     found = replayed(table, table.frame, table.on_sale)
-    board, history = found.advisor.board, found.study.history
+    backtest, history = found.advisor.backtest, found.study.history
     cost = {line.id: line.npv_cost for line in found.advisor.strategies}
     first, count = history.timeline.first_scored, len(history.scored_weight)
     unit = cost["m"] - cost["m+v"]
-    saved = board.mistakes(TARGETED) - board.mistakes(TARGETED, looked_up=True)
+    saved = backtest.decisions[TARGETED].saving(ASKED)
     features = history.records.features
     trial, scored = features[:first], features[first:]
     predict = fitted(trial, history.records.outcome[:first])
-    donors = {k: by_donors(predict, scored, trial, table.known, board.loss, k) for k in (5, 32)}
-    by_margin = np.argsort(np.abs(board.loss.advantage(board.forecasts[TARGETED].prediction[first:])))
+    donors = {k: by_donors(predict, scored, trial, table.known, backtest.spec.loss, k) for k in (5, 32)}
+    by_margin = np.argsort(
+        np.abs(backtest.spec.loss.advantage(backtest.forecasts[TARGETED].predictions[NOBODY][first:]))
+    )
     earned = np.zeros(4)
     for price in (multiple * unit / count for multiple in MULTIPLES):
         priced = found.what_if({"vendors.v.price.each": price}).strategies.set_index("id").loc[TARGETED.id]
         picks = [donors[5] > price, donors[32] > price, by_margin[: round(priced["bought"]["v"])]]
         earned += [priced["gain"], *(np.sum(saved[pick] - price) for pick in picks)]
-    return earned / unit, _scoring_speed(board, table, predict, trial, scored)
+    return earned / unit, _scoring_speed(backtest, table, predict, trial, scored)
 
 
-def _scoring_speed(board, table, predict, trial, scored):
+def _scoring_speed(backtest, table, predict, trial, scored):
     """How many times faster than 32 donors, given each record's prediction, which its decision needs anyway."""
-    forecast, first = board.forecasts[TARGETED], len(trial)
+    forecast, first = backtest.forecasts[TARGETED], len(trial)
 
     def cases(frame, prediction):
-        return learnt.Cases(Sample.of(frame[table.known]), board.loss, prediction, "threshold")
+        return learnt.BeforeLookup(Sample.of(frame[table.known]), backtest.spec.loss, prediction, "threshold")
 
-    past = cases(trial, forecast.prediction[:first]), forecast.looked_up[:first]
-    estimate = learnt.learn(learnt.Evidence(*past, board.history.records.outcome[:first], np.ones(first)), seed=0)
+    past = cases(trial, forecast.predictions[NOBODY][:first]), forecast.predictions[ASKED][:first]
+    estimate = learnt.learn(learnt.PastLookups(*past, backtest.history.records.outcome[:first], np.ones(first)), seed=0)
     with threadpool_limits(1):
-        ours = timed(lambda: estimate(cases(scored, forecast.prediction[first:])), repeats=3)[1]
-        return timed(lambda: by_donors(predict, scored, trial, table.known, board.loss, 32))[1] / ours
+        ours = timed(lambda: estimate(cases(scored, forecast.predictions[NOBODY][first:])), repeats=3)[1]
+        return timed(lambda: by_donors(predict, scored, trial, table.known, backtest.spec.loss, 32))[1] / ours
 
 
 def promise_for_noise(table):
@@ -87,15 +91,15 @@ def promise_for_noise(table):
 
 
 def score_a_million():
-    chance = np.random.default_rng(0)
-    frame = pd.DataFrame(chance.normal(size=(1_020_000, 21))).rename(columns=str)
-    outcome = (frame["0"] + frame["20"] + chance.logistic(size=len(frame)) > 1).to_numpy(dtype=float)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1_020_000, 21))).rename(columns=str)
+    outcome = (frame["0"] + frame["20"] + rng.logistic(size=len(frame)) > 1).to_numpy(dtype=float)
     known, loss = frame.drop(columns="20"), TwoClassLoss(np.array([[[0.0, 5], [1, 0]]]))
     base, rich = fitted(known[:10_000], outcome[:10_000]), fitted(frame[:10_000], outcome[:10_000])
     past, today = slice(10_000, 20_000), known[20_000:]
-    cases = learnt.Cases(Sample.of(known[past]), loss, base(known[past]), "threshold")
-    estimate = learnt.learn(learnt.Evidence(cases, rich(frame[past]), outcome[past], np.ones(10_000)), seed=0)
-    today_cases = learnt.Cases(Sample.of(today), loss, base(today), "threshold")
+    cases = learnt.BeforeLookup(Sample.of(known[past]), loss, base(known[past]), "threshold")
+    estimate = learnt.learn(learnt.PastLookups(cases, rich(frame[past]), outcome[past], np.ones(10_000)), seed=0)
+    today_cases = learnt.BeforeLookup(Sample.of(today), loss, base(today), "threshold")
     print(timed(lambda: estimate(today_cases))[1])
 
 

@@ -12,6 +12,7 @@ from worlds import by_hand, lines, npvs, plan, records, world
 
 from npvplan import UserError
 from npvplan.decision import trees
+from npvplan.replay.forecasts import NOBODY
 
 
 def two_batches(costs, model, **columns):
@@ -24,8 +25,8 @@ def two_batches(costs, model, **columns):
 def test_the_threshold_is_one_eleventh():
     costs = {"false_positive": 1, "false_negative": 10}
     scenario = two_batches(costs, {"learner": Echo()}, p=[0.05, 0.10, 0.30, 0.95], y=[1, 0, 0, 1])
-    board = plan(scenario).advisor.board
-    assert board.actions(board.grid.baseline).tolist() == [0, 1, 1, 1]
+    backtest = plan(scenario).advisor.backtest
+    assert backtest.decisions[backtest.grid.baseline].actions().tolist() == [0, 1, 1, 1]
 
 
 def test_each_record_has_its_own_threshold():
@@ -125,17 +126,17 @@ def test_each_half_of_an_xor_is_worthless_and_the_pair_wins(learner):
 
 @pytest.mark.parametrize("learner", ["tree", "forest", "logistic", "boosting"])
 def test_built_in_learners_take_text_and_blanks_and_are_calibrated(learner):
-    chance = np.random.default_rng(1)
-    shop, level = chance.integers(40, size=6000), chance.normal(size=6000)
+    rng = np.random.default_rng(1)
+    shop, level = rng.integers(40, size=6000), rng.normal(size=6000)
     odds = 1 / (1 + np.exp(1 - 2 * (shop % 2) - level))
     frame = pd.DataFrame(
-        {"shop": [f"s{n}" for n in shop], "level": level, "empty": np.nan, "y": chance.random(6000) < odds}
+        {"shop": [f"s{n}" for n in shop], "level": level, "empty": np.nan, "y": rng.random(6000) < odds}
     )
     frame.loc[::20, "level"], frame.loc[::25, "shop"] = np.nan, None
     data = {"file": frame, "batches": 3, "warm_up": 2, "target": "y", "features": ["shop", "level", "empty"]}
     found = plan(world() | {"data": data, "vendors": {}, "models": {"today": {"learner": learner}}})
-    board = found.advisor.board
-    predicted = board.forecasts[board.grid.baseline].prediction[4000:, 1]
+    backtest = found.advisor.backtest
+    predicted = backtest.forecasts[backtest.grid.baseline].predictions[NOBODY][4000:, 1]
     assert np.mean(np.abs(predicted - odds[4000:])) < 0.08
 
 
@@ -187,5 +188,7 @@ def test_a_tree_that_splits_on_a_sample_still_averages_every_example(monkeypatch
     scenario = two_batches(
         costs, {"learner": "tree"}, p=np.tile([0, 1], 5000), y=np.tile([1, 1] + [0, 1] * 6 + [0, 0] * 3, 500)
     )
-    board = plan(scenario).advisor.board
-    assert board.forecasts[board.grid.baseline].prediction[-2:, -1] == pytest.approx([0.1, 0.7], abs=1e-3)
+    backtest = plan(scenario).advisor.backtest
+    assert backtest.forecasts[backtest.grid.baseline].predictions[NOBODY][-2:, -1] == pytest.approx(
+        [0.1, 0.7], abs=1e-3
+    )

@@ -13,11 +13,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from npvplan.decision import builtin, trees
 from npvplan.decision.encoding import encode
-from npvplan.decision.learners import Learner
+from npvplan.decision.learners import CONSTANT, Learner
 from npvplan.decision.loss import LEVELS
 from npvplan.decision.sample import Examples, Sample
 from npvplan.scenario.models import BUILT_IN
-from npvplan.scenario.strategies import CONSTANT
 
 ENCODINGS = ["raw", "fine_bins", "coarse_bins", "scaled", "imputed"]
 FORMS = {"two classes": (2, False), "three classes": (3, False), "mean": (0, False), "quantiles": (0, True)}

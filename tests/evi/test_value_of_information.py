@@ -45,15 +45,15 @@ def test_with_outcomes_a_model_that_over_reacts_does_not_oversell():
 
 
 def test_the_correction_finds_where_the_model_is_wrong():
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     donors = pd.DataFrame(
-        {"age": 68, "diagnosis": chance.choice(["pneumonia", "hip"], 4000), "previous_stay": chance.gamma(2, 5, 4000)}
+        {"age": 68, "diagnosis": rng.choice(["pneumonia", "hip"], 4000), "previous_stay": rng.gamma(2, 5, 4000)}
     )
 
     def wrong_for_hips(table):
         return stay(table) + 0.3 * table["previous_stay"] * (table["diagnosis"] == "hip")
 
-    outcomes = pd.Series(stay(donors) + chance.normal(0, 1.5, 4000)).sample(frac=1, random_state=0)  # matched by index
+    outcomes = pd.Series(stay(donors) + rng.normal(0, 1.5, 4000)).sample(frac=1, random_state=0)  # matched by index
     found = value_of_information(wrong_for_hips, PATIENTS, donors=donors, outcomes=outcomes, **CALL)
     assert found["buy"].tolist() == [True, False]
     assert found.loc["A", "gain"] == pytest.approx(0.7 * found.loc["A", "evi"], rel=0.15)

@@ -6,6 +6,7 @@ from worlds import changed, lines, on_disk, plan, records, world
 
 from npvplan import UserError
 from npvplan.history.loading import load
+from npvplan.history.spec import HistorySpec
 from npvplan.scenario import Source
 
 
@@ -17,7 +18,7 @@ def joined(ours, theirs, tmp_path=None, **terms):
     if "when" not in frame:
         scenario["data"] |= {"file": pd.concat([frame] * 2), "batches": 2}
     scenario["vendors"] = {"v": {"sells": "features", "file": pd.DataFrame(theirs), "match": "key", **terms}}
-    history = load(Source.open(on_disk(scenario, tmp_path) if tmp_path else scenario).scenario())
+    history = load(HistorySpec.of(Source.open(on_disk(scenario, tmp_path) if tmp_path else scenario).scenario()))
     values = history.lookups["v"].values[: len(frame)]
     return values.astype(object).where(values.notna(), None).to_dict("list")
 
@@ -72,10 +73,10 @@ def test_aggregates_cover_the_rows_known_by_then():
 
 
 def test_the_join_matches_a_naive_loop():
-    chance = np.random.default_rng(0)
-    ours = {"when": DAYS[0] + pd.to_timedelta(np.arange(150), "h"), "key": chance.integers(9, size=150)}
+    rng = np.random.default_rng(0)
+    ours = {"when": DAYS[0] + pd.to_timedelta(np.arange(150), "h"), "key": rng.integers(9, size=150)}
     theirs = pd.DataFrame(
-        {"key": chance.integers(7, size=60), "at": DAYS[0] + pd.to_timedelta(chance.permutation(150)[:60], "h")}
+        {"key": rng.integers(7, size=60), "at": DAYS[0] + pd.to_timedelta(rng.permutation(150)[:60], "h")}
     )
     theirs["value"] = np.arange(60) + 2
     expected = []

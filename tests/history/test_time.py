@@ -120,13 +120,13 @@ def tables():
 
 
 def decisions(found, periods):
-    board = found.advisor.board
-    early = board.history.timeline.period < periods
+    backtest = found.advisor.backtest
+    early = backtest.history.timeline.period < periods
     bills = {
         name: [(period.misprediction, period.data) for period in line.periods[:periods]]
         for name, line in lines(found).items()
     }
-    return {s.id: board.actions(s)[early].tolist() for s in board.grid.strategies}, bills
+    return {s.id: backtest.decisions[s].actions()[early].tolist() for s in backtest.grid.strategies}, bills
 
 
 def test_no_decision_moves_when_the_future_changes():

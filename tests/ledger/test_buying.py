@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from worlds import lines, plan, world
 
-from npvplan.ledger.buying import Ladder, Offers
-from npvplan.ledger.invoices import Tariff
+from npvplan.ledger.gain_curve import Candidates, GainCurve
+from npvplan.ledger.tariffs import Tariff
 from npvplan.scenario import Price
 
 TARGETED = "today-retuned+good:targeted"
@@ -25,26 +25,26 @@ def naive_invoice(quote, units):
 @settings(max_examples=300)
 @given(st.integers(0, 10**6))
 def test_the_number_bought_is_the_best_of_all_numbers(seed):
-    chance = np.random.default_rng(seed)
-    steps = [{"up_to": int(chance.integers(1, 40)), "each": chance.uniform(0, 4)}, {"each": chance.uniform(0, 4)}]
+    rng = np.random.default_rng(seed)
+    steps = [{"up_to": int(rng.integers(1, 40)), "each": rng.uniform(0, 4)}, {"each": rng.uniform(0, 4)}]
     quote = {
-        "tiers": {"kind": str(chance.choice(["graduated", "volume"])), "steps": steps},
-        "included": int(chance.choice([0, 7])),
-        "minimum": int(chance.choice([0, 40])),
+        "tiers": {"kind": str(rng.choice(["graduated", "volume"])), "steps": steps},
+        "included": int(rng.choice([0, 7])),
+        "minimum": int(rng.choice([0, 40])),
     }
-    gain, explored = chance.exponential(2, 30).round(1), chance.random(30) < 0.1
-    weight, scale, rise = chance.integers(1, 3, 30) * 1.0, chance.choice([1, 1.7]), chance.choice([1, 1.3])
-    ladder = Ladder.of(
-        Offers(gain, np.ones(30), weight, np.ones(30, bool), explored, chance.random(30)), np.zeros(30, int), 1
+    gain, explored = rng.exponential(2, 30).round(1), rng.random(30) < 0.1
+    weight, scale, rise = rng.integers(1, 3, 30) * 1.0, rng.choice([1, 1.7]), rng.choice([1, 1.3])
+    curve = GainCurve.of(
+        Candidates(gain, np.ones(30), weight, np.ones(30, bool), explored, rng.random(30)), np.zeros(30, int), 1
     )
-    stop = ladder.stops(Tariff(Price(**quote)), np.zeros(1, int), np.array([scale]), np.array([rise]))[0]
+    stop = curve.stops(Tariff(Price(**quote)), np.zeros(1, int), np.array([scale]), np.array([rise]))[0]
 
     def net(rows):
         return scale * sum(weight[rows] * gain[rows]) - rise * naive_invoice(quote, scale * sum(weight[rows]))
 
-    assert explored[ladder.order[: explored.sum()]].all() and (np.diff(gain[ladder.order[explored.sum() :]]) <= 0).all()
+    assert explored[curve.order[: explored.sum()]].all() and (np.diff(gain[curve.order[explored.sum() :]]) <= 0).all()
     assert stop >= explored.sum()
-    assert net(ladder.order[:stop]) == pytest.approx(max(net(ladder.order[:k]) for k in range(explored.sum(), 31)))
+    assert net(curve.order[:stop]) == pytest.approx(max(net(curve.order[:k]) for k in range(explored.sum(), 31)))
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from worlds import by_hand, lines, npvs, plan, records, world
 
 from npvplan import UserError
 from npvplan.ledger import returns
-from npvplan.ledger.cash import Cash, Clock
+from npvplan.ledger.cash import Cash, DiscountSchedule
 
 TIERS = [{"up_to": 2500, "each": 0.28}, {"each": 0.265}]
 
@@ -71,7 +71,9 @@ def test_no_outlay_has_no_irr(yearly):
 def test_the_irr_is_the_rate_that_zeroes_the_npv(rate, savings, offset):
     outlay = sum(saving / (1 + rate) ** ((month + 1 + offset) / 12) for month, saving in enumerate(savings))
     saved = Cash(np.array([-outlay] + [0] * len(savings)), np.array([0, *savings]))
-    assert returns.irr(saved, Clock(len(savings) + 1, 12, 0.1, offset))[0] == pytest.approx(rate, rel=1e-6)
+    assert returns.internal_rate(saved, DiscountSchedule(len(savings) + 1, 12, 0.1, offset)).rate == pytest.approx(
+        rate, rel=1e-6
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 
 import numpy as np
 import psutil
@@ -155,11 +156,10 @@ def test_a_changed_cell_is_never_served_stale(cache, column, value, row):
     plan(world(frame), {"vendors.junk": None}, cache=True)
     frame.loc[row, column] = 1 - frame.loc[row, "y"] if value is None else value
     cached, fresh = (
-        plan(world(frame), {"vendors.junk": None}, cache=use).advisor.board.forecasts for use in (True, False)
+        plan(world(frame), {"vendors.junk": None}, cache=use).advisor.backtest.forecasts for use in (True, False)
     )
     for strategy, forecast in fresh.items():
-        for name, expected in vars(forecast).items():
-            np.testing.assert_array_equal(getattr(cached[strategy], name), expected)
+        np.testing.assert_equal(asdict(cached[strategy]), asdict(forecast))
 
 
 def test_other_settings_and_other_code_are_other_fits(cache):

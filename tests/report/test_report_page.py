@@ -16,14 +16,14 @@ import worlds
 from browser import chromium, tab  # noqa: F401
 from matplotlib.text import Text
 
-from npvplan.advice.result import Bound
-from npvplan.report.brief import Section
-from npvplan.report.cells import irr
+from npvplan.advice.sensitivity import Bound
 from npvplan.report.figures import catalogue, charts
 from npvplan.report.figures.view import View
 from npvplan.report.page import report_page, sections_page
 from npvplan.report.shortlist import shortlist
-from npvplan.words import at_most, money
+from npvplan.report.wording.brief import Section
+from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.strategies import shown_irr
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -158,7 +158,7 @@ def test_the_heatmap_at_the_quote_equals_the_verdict_whatever_is_swept():
     [(5, 0.3, 0.3), (-5, 0.05, 0.05), (5, 2e4, "over 10,000%"), (5, -0.2, "not meaningful"), (5, None, None)],
 )
 def test_an_irr_is_neither_absurd_nor_at_odds_with_the_gain(gain, rate, shown):
-    assert irr(replace(full_plan().result.strategies[0], gain=gain, irr=rate), discount=0.1) == shown
+    assert shown_irr(replace(full_plan().result.strategies[0], gain=gain, irr=rate), discount=0.1) == shown
 
 
 def test_strategies_that_are_not_eligible_do_not_crowd_out_the_rest():

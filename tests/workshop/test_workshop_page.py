@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from sklearn.linear_model import LogisticRegression
 
 import npvplan
-from npvplan.report.story import dated_steps
-from npvplan.words import at_most, money
+from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.story import dated_steps
 from npvplan.workshop import Server
 
 PRICE = "vendors.good.price.tiers.steps.1.each"
@@ -71,7 +71,7 @@ def assert_shows(page, plan):
         return dict(page.eval_on_selector_all(f"[data-{kind}]", read, [kind, cells]))
 
     assert page.locator("#decision, #gain").all_text_contents() == [plan.story.decision, plan.story.gain]
-    assert page.text_content("#sureness").startswith(plan.story.sureness)
+    assert page.text_content("#sureness").startswith(plan.story.confidence)
     assert rows("strategy", ".npv", ".gain") == {
         line.id: [money(line.npv_cost, currency), money(line.gain, currency)] for line in advisor.strategies
     }

@@ -14,7 +14,7 @@ import spies
 import worlds
 
 import npvplan
-from npvplan.words import money
+from npvplan.report.wording.numbers import money
 from npvplan.workshop import Server
 from npvplan.workshop.app import create_app
 from npvplan.workshop.cases import CaseEvaluator, FitsCancelled

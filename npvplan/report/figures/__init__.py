@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterator
 
 from matplotlib.figure import Figure
 
-from npvplan.advice.result import Result
 from npvplan.report.figures import amounts, groups, heatmap, models, options, roadmap, sensitivity, targeting, vendors
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
+from npvplan.result import Result
 
 __all__ = ["Chart", "View", "catalogue", "charts"]
 

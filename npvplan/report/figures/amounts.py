@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from npvplan.advice.result import AmountCurve, VendorAdvice
+from npvplan.advice.prices import AmountCurve
+from npvplan.decision.strategies import Strategy
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import draw_dots, draw_line
 from npvplan.report.figures.palette import INK, MUTED, price_colours
 from npvplan.report.figures.view import View
-from npvplan.scenario import Purchase, Strategy
-from npvplan.words import figure, joined, percent
+from npvplan.report.wording.numbers import figure, joined, percent
+from npvplan.result import VendorAdvice
 
 _MARKERS = "osD^vPX"
 _AMOUNT = "Rows bought for each of your own"
@@ -79,7 +80,7 @@ def _curves(view: View, name: str, factor: float, discount: float) -> list[Amoun
     model, sizes = vendor.amounts[0].model, vendor.amounts[0].amounts
     rows = [row for row in view.result.sweep if (row.cost_factor, row.discount) == (factor, discount)]
     found = {(row.strategy, row.price): row.npv_cost for row in rows}
-    ids = [Strategy(model, (Purchase(name, size),) if size else ()).id for size in sizes]
+    ids = [Strategy.buying_rows(model, name, size).id for size in sizes]
     curves = []
     for multiple in scales.shown_prices({row.price for row in rows}):
         costs = [found[strategy, multiple] - found[ids[0], multiple] for strategy in ids]

@@ -1,13 +1,14 @@
 """Charts of which mistakes are made, and of which groups bear them."""
 
-from npvplan.advice.result import Group, Result
+from npvplan.advice.groups import Group
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import draw_dots, draw_line
 from npvplan.report.figures.palette import MUTED
 from npvplan.report.figures.view import View
-from npvplan.words import percent
+from npvplan.report.wording.numbers import percent
+from npvplan.result import Result
 
 _MOST_GROUPS = 8
 

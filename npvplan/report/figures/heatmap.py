@@ -8,14 +8,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import AsinhNorm, LogNorm, Normalize
 from matplotlib.patches import Rectangle
 
-from npvplan.advice.result import SweepRow
+from npvplan.advice.sensitivity import SweepRow
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import Cells, draw_grid
 from npvplan.report.figures.palette import HEAT, INK
 from npvplan.report.figures.view import View
-from npvplan.words import figure, money
+from npvplan.report.wording.numbers import figure, money
 
 _MOST = 14
 

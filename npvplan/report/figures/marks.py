@@ -12,7 +12,7 @@ from matplotlib.colors import Colormap, Normalize
 from npvplan.report.figures.canvas import WIDTH, Canvas
 from npvplan.report.figures.palette import INK, SMALL, ink_on
 from npvplan.report.figures.text import width, wrapped
-from npvplan.words import figure
+from npvplan.report.wording.numbers import figure
 
 _NARROWEST_CELL = 34.0  # points
 

@@ -2,13 +2,14 @@
 
 from matplotlib.axes import Axes
 
-from npvplan.advice.result import StrategyResult
+from npvplan.advice.comparison import Exclusion
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.palette import DATA, INK, MISTAKES, MODEL, MUTED
 from npvplan.report.figures.view import View
-from npvplan.words import joined
+from npvplan.report.wording.numbers import joined
+from npvplan.result import StrategyResult
 
 _MOST = 10
 _PARTS = {"mistakes": MISTAKES, "data": DATA, "model": MODEL}
@@ -100,7 +101,7 @@ def _stack(line: StrategyResult) -> list[tuple[float, float]]:
 def _tagged(view: View, line: StrategyResult, value: str) -> str:
     tags = ["choice"] if line is view.choice else ["baseline"] if line is view.baseline else []
     if not line.eligible:
-        tags.append("over budget" if line.excluded == "over budget" else "not eligible")
+        tags.append("over budget" if line.exclusions == [Exclusion.OVER_BUDGET] else "not eligible")
     return " · ".join([*tags, value])
 
 

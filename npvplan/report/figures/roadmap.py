@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from npvplan.advice.result import Event, Result
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import draw_bars, draw_dots, draw_line
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
 from npvplan.report.figures.view import View
+from npvplan.result import Result, RoadmapEvent
+from npvplan.roadmap.events import EventKind
 
 _MOST_SPANS = 16
 
@@ -30,7 +31,9 @@ def timeline(view: View) -> Chart | None:
     if not any(event.period for event in roadmap.events):
         return None
     ends = [*(step.period for step in roadmap.steps[1:]), len(periods)]
-    spans = [_preparing(view.result, event) for event in roadmap.events if event.kind in ("build", "sign")]
+    spans = [
+        _preparing(view.result, event) for event in roadmap.events if event.kind in (EventKind.BUILD, EventKind.SIGN)
+    ]
     spans += [
         _Span(step.strategy, step.period, end, view.colours[step.strategy], decides=True)
         for step, end in zip(roadmap.steps, ends, strict=True)
@@ -53,10 +56,12 @@ def timeline(view: View) -> Chart | None:
     return Chart("timeline", title, note, draw)
 
 
-def _preparing(result: Result, event: Event) -> _Span:
-    if event.kind == "sign":
+def _preparing(result: Result, event: RoadmapEvent) -> _Span:
+    if event.kind is EventKind.SIGN:
         left = (
-            later.period for later in result.roadmap.events if (later.kind, later.subject) == ("leave", event.subject)
+            later.period
+            for later in result.roadmap.events
+            if (later.kind, later.subject) == (EventKind.LEAVE, event.subject)
         )
         end = next(left, len(result.setting.periods))
         return _Span(f"sign for {event.subject}", event.period, end, DATA, decides=False)

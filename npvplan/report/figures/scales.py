@@ -12,7 +12,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, Locator, MaxNLocator,
 
 from npvplan.report.figures.palette import SMALL
 from npvplan.report.figures.text import printable, width
-from npvplan.words import money, percent
+from npvplan.report.wording.numbers import money, percent
 
 Item = TypeVar("Item")
 

@@ -5,14 +5,15 @@ from string import ascii_uppercase
 
 from matplotlib.colors import ListedColormap, Normalize
 
-from npvplan.advice.result import Bound, Result, Winner
+from npvplan.advice.sensitivity import Bound, Winner
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import Cells, draw_grid
 from npvplan.report.figures.palette import INK, MISTAKES, MODEL
 from npvplan.report.figures.view import View
-from npvplan.words import count, figure, money, percent
+from npvplan.report.wording.numbers import count, figure, money, percent
+from npvplan.result import Result
 
 _MOST_RANGES = 10
 _MOST_CASES = 12

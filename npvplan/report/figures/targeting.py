@@ -6,7 +6,7 @@ from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import draw_bars, draw_dots, draw_line
 from npvplan.report.figures.palette import INK, MISTAKES, MUTED, OTHERS
 from npvplan.report.figures.view import View
-from npvplan.words import percent
+from npvplan.report.wording.numbers import percent
 
 
 def targeting(view: View, vendor: str) -> Chart:

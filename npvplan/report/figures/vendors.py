@@ -1,13 +1,13 @@
 """Charts of what a vendor's data gains at each price, and of how often the vendor finds our records."""
 
-from npvplan.advice.result import VendorAdvice
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import draw_line
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
 from npvplan.report.figures.view import View
-from npvplan.words import percent
+from npvplan.report.wording.numbers import percent
+from npvplan.result import VendorAdvice
 
 _SAFE = "#0a6b4f"
 

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from npvplan.advice.result import Result, StrategyResult
 from npvplan.report.figures.palette import strategy_colours
 from npvplan.report.shortlist import landmarks, shortlist
-from npvplan.words import at_most, money
+from npvplan.report.wording.numbers import at_most, money
+from npvplan.result import Result, StrategyResult
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class View:
     def models(self) -> list[str]:
         """The ids of up to five models to follow over time, always with the baseline and the choice's model."""
         alone = [line for line in self.result.strategies if line.id in self.result.aging]
-        return [line.id for line in shortlist(alone, [self.baseline.id, self.choice.model], 5)]
+        return [line.id for line in shortlist(alone, [self.baseline.model, self.choice.model], 5)]
 
     def leading(self, most: int, *also: str) -> list[StrategyResult]:
         """Return about `most` strategies to show, always with the verdict's own and those whose ids are in `also`."""

@@ -11,12 +11,11 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from npvplan.advice.result import Result, Setting, StrategyResult, Verdict
-from npvplan.report.brief import Section
 from npvplan.report.page.comparison import StrategyTables
 from npvplan.report.page.elements import HtmlTable, PageElement, Paragraph, TableRow
-from npvplan.report.provenance import Provenance
-from npvplan.report.story import Story
+from npvplan.report.wording.brief import Section
+from npvplan.report.wording.story import Story
+from npvplan.result import Provenance, Result, Setting, StrategyResult, Verdict
 
 
 def report_page(result: Result, provenance: Provenance) -> str:

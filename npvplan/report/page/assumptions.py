@@ -13,8 +13,8 @@ from npvplan.report.page.elements import (
     TableRow,
     Tag,
 )
-from npvplan.report.provenance import Provenance
-from npvplan.words import count, figure, joined
+from npvplan.report.wording.numbers import count, figure, joined
+from npvplan.result import Provenance
 
 
 def audit_chapter(context: ReportContext) -> list[PageElement]:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from npvplan.advice.result import Setting, StrategyResult, Verdict
-from npvplan.report.cells import chance, irr
+from npvplan.ledger.returns import IrrStatus
 from npvplan.report.page.elements import HtmlTable, TableRow, Tag
 from npvplan.report.shortlist import landmarks, shortlist
-from npvplan.words import count, money, percent
+from npvplan.report.wording.numbers import count, money, percent, probability
+from npvplan.report.wording.strategies import NO_IRR, shown_irr
+from npvplan.result import Setting, StrategyResult, Verdict
 
 _MOST_ROWS = 10
 
@@ -43,7 +44,7 @@ class StrategyTables:
             f"Gain, IRR and payback are against {self.setting.baseline}.",
             caveat if another_is_likelier else "",
             "Strategies that act and pay alike count once in the chance.",
-            *(f"{line.id} has {line.irr_note}." for line in strategies if _has_several_rates(line)),
+            *(f"{line.id} has {line.irr_note}." for line in strategies if line.irr_status is IrrStatus.SEVERAL),
         ]
         rows = [
             self.row(strategy, [self._money(strategy.npv_cost), *self._gain_cells(strategy)]) for strategy in strategies
@@ -81,7 +82,7 @@ class StrategyTables:
         return money(amount, self.setting.currency, short)
 
     def _gain_cells(self, strategy: StrategyResult) -> list[str]:
-        chance_lowest = chance(strategy.p_best) if strategy.eligible else "not eligible"
+        chance_lowest = probability(strategy.p_best) if strategy.eligible else "not eligible"
         if strategy.id == self.setting.baseline:
             return ["", "", chance_lowest, "", ""]
         interval = " to ".join(self._money(end, short=True) for end in strategy.interval)
@@ -112,13 +113,7 @@ def percent_or(share: float | None, otherwise: str) -> str:
     return otherwise if share is None else percent(share)
 
 
-def _has_several_rates(line: StrategyResult) -> bool:
-    return (line.irr_note or "").startswith("no single")
-
-
 def _irr(line: StrategyResult, discount: float) -> str:
-    if (shown := irr(line, discount)) is not None:
+    if (shown := shown_irr(line, discount)) is not None:
         return shown if isinstance(shown, str) else percent(shown)
-    if _has_several_rates(line):
-        return "several"
-    return (line.irr_note or "").removeprefix("no IRR: ").removeprefix("it ")
+    return NO_IRR[line.irr_status] if line.irr_status else ""

@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from npvplan.advice.result import Result, VendorAdvice
 from npvplan.report.figures import charts
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
 from npvplan.report.page.comparison import StrategyTables
-from npvplan.report.story import span
+from npvplan.report.wording.story import span
+from npvplan.result import Result, VendorAdvice
 
 
 class ReportContext(View):

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from npvplan.advice.result import FloorCost, Group
+from npvplan.advice.floors import FloorCost
+from npvplan.advice.groups import Group
 from npvplan.report.figures.groups import before_and_after
 from npvplan.report.page.comparison import percent_or
 from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import HtmlTable, LabelledList, PageElement, Subsection, TableRow, Tag, in_two_columns
-from npvplan.words import count, figure, percent
+from npvplan.report.wording.numbers import count, figure, percent
+from npvplan.scenario import CostForm
 
 _MOST_GROUPS = 12
 
@@ -77,7 +79,7 @@ def _group_cells(context: ReportContext, before: Group, after: Group, shows_chan
     cells = {"Records": [f"{after.records:,.0f}"], "Cost of mistakes": [context.cash(g.misprediction) for g in shown]}
     if after.mistakes is not None:
         cells["Mistakes"] = [f"{group.mistakes:,.0f}" for group in shown]
-    if context.result.setting.form == "two_classes":
+    if context.result.setting.form is CostForm.TWO_CLASSES:
         cells["Precision"] = [percent_or(group.precision, "no flags") for group in shown]
         cells["Recall"] = [percent_or(group.recall, "no positives") for group in shown]
     if any(context.result.vendors[name].sells != "rows" for name in context.choice.bought):

@@ -1,9 +1,9 @@
 """The report's chapters that compare the strategies and the models."""
 
-from npvplan.advice.result import ModelAdvice
+from npvplan.advice.models import ModelAdvice
 from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import Collapsible, HtmlTable, PageElement, Paragraph, TableRow, in_two_columns
-from npvplan.words import count, joined, sentence
+from npvplan.report.wording.numbers import count, joined, sentence
 
 _MOST_BUDGET_CHARTS = 3
 

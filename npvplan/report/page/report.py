@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from npvplan.advice.result import VendorAdvice
+from npvplan.advice.verdict import Call
 from npvplan.report.figures.sensitivity import by_swing, flip_point
 from npvplan.report.page import assumptions, groups, options, roadmap, sensitivity, vendors
 from npvplan.report.page.context import ReportContext, roadmap_beats_choice, safe_price_basis
 from npvplan.report.page.elements import Card, CardRow, Chapter, LabelledList, PageElement, Paragraph, Tag, Tone
-from npvplan.report.provenance import Provenance
-from npvplan.report.story import Story
-from npvplan.words import count, joined
+from npvplan.report.wording.numbers import count, joined
+from npvplan.report.wording.story import Story
+from npvplan.result import Provenance, VendorAdvice
 
 _MOST_NAMED = 4
 
@@ -70,7 +70,7 @@ def _price_card(context: ReportContext, name: str, vendor: VendorAdvice) -> Card
 
 
 def _confidence_card(context: ReportContext) -> Card:
-    if context.result.verdict.call == "clear":
+    if context.result.verdict.call is Call.CLEAR:
         return Card("How sure", "Clear call", "no rival is likely to save much more", "good")
     note = "the evidence does not settle it" if context.choice.eligible else "no option is eligible"
     return Card("How sure", "Close call", note, "warn")
@@ -79,7 +79,7 @@ def _confidence_card(context: ReportContext) -> Card:
 def _key_points(context: ReportContext, story: Story) -> Iterator[tuple[Tag, str]]:
     result = context.result
     yield from ((Tag("Price"), text) for text in story.prices)
-    yield Tag("How sure"), " ".join(filter(None, [story.sureness, story.lowest]))
+    yield Tag("How sure"), " ".join(filter(None, [story.confidence, story.lowest]))
     if flips := [
         f"{bound.key} is {point}" for bound in by_swing(result) if (point := flip_point(bound, context.currency))
     ]:

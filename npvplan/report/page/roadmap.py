@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from npvplan.advice.result import FrontierPoint
 from npvplan.report.page.context import ReportContext, roadmap_beats_choice
 from npvplan.report.page.elements import (
     Card,
@@ -16,7 +15,8 @@ from npvplan.report.page.elements import (
     Tag,
     in_two_columns,
 )
-from npvplan.words import count, joined, sentence
+from npvplan.report.wording.numbers import count, joined, sentence
+from npvplan.roadmap.frontier import FrontierPoint
 
 
 def roadmap_chapter(context: ReportContext) -> list[PageElement]:

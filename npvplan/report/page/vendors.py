@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from npvplan.advice.result import VendorAdvice
 from npvplan.report.page.context import ReportContext, safe_price_basis
 from npvplan.report.page.elements import (
     Card,
@@ -17,7 +16,9 @@ from npvplan.report.page.elements import (
     Tone,
     in_two_columns,
 )
-from npvplan.words import count, figure, percent
+from npvplan.report.wording.numbers import count, figure, percent
+from npvplan.result import VendorAdvice
+from npvplan.roadmap.events import EventKind
 
 _MOST_TARGETED = 3
 _SELLS = {"rows": "more records", "features": "more columns", "missing_values": "values for your gaps"}
@@ -58,7 +59,9 @@ def _status_tag(context: ReportContext, name: str) -> Tag:
     """Says whether to buy from the vendor now, later in the roadmap, or not at all."""
     if context.vendors[name].chosen:
         return Tag("buy", "good")
-    signings = (event.when for event in context.result.roadmap.events if (event.kind, event.subject) == ("sign", name))
+    signings = (
+        event.when for event in context.result.roadmap.events if (event.kind, event.subject) == (EventKind.SIGN, name)
+    )
     return next((Tag(f"the roadmap signs {when}") for when in signings), Tag("not now"))
 
 

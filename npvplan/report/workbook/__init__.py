@@ -8,11 +8,10 @@ from datetime import datetime
 
 import xlsxwriter
 
-from npvplan.advice.result import Result
 from npvplan.report.console import harmless
-from npvplan.report.provenance import Provenance
 from npvplan.report.workbook import assumptions, cash, comparison, roadmap, summary, vendors
 from npvplan.report.workbook.sheets import CellFormats, SheetWriter
+from npvplan.result import Provenance, Result
 
 _SHEET_NAMES = ("Summary", "Assumptions", "Comparison", "Cash flows", "Discounting", "Vendors", "Roadmap")
 _CREATED = datetime(2000, 1, 1)  # fixed, so that the same plan gives the same bytes

@@ -1,10 +1,9 @@
 """The Assumptions sheet: the discount cell, and the scenario and data that made the plan."""
 
-from npvplan.advice.result import Setting
 from npvplan.ledger.cash import OFFSETS
-from npvplan.report.provenance import Provenance
+from npvplan.report.wording.numbers import figure
 from npvplan.report.workbook.sheets import CellStyle, FormulaCell, SheetColumn, SheetWriter
-from npvplan.words import figure
+from npvplan.result import Provenance, Setting
 
 RATE_IS_UNCHANGED = "ABS(discount_rate-scenario_rate)<1E-12"  # an Excel condition
 _TEXT, _WRAPPED = SheetColumn("", CellStyle.TEXT), SheetColumn("", CellStyle.WRAPPED)

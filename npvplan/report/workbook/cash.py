@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from npvplan.advice.result import PeriodCost, Result, Setting, StrategyResult
-from npvplan.ledger.cash import OFFSETS, Clock
+from npvplan.ledger.cash import OFFSETS, DiscountSchedule
 from npvplan.report.workbook.assumptions import currency_note
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FormulaCell, SheetColumn, SheetWriter
+from npvplan.result import PeriodCost, Result, Setting, StrategyResult
 
 MOST_ROWS = 25_000
 # Columns C to O of every cash-flow table. Columns A and B say which strategy the row belongs to.
@@ -128,7 +128,7 @@ def write_flows(sheet: SheetWriter, result: Result, factors: DiscountTable) -> C
 def _discount_table(result: Result) -> DiscountTable:
     setting = result.setting
     length = max(len(result.roadmap.periods), *(len(strategy.periods) for strategy in result.strategies))
-    factors = Clock(length, setting.per_year, setting.discount, OFFSETS[setting.timing]).factors
+    factors = DiscountSchedule(length, setting.per_year, setting.discount, OFFSETS[setting.timing]).factors
     return DiscountTable(_period_names(setting, length), factors.upfront.tolist(), factors.running.tolist())
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from npvplan.advice.result import Result, StrategyResult
-from npvplan.report.cells import irr
+from npvplan.report.wording.strategies import shown_irr
 from npvplan.report.workbook.assumptions import currency_note, rate_text, write_rate_notice
 from npvplan.report.workbook.cash import CashFlowRefs
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
+from npvplan.result import Result, StrategyResult
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def write(sheet: SheetWriter, result: Result, cash_flows: CashFlowRefs) -> Compa
             else _fixed_cells(strategy)
         )
         check = FormulaCell(f"=ROUND(F{sheet.row}-H{sheet.row},2)", 0) if strategy.id in cash_flows.numbers else None
-        returns = [irr(strategy, setting.discount), strategy.payback]
+        returns = [shown_irr(strategy, setting.discount), strategy.payback]
         cells = [number, strategy.id, *values, strategy.npv_cost, *strategy.interval, strategy.p_best, *returns, check]
         sheet.write_row(
             columns, [*cells, _note(strategy, result, cash_flows)], bold=strategy.id == result.verdict.choice

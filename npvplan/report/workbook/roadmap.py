@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from npvplan.advice.result import Result, Roadmap, Setting
-from npvplan.report.story import dated_steps
+from npvplan.report.wording.story import dated_steps
 from npvplan.report.workbook import cash
 from npvplan.report.workbook.assumptions import currency_note, write_rate_notice
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
+from npvplan.result import Result, Roadmap, Setting
 
 _COLUMNS = [SheetColumn("Plan year", CellStyle.GENERAL), SheetColumn("Strategy", CellStyle.TEXT), *cash.COLUMNS]
 _YEAR_COLUMNS = [SheetColumn("Plan year", CellStyle.GENERAL), *map(SheetColumn, ("Data", "Model", "Spend", "Budget"))]

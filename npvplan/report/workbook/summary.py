@@ -1,11 +1,11 @@
 """The Summary sheet: the verdict, the headline figures, and whether the workbook agrees with npvplan."""
 
-from npvplan.advice.result import Result
-from npvplan.report.story import Story
+from npvplan.report.wording.story import Story
 from npvplan.report.workbook.assumptions import RATE_IS_UNCHANGED, currency_note, rate_text, write_rate_notice
 from npvplan.report.workbook.comparison import ComparisonRefs
 from npvplan.report.workbook.roadmap import RoadmapRefs
 from npvplan.report.workbook.sheets import CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
+from npvplan.result import Result
 
 _AGREES = "Every live NPV equals npvplan's."
 

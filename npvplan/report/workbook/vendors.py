@@ -1,9 +1,9 @@
 """The Vendors sheet: what to pay each vendor, and the first bill."""
 
-from npvplan.advice.result import Result, VendorAdvice
-from npvplan.report.cells import no_limit
+from npvplan.report.wording.vendors import no_limit
 from npvplan.report.workbook.assumptions import currency_note, write_rate_notice
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FormulaCell, SheetColumn, SheetWriter
+from npvplan.result import Result, VendorAdvice
 
 _PRICE_COLUMNS = [
     SheetColumn("Vendor", CellStyle.WRAPPED),

@@ -1,0 +1,214 @@
+"""Ranks the strategies of one ledger: which are eligible, which is lowest, and which to choose."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from npvplan.decision.floors import Confusion
+from npvplan.decision.strategies import Grid, Strategy
+from npvplan.evidence.paired import Interval, PairedTest
+from npvplan.evidence.support import SupportTest
+from npvplan.ledger.backtest import Backtest
+from npvplan.ledger.ledger import Ledger
+from npvplan.scenario import Price, Scenario
+
+
+class Exclusion(StrEnum):
+    """A reason why a strategy is not eligible."""
+
+    PRECISION_FLOOR = "precision_floor"
+    RECALL_FLOOR = "recall_floor"
+    FLOOR_UNTIL_READY = "floor_until_ready"
+    OVER_BUDGET = "over_budget"
+
+
+_UNDER_FLOOR = {"precision": Exclusion.PRECISION_FLOOR, "recall": Exclusion.RECALL_FLOOR}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """All the strategies side by side, under one ledger and one budget."""
+
+    ledger: Ledger
+    budget: np.ndarray | None  # by plan year
+
+    @classmethod
+    def of(cls, scenario: Scenario, backtest: Backtest) -> "Comparison":
+        """Compares a backtest's strategies at a scenario's quotes, rate and budget."""
+        ledger = Ledger.of(scenario, backtest)
+        return cls(ledger, ledger.horizon.budget)
+
+    def repriced(self, prices: Mapping[str, Price]) -> "Comparison":
+        """Returns the comparison at other quotes."""
+        return Comparison(self.ledger.repriced(prices), self.budget)
+
+    def with_scenario(self, scenario: Scenario) -> "Comparison":
+        """Returns the comparison that the same fits give under a scenario with other figures."""
+        return Comparison.of(scenario, self.ledger.backtest.with_scenario(scenario))
+
+    @property
+    def grid(self) -> Grid:
+        """The grid of strategies."""
+        return self.ledger.grid
+
+    @property
+    def strategies(self) -> tuple[Strategy, ...]:
+        """The strategies in the order in which ties are settled. Every mask over strategies follows this order."""
+        return self.grid.by_preference
+
+    @property
+    def baseline(self) -> Strategy:
+        """What is done today."""
+        return self.grid.baseline
+
+    def npv(self, strategy: Strategy) -> float:
+        """Returns the present value of all a strategy's costs."""
+        return self.ledger.account(strategy).npv_cost
+
+    def tolerance(self, npv: float) -> float:
+        """Returns the difference from an NPV that still counts as a tie."""
+        return float(self.support.tolerance(npv)[0])
+
+    def is_feasible(self, strategy: Strategy) -> bool:
+        """Tells whether a strategy costs less than the baseline, which is what the paper calls feasible."""
+        baseline = self.npv(self.baseline)
+        return baseline - self.npv(strategy) > self.tolerance(baseline)
+
+    def confusion(self, strategy: Strategy, power: int = 1) -> Confusion:
+        """Returns a strategy's confusion matrix over the whole plan, lead times aside."""
+        return self.ledger.account(strategy).final_run.confusion(power)
+
+    def floors_missed(self, strategy: Strategy) -> list[str]:
+        """Returns the floors, of precision and recall, that a strategy clearly misses."""
+        if (floors := self.ledger.backtest.spec.floors) is None:
+            return []
+        return self.confusion(strategy).falls_short(floors, self.confusion(strategy, power=2))
+
+    def _meets_floors_from(self, strategy: Strategy) -> float:
+        """The first period from which everything that runs on the way to the strategy meets the floors."""
+        steps = [*self.ledger.rollout(strategy), (math.inf, strategy)]
+        return max((stop for (_, step), (stop, _) in pairwise(steps) if self.floors_missed(step)), default=0)
+
+    @cached_property
+    def _floors_can_be_met_from(self) -> float:
+        return min(map(self._meets_floors_from, filter(self.affords, self.strategies)), default=0)
+
+    def _meets_floors_late(self, strategy: Strategy) -> bool:
+        """Whether its lead time keeps it under the floors for longer than another strategy needs to meet them."""
+        waits = self.ledger.backtest.spec.floors is not None and self.ledger.ready(strategy) > 0
+        return waits and self._meets_floors_from(strategy) > self._floors_can_be_met_from
+
+    def affords(self, strategy: Strategy) -> bool:
+        """Tells whether a strategy's spending stays within the budget in every year."""
+        if self.budget is None:
+            return True
+        return bool(self.ledger.horizon.affords(self.ledger.account(strategy).spend_by_year, self.budget))
+
+    def exclusions(self, strategy: Strategy) -> list[Exclusion]:
+        """Returns the reasons why a strategy is not eligible, if there are any."""
+        reasons = [_UNDER_FLOOR[name] for name in self.floors_missed(strategy)]
+        if not reasons and self._meets_floors_late(strategy):
+            reasons.append(Exclusion.FLOOR_UNTIL_READY)
+        return reasons if self.affords(strategy) else [*reasons, Exclusion.OVER_BUDGET]
+
+    def is_eligible(self, strategy: Strategy) -> bool:
+        """Tells whether a strategy is within the budget and meets the floors."""
+        return self.affords(strategy) and not self.exclusions(strategy)
+
+    @cached_property
+    def eligible(self) -> np.ndarray:
+        """The mask of the eligible strategies."""
+        return np.array([self.is_eligible(strategy) for strategy in self.strategies])
+
+    @cached_property
+    def paired(self) -> PairedTest:
+        """The test of a difference between two strategies."""
+        return PairedTest.of(self.ledger)
+
+    @cached_property
+    def support(self) -> SupportTest:
+        """The test of whether a strategy earns what it pays for, over the whole plan."""
+        accounts = [self.ledger.account(strategy) for strategy in self.strategies]
+        npv, model_cost = np.array([(account.npv_cost, account.model_cost) for account in accounts]).T[:, :, None]
+        return SupportTest(self.grid, npv, model_cost, self.eligible[:, None], self.paired, np.ones(1))
+
+    def lowest_of(self, among: np.ndarray) -> Strategy | None:
+        """Returns the strategy with the lowest NPV under a mask, or None if the mask is empty."""
+        place = self.support.lowest(among[:, None])[0]
+        return self.strategies[place] if place >= 0 else None
+
+    def best_of(self, among: np.ndarray) -> Strategy | None:
+        """Returns the lowest eligible strategy under a mask or, if none is eligible, the lowest."""
+        return self.lowest_of(among & self.eligible) or self.lowest_of(among)
+
+    @cached_property
+    def lowest(self) -> Strategy:
+        """The eligible strategy with the lowest NPV, which may owe its place to luck."""
+        return self.lowest_of(self.eligible) or self.baseline
+
+    @cached_property
+    def ranking(self) -> list[Strategy]:
+        """Every strategy, from the lowest NPV."""
+        left, ranked = np.ones(len(self.strategies), dtype=bool), []
+        while strategy := self.lowest_of(left):
+            ranked.append(strategy)
+            left[self.grid.place[strategy]] = False
+        return ranked
+
+    @cached_property
+    def eligible_ranking(self) -> list[Strategy]:
+        """The eligible strategies, from the lowest NPV."""
+        return [strategy for strategy in self.ranking if self.eligible[self.grid.place[strategy]]]
+
+    @cached_property
+    def choice(self) -> Strategy:
+        """The lowest eligible strategy that the evidence supports, or else the baseline."""
+        left = self.eligible.copy()
+        while strategy := self.lowest_of(left):
+            if self.support.supported(strategy)[0]:
+                return strategy
+            left[self.grid.place[strategy]] = False
+        return self.baseline
+
+    def rivals(self, strategy: Strategy) -> dict[str | None, Strategy]:
+        """Returns what a strategy has to beat, for each vendor that it adds and (under None) for its model."""
+        return {what: self.strategies[rival[0]] for what, rival in self.support.rivals(strategy) if rival[0] >= 0}
+
+    def gain(self, strategy: Strategy, over: Strategy) -> tuple[float, Interval]:
+        """Returns what a strategy saves against another, with its 90% interval."""
+        gain, half_width = self.npv(over) - self.npv(strategy), self.paired.half_width(strategy, over)
+        return gain, (gain - half_width, gain + half_width)
+
+    def best_without(self, vendor: str) -> Strategy:
+        """Returns the lowest eligible strategy that does not buy from a vendor, or else the baseline."""
+        return self.lowest_of(self.eligible & ~self.grid.using(vendor)) or self.baseline
+
+    def are_equivalent(self, one: Strategy, other: Strategy) -> bool:
+        """Tells whether two strategies make the same mistakes and pay the same bills."""
+        tie, accounts = self.tolerance(self.npv(one)), map(self.ledger.account, (one, other))
+        spends = [account.schedule.present(account.spend) for account in accounts]
+        close = abs(self.npv(one) - self.npv(other)) <= tie and abs(spends[0] - spends[1]) <= tie
+        return close and self.paired.half_width(one, other) <= 10 * tie
+
+    @cached_property
+    def distinct(self) -> list[Strategy]:
+        """The eligible strategies from the lowest NPV, with equivalent ones counted once."""
+        kept: list[Strategy] = []
+        for strategy in self.eligible_ranking:
+            npv = self.npv(strategy)
+            tied = (other for other in kept if npv - self.npv(other) <= self.tolerance(npv))
+            if not any(self.are_equivalent(other, strategy) for other in tied):
+                kept.append(strategy)
+        return kept
+
+    def probability_lowest(self, seed: int) -> dict[Strategy, float]:
+        """Returns, for each distinct eligible strategy, the probability that it truly has the lowest NPV."""
+        if not self.distinct:
+            return {}
+        shares = self.paired.probability_lowest(self.distinct, np.array(list(map(self.npv, self.distinct))), seed)
+        return dict(zip(self.distinct, shares.tolist(), strict=True))

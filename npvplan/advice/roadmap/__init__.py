@@ -1,1 +1,0 @@
-"""What to do, and when: the cheapest sequence of strategies."""

@@ -1,0 +1,67 @@
+"""The checks that need no fit, and those of them that concern our own records and vendors' rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from npvplan.audit import findings, leaks, matching
+from npvplan.audit.findings import Finding
+from npvplan.decision.strategies import Purchase
+from npvplan.history.history import History
+from npvplan.scenario import Scenario
+
+_DROP = 0.7  # of the earlier rate of positives
+_SIGMAS = 4.0
+
+
+def data_findings(history: History, scenario: Scenario) -> list[Finding]:
+    """Runs every check that needs no fit. Add a new one here."""
+    found = [*leaks.in_our_columns(history), *_recent_outcomes(history, scenario)]
+    for name in history.lookups:
+        if scenario.vendors[name].enabled:
+            found += [*leaks.in_vendor_columns(history, name), *matching.match_findings(history, name)]
+    return [*found, *_undelivered_rows(history, scenario), *_left_out(history)]
+
+
+def _left_out(history: History) -> Iterator[Finding]:
+    left, spec = history.left_out, history.spec
+    if left.blank_outcomes:
+        yield findings.BlankOutcomes(subject=spec.data.target, records=left.blank_outcomes)
+    for name, blank in left.blank_rows.items():
+        if blank:
+            yield findings.BlankOutcomes(vendors=(name,), records=blank)
+    if left.simulated_rows:
+        yield findings.RowsSetAside(vendors=tuple(spec.simulated("rows")), records=left.simulated_rows)
+    if left.real_gaps:
+        yield findings.RandomGaps(vendors=tuple(spec.simulated("missing_values")), records=left.real_gaps)
+
+
+def _undelivered_rows(history: History, scenario: Scenario) -> Iterator[Finding]:
+    for (vendor, amount), delivery in history.deliveries.items():
+        if delivery.delivered < delivery.ordered - 0.5 and scenario.vendors[vendor].enabled:
+            order = str(Purchase(vendor, amount))
+            yield findings.UndeliveredRows(
+                vendors=(vendor,), subject=order, delivered=delivery.delivered, ordered=delivery.ordered
+            )
+
+
+def _recent_outcomes(history: History, scenario: Scenario) -> Iterator[Finding]:
+    """Looks for a run of last batches, up to a third of them, with clearly fewer positives than any before."""
+    timeline, data = history.timeline, scenario.data
+    if not scenario.costs.has_two_classes or not data.time:
+        return
+    batch, outcome = timeline.batch[: timeline.own], history.records.outcome[: timeline.own]
+    records, positives = (np.bincount(batch, weights)[np.bincount(batch) > 0] for weights in (None, outcome))
+    for last in range(max(len(records) // 3, 1), 0, -1):
+        earlier, rates = positives[:-last] / records[:-last], positives[-last:] / records[-last:]
+        if len(earlier) < 3:
+            continue
+        usual, recent = earlier.mean(), positives[-last:].sum() / records[-last:].sum()
+        error = np.sqrt(
+            earlier.var(ddof=1) * (1 / last + 1 / len(earlier)) + usual * (1 - usual) / records[-last:].sum()
+        )
+        if recent < _DROP * usual and usual - recent > _SIGMAS * error and rates.max() < earlier.min():
+            yield findings.RecentOutcomes(
+                subject=data.target, usual_rate=usual, recent_rate=recent, batches=last, period=data.period
+            )
+            return

@@ -1,0 +1,88 @@
+"""Finds all that can be known of a scenario without a fit, and prints it."""
+
+import numpy as np
+
+from npvplan.audit.matching import match_rates
+from npvplan.audit.records import data_findings
+from npvplan.decision.learners import Learner
+from npvplan.decision.strategies import Grid
+from npvplan.errors import UserError, UserErrors, collecting
+from npvplan.history import loading
+from npvplan.history.history import History
+from npvplan.history.spec import HistorySpec
+from npvplan.ledger.backtest import validate_costs
+from npvplan.ledger.horizon import Horizon
+from npvplan.replay.forecasts import ForecastSpec, Workload
+from npvplan.report.console import say, table
+from npvplan.report.terminal import show_findings
+from npvplan.report.wording.findings import audit_entry
+from npvplan.report.wording.numbers import count, figure, percent
+from npvplan.scenario import Scenario, Source
+from npvplan.scenario.salvage import salvaged
+
+_MOST_BATCHES = 40
+
+
+def check_and_show(source: Source) -> None:
+    """Raises every mistake that can be found, at once. If there is none, it describes the data and audits it."""
+    history = _history_if_sound(source)
+    with source.locating():
+        scenario = source.scenario()
+        grid = Grid.of(scenario, history)
+        cases = (scenario, *map(scenario.at_factor, scenario.sweep.cost_factor))
+        fits = Workload(history, [spec for case in cases for spec in ForecastSpec.of_grid(case, grid).values()]).fits
+    say(f"{scenario.title}: no mistakes found.\n", "bold")
+    _show_records(history, scenario)
+    for name in (name for name, vendor in scenario.vendors.items() if vendor.enabled):
+        rate = match_rates(history, name).overall
+        say(f"Match rate of {name}: {'nothing to look up' if rate is None else percent(rate)}.")
+    say(f"{len(grid.strategies):,} strategies, needing {count(fits, 'fit')}.")
+    show_findings(list(map(audit_entry, data_findings(history, scenario))))
+
+
+def _history_if_sound(source: Source) -> History:
+    """Checks the sound part of even a faulty scenario against its data, so that all mistakes are reported together."""
+    scenario, errors = salvaged(source)
+    history = None
+    if scenario:
+        for name, model in scenario.models.items():
+            with collecting(errors, f"models.{name}.learner"):
+                if model.learns:
+                    Learner.of(model.learner, model.params, scenario.costs, scenario.seed)
+        with collecting(errors, "data"):
+            history = loading.load(HistorySpec.of(scenario))
+    if scenario and history:
+        with collecting(errors, "horizon"):
+            Horizon.of(scenario, history)
+        with collecting(errors, "costs"):
+            validate_costs(scenario, history, Grid.of(scenario, history))
+    with source.locating():
+        if errors or not history:
+            raise UserErrors(errors or [UserError("the scenario cannot be read.")])
+    return history
+
+
+def _show_records(history: History, scenario: Scenario) -> None:
+    """Prints the size of each batch with its share of positives or its mean quantity, and the class balance."""
+    timeline, costs, records = history.timeline, scenario.costs, history.records
+    batch, outcome, weight = (part[: timeline.own] for part in (timeline.batch, records.outcome, records.weight))
+    sizes, cases, sums = (np.bincount(batch, by, timeline.count) for by in (None, weight, weight * outcome))
+    heading, spell = ("positive", percent) if costs.has_two_classes else ("mean" if costs.is_quantity else "", figure)
+    has_mean = costs.has_two_classes or costs.is_quantity
+    rows = [
+        [
+            timeline.calendar.name(at),
+            "warm-up" if at < timeline.warm_up else "scored",
+            f"{sizes[at]:,}",
+            spell(sums[at] / cases[at]) if has_mean and cases[at] else "",
+        ]
+        for at in range(timeline.count)
+    ]
+    if len(rows) > _MOST_BATCHES:
+        rows[_MOST_BATCHES // 2 : -_MOST_BATCHES // 2] = [["...", "", "", ""]]
+    table(["batch", "use", "records", heading], rows, left=2)
+    say(f"\n{count(timeline.own, 'record')} in {count(timeline.count, 'batch')}.")
+    if costs.class_names:
+        shares = (weight[outcome == at].sum() / weight.sum() for at in range(len(costs.class_names)))
+        balance = (f"{name} {percent(share)}" for name, share in zip(costs.class_names, shares, strict=True))
+        say(f"Class balance: {', '.join(balance)}.")

@@ -1,0 +1,151 @@
+"""The kinds of model. A model turns records, and its predictions for them if it makes any, into actions."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from npvplan.caching import Description
+from npvplan.decision.loss import FLAG, Loss, TwoClassLoss
+from npvplan.decision.treatments import act
+from npvplan.errors import at_key
+from npvplan.history.formulas import Scope
+from npvplan.scenario import CostForm, Costs, Formula, ModelBlock
+from npvplan.scenario.models import TRAINED_ON_COSTS, Treatment
+
+
+@dataclass(frozen=True, eq=False)
+class Training(Description):
+    """How a model is fitted: all that the replay may know of it."""
+
+    learner: Any  # a built-in name, an import path or an estimator
+    params: dict[str, Any] = field(default_factory=dict)
+    features: tuple[str, ...] = ()
+    treatment: Treatment = "threshold"
+    retrain_every: int | None = 1
+    window: int | None = None
+    half_life: float | None = None
+
+    @property
+    def uses_costs(self) -> bool:
+        """Whether the costs enter the fit, so that new costs need a new fit."""
+        return self.treatment in TRAINED_ON_COSTS
+
+
+@dataclass(frozen=True, eq=False)
+class Model(Description, ABC):
+    """A way to choose each record's action. To add a kind of model, subclass this and return it from `model_of`."""
+
+    key: str  # the model's dotted key in the scenario, for messages
+
+    @property
+    def training(self) -> Training | None:
+        """What the replay must fit for this model, or None if it needs no predictions."""
+        return None
+
+    @property
+    def acts_by_threshold(self) -> bool:
+        """Whether it compares a probability with a cut-off, which floors on precision and recall may then move."""
+        return False
+
+    def retuned(self, costs: Costs) -> "Model | None":
+        """Returns the same model tuned to the costs, if that is free and could change its actions."""
+        return None
+
+    @abstractmethod
+    def act(self, loss: Loss, prediction: Any, scope: Scope, class_words: dict[str, int]) -> np.ndarray:
+        """Returns the action for each of the scope's records. `prediction` is None for a model with no training."""
+
+    @abstractmethod
+    def flag_priority(self, loss: TwoClassLoss, prediction: Any, records: int) -> np.ndarray:
+        """Returns how much each record gains by a flag, to choose among them when flags are limited."""
+
+    def flag_score(self, loss: TwoClassLoss, prediction: Any) -> np.ndarray | None:
+        """Returns the score on which it puts its cut-off between flagging and passing, if it has one."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Model):
+    """A fixed formula that gives the action, such as `score < 620`."""
+
+    formula: Formula
+
+    def act(self, loss: Loss, prediction: None, scope: Scope, class_words: dict[str, int]) -> np.ndarray:
+        """Evaluates the formula."""
+        with at_key(f"{self.key}.decision"):
+            return loss.actions_by_rule(self.formula, scope, class_words)
+
+    def flag_priority(self, loss: TwoClassLoss, prediction: None, records: int) -> np.ndarray:
+        """Puts the costliest misses first, since a rule gives no probabilities."""
+        return loss.advantage(np.tile([0.0, 1.0], (records, 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class LearntModel(Model):
+    """A learner that is fitted on past records, with a way to take the costs into account."""
+
+    fitted_by: Training
+
+    @property
+    def training(self) -> Training:
+        """How the learner is fitted."""
+        return self.fitted_by
+
+    @property
+    def acts_by_threshold(self) -> bool:
+        """True under `cost_sensitive: threshold`."""
+        return self.training.treatment == "threshold"
+
+    def retuned(self, costs: Costs) -> Model | None:
+        """Acts on the same fits by `threshold`, if it ignores costs now. Under squared error that changes nothing."""
+        if self.training.treatment != "none" or costs.form is CostForm.SQUARED:
+            return None
+        return replace(self, fitted_by=replace(self.training, treatment="threshold"))
+
+    def act(self, loss: Loss, prediction: np.ndarray, scope: Scope, class_words: dict[str, int]) -> np.ndarray:
+        """Acts on the predictions by its treatment of costs."""
+        return act(self.training.treatment, loss, prediction)
+
+    def flag_priority(self, loss: TwoClassLoss, prediction: np.ndarray, records: int) -> np.ndarray:
+        """Returns the expected saving of a flag. A model trained on costs predicts actions, so its vote is used."""
+        if self.training.uses_costs:
+            return loss.stake() * (prediction[:, FLAG] - 0.5)
+        return loss.advantage(prediction)
+
+    def flag_score(self, loss: TwoClassLoss, prediction: np.ndarray) -> np.ndarray:
+        """Returns the margin over the cost threshold, or else the plain probability of a flag."""
+        return loss.margin(prediction) if self.acts_by_threshold else prediction[:, FLAG]
+
+
+@dataclass(frozen=True)
+class ModelCosts:
+    """What a model costs to build and to keep, and how long it takes to build. The keys are the scenario's."""
+
+    build: float = 0.0
+    running: float = 0.0
+    lead_time: int = 0
+    retrain_cost: float = 0.0
+    retrain_every: int | None = 1
+
+    @classmethod
+    def of(cls, block: ModelBlock) -> "ModelCosts":
+        """Takes the costs from a model's block of the scenario."""
+        return cls(**{key: getattr(block, key) for key in cls.__dataclass_fields__})
+
+
+def model_of(name: str, block: ModelBlock, features: list[str]) -> Model:
+    """Returns the kind of model that a block of the scenario describes."""
+    if block.decision:
+        return Rule(f"models.{name}", block.decision)
+    training = Training(
+        block.learner,
+        block.params,
+        tuple(features),
+        block.cost_sensitive,
+        block.retrain_every,
+        block.window,
+        block.half_life,
+    )
+    return LearntModel(f"models.{name}", training)

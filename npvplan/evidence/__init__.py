@@ -1,0 +1,5 @@
+"""How much of a difference between two strategies could be luck.
+
+`paired.PairedTest` gives intervals and tests for a pair of strategies, from their costs on the same records.
+`support.SupportTest` applies those tests to everything that a strategy pays for.
+"""

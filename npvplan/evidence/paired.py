@@ -1,0 +1,135 @@
+"""Paired t tests between two strategies' NPVs, over blocks of records and over batches."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import stdtrit
+
+from npvplan.caching import memoized
+from npvplan.decision.strategies import Strategy
+from npvplan.ledger.accounts import Account
+from npvplan.ledger.blocks import Blocks, blocks_of
+from npvplan.ledger.ledger import Ledger
+from npvplan.ledger.policies import PolicyRun
+
+LEVEL = 0.05  # one-sided, so that intervals are 90%
+FEWEST_BATCHES = 4  # with fewer, there is no test over batches
+_DRAWS = 4_000
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class PairedTest:
+    """Compares strategies on the same records, so that the luck which they share cancels out.
+
+    The test over blocks allows for records that err together. The test over batches allows for whole months that do.
+    """
+
+    blocks: Blocks
+    account: Callable[[Strategy], Account]
+    vendors: int  # each is one more chance to be fooled, so they share the level (a Bonferroni correction)
+    unseen_mistake: float  # what one more costly mistake, on a typical record, would add to an NPV
+
+    @classmethod
+    def of(cls, ledger: Ledger, ignoring_lead_times: bool = False) -> "PairedTest":
+        """Tests a ledger's accounts, or those that its strategies would have if each could decide from the start."""
+
+        def from_the_start(strategy: Strategy) -> Account:
+            return ledger.account_of([(0, strategy)]) if ledger.ready(strategy) else ledger.account(strategy)
+
+        horizon, backtest = ledger.horizon, ledger.backtest
+        typical = float(np.average(horizon.batch_weights(horizon.discounts), weights=horizon.replayed))
+        account = from_the_start if ignoring_lead_times else ledger.account
+        return cls(backtest.blocks, account, len(ledger.grid.vendors), backtest.spec.worst_mistake * typical)
+
+    @memoized
+    def _by_cell(self, strategy: Strategy) -> np.ndarray:
+        return residuals(self.account(strategy))
+
+    @memoized
+    def by_block(self, strategy: Strategy) -> np.ndarray:
+        """Returns the strategy's residuals, summed over each block."""
+        return self.blocks.by_block(self._by_cell(strategy))
+
+    @memoized
+    def by_batch(self, strategy: Strategy) -> np.ndarray:
+        """Returns the strategy's residuals, summed over each scored batch that holds records."""
+        return self.blocks.by_batch(self._by_cell(strategy))[self.blocks.filled_batches]
+
+    def block_margin(self, one: Strategy, other: Strategy, level: float = LEVEL) -> float:
+        """Returns the one-sided margin of error of the difference in NPV, from the blocks."""
+        return _critical(level, self.blocks.count) * _standard_error(self.by_block(one) - self.by_block(other))
+
+    def _batch_margin(self, one: Strategy, other: Strategy) -> float:
+        if (batches := len(self.blocks.filled_batches)) < FEWEST_BATCHES:
+            return 0.0
+        return _critical(LEVEL, batches) * _standard_error(self.by_batch(one) - self.by_batch(other))
+
+    def half_width(self, one: Strategy, other: Strategy) -> float:
+        """Returns half the width of the difference's 90% interval, by whichever test gives the wider one."""
+        return max(self.block_margin(one, other), self._batch_margin(one, other))
+
+    @memoized
+    def lead_needed(self, one: Strategy, other: Strategy) -> float:
+        """Returns by how much one strategy's NPV must be below the other's to pass both tests.
+
+        Where two strategies differ on few records, the rare and costly mistake may not have come up yet, and the
+        spread looks smaller than it is. So the block test counts one more such mistake, unless they never differ.
+        """
+        error = _standard_error(self.by_block(one) - self.by_block(other))
+        unseen = self.unseen_mistake if error > 1e-6 * self.unseen_mistake else 0.0
+        by_blocks = _critical(LEVEL / max(self.vendors, 1), self.blocks.count) * math.hypot(error, unseen)
+        return max(by_blocks, self._batch_margin(one, other))
+
+    def probability_lowest(self, strategies: list[Strategy], npv: np.ndarray, seed: int) -> np.ndarray:
+        """Returns each strategy's probability of truly having the lowest NPV. The first must be the lowest on paper.
+
+        The NPVs are drawn again from their joint error, by blocks or by batches, whichever leaves the first less sure.
+        """
+        sums = [self.by_block, *([self.by_batch] if len(self.blocks.filled_batches) >= FEWEST_BATCHES else [])]
+        shares = [_shares_lowest(np.array([summed(s) for s in strategies]), npv, seed) for summed in sums]
+        return min(shares, key=lambda share: share[0])
+
+
+def residuals(account: Account) -> np.ndarray:
+    """Returns each cell's part of an account's NPV, less what its records would cost at the mean. They sum to 0."""
+    parts = []
+    for phase in account.phases:
+        prices = tuple((vendor, account.bills[vendor].unit_price) for vendor in phase.strategy.policy.targets)
+        parts.append(_phase_residuals(phase.run, phase.start, phase.stop, prices))
+    return np.sum(parts, axis=0)
+
+
+@memoized
+def _phase_residuals(run: PolicyRun, start: int, stop: int, unit_prices: tuple[tuple[str, float], ...]) -> np.ndarray:
+    blocks, period_weights = blocks_of(run.history), run.horizon.between(start, stop) * run.horizon.discounts
+    cost = run.cell_costs(period_weights, dict(unit_prices))
+    volume = run.horizon.batch_weights(period_weights)[blocks.batch] * blocks.weight
+    return cost - volume * (cost.sum() / volume.sum()) if volume.any() else cost
+
+
+@cache
+def _critical(level: float, count: int) -> float:
+    """The one-sided critical value of Student's t, for so many observations."""
+    return float(stdtrit(count - 1, 1 - level))
+
+
+def _standard_error(centred: np.ndarray) -> float:
+    """The standard error of a sum, from its terms' residuals."""
+    return math.sqrt(centred @ centred * len(centred) / (len(centred) - 1))
+
+
+def _shares_lowest(summed: np.ndarray, npv: np.ndarray, seed: int) -> np.ndarray:
+    """Draws NPVs from a multivariate t. `summed` is strategy x block. Those too far behind to win are not drawn."""
+    apart, count = summed - summed[0], summed.shape[1]
+    errors = np.sqrt((apart**2).sum(axis=1) * count / (count - 1))
+    near = np.flatnonzero(npv - npv[0] <= _critical(1e-5, count) * errors)
+    values, vectors = np.linalg.eigh(apart[near] @ apart[near].T * count / (count - 1))
+    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T  # of the covariance
+    rng = np.random.default_rng(seed)
+    widening = np.sqrt((count - 1) / rng.chisquare(count - 1, (_DRAWS, 1)))
+    drawn = npv[near] + widening * (rng.standard_normal((_DRAWS, len(near))) @ root)
+    return np.bincount(near[drawn.argmin(axis=1)], minlength=len(npv)) / _DRAWS

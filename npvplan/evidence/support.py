@@ -1,0 +1,70 @@
+"""Which strategies the evidence supports. Each thing that a strategy adds to today's spending must be shown to pay."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from npvplan.decision.strategies import Grid, Strategy
+from npvplan.evidence.paired import PairedTest
+
+TIE = 1e-9  # NPVs that differ by less than this share are equal
+
+
+@dataclass(frozen=True, eq=False)
+class SupportTest:
+    """Tests each strategy against its rivals: the cheapest strategies that do without one thing that it pays for.
+
+    The tables are strategy x span, with strategies in the grid's order of preference. The verdict judges one span, the
+    whole plan. The roadmap judges many at once, one from each period to the end.
+    """
+
+    grid: Grid
+    npv: np.ndarray
+    model_cost: np.ndarray
+    eligible: np.ndarray
+    paired: PairedTest
+    scale: np.ndarray  # each span's margin of error, as a multiple of that in `paired`
+
+    @cached_property
+    def _rounding(self) -> np.ndarray:
+        return 1e-13 * np.abs(self.npv).max(axis=0)
+
+    def tolerance(self, npv: np.ndarray | float) -> np.ndarray:
+        """Returns, for each span, the difference from an NPV that still counts as a tie."""
+        return TIE * np.abs(npv) + self._rounding
+
+    def lowest(self, among: np.ndarray) -> np.ndarray:
+        """Returns, for each span, the index of the cheapest of the marked strategies, or -1 if none is marked."""
+        npv = np.where(among, self.npv, np.inf)
+        least = npv.min(axis=0)
+        return np.where(np.isfinite(least), (npv <= least + self.tolerance(least)).argmax(axis=0), -1)
+
+    def rivals(self, strategy: Strategy) -> Iterator[tuple[str | None, np.ndarray]]:
+        """Yields each vendor that the strategy adds, and None for a costlier model, with its rival in each span."""
+        grid = self.grid
+        for vendor in (purchase.vendor for purchase in strategy.policy.purchases):
+            if vendor not in grid.baseline.vendors:
+                yield vendor, self.lowest(self.eligible & grid.within(strategy.vendors - {vendor})[:, None])
+        cost = self.model_cost[grid.place[strategy]] * (1 - TIE)
+        costlier = cost > self.model_cost[grid.place[grid.baseline]]
+        if costlier.any():
+            cheaper = (self.model_cost < cost) & grid.within(strategy.vendors)[:, None]
+            yield None, self.lowest(self.eligible & cheaper & costlier)
+
+    def supported(self, strategy: Strategy) -> np.ndarray:
+        """Tells for each span whether the strategy leads all its rivals by more than luck explains."""
+        held = np.ones(len(self.scale), dtype=bool)
+        for _, rivals in self.rivals(strategy):
+            if not (held := held & self._beats(strategy, rivals)).any():
+                break
+        return held
+
+    def _beats(self, strategy: Strategy, rivals: np.ndarray) -> np.ndarray:
+        own = self.npv[self.grid.place[strategy]]
+        lead = self.npv[rivals, np.arange(len(rivals))] - own - self.tolerance(own)
+        needed = np.zeros(len(rivals))
+        for rival in set(rivals[(lead > 0) & (rivals >= 0)].tolist()):
+            needed[rivals == rival] = self.paired.lead_needed(strategy, self.grid.by_preference[rival])
+        return (rivals < 0) | (lead > needed * self.scale)

@@ -1,0 +1,175 @@
+"""Works out each section of a plan's result, when it is first asked for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from npvplan.advice import floors, groups, models, negotiation, sensitivity, verdict
+from npvplan.advice.columns import Replayer, column_values
+from npvplan.advice.comparison import Comparison
+from npvplan.advice.prices import VendorPricing
+from npvplan.advice.targeting import targeting
+from npvplan.audit.findings import Finding
+from npvplan.errors import UserError, suggest
+from npvplan.ledger.backtest import Backtest
+from npvplan.planning import entries
+from npvplan.report.wording.findings import audit_entry
+from npvplan.report.wording.strategies import summary
+from npvplan.report.wording.vendors import concession
+from npvplan.result import (
+    FORMAT,
+    Brief,
+    Concession,
+    CostFactor,
+    CounterOffer,
+    Result,
+    Roadmap,
+    Setting,
+    StrategyResult,
+    VendorAdvice,
+    Verdict,
+)
+from npvplan.roadmap import frontier
+from npvplan.roadmap.routes import Route, Router
+from npvplan.scenario import Scenario, Source
+
+
+@dataclass(frozen=True, eq=False)
+class Advisor:
+    """The sections of one plan's result. A caller that needs only some, such as the workshop, waits for no more."""
+
+    source: Source
+    scenario: Scenario
+    backtest: Backtest
+    by_cost_factor: Callable[[], Mapping[float | None, Backtest]]  # for the sweep; these may need fits of their own
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """The strategies at the scenario's own figures."""
+        return Comparison.of(self.scenario, self.backtest)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What the audit found in the data and the gains."""
+        return verdict.audit(self.comparison, self.scenario)
+
+    @cached_property
+    def setting(self) -> Setting:
+        """What a reader needs to know of the scenario."""
+        return entries.setting(self.comparison.ledger, self.scenario)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """The choice, and how sure it is."""
+        return entries.verdict(self.comparison, verdict.judge(self.comparison, self.findings), self.scenario)
+
+    @cached_property
+    def strategies(self) -> list[StrategyResult]:
+        """Each strategy's figures, from the lowest NPV."""
+        return entries.strategies(self.comparison, self.scenario)
+
+    @cached_property
+    def pricings(self) -> dict[str, VendorPricing]:
+        """The search for the limits of each vendor that some strategy buys from."""
+        offered = [name for name in self.scenario.vendors if name in self.backtest.grid.vendors]
+        return {name: VendorPricing(self.comparison, name) for name in offered}
+
+    @cached_property
+    def vendors(self) -> dict[str, VendorAdvice]:
+        """What to pay each vendor."""
+        return {name: self.vendor(name) for name in self.pricings}
+
+    @cached_property
+    def vendors_without_curves(self) -> dict[str, VendorAdvice]:
+        """The same, but quicker, with `demand` and `amounts` left empty."""
+        return {name: entries.vendor(pricing, self.scenario, curves=False) for name, pricing in self.pricings.items()}
+
+    def vendor(self, name: str) -> VendorAdvice:
+        """Returns what to pay one vendor."""
+        return entries.vendor(self._pricing(name), self.scenario, curves=True)
+
+    @cached_property
+    def router(self) -> Router:
+        """The search for the roadmap."""
+        return Router(self.comparison, self.scenario)
+
+    @cached_property
+    def _route(self) -> Route:
+        return self.router.cheapest(self.comparison.budget)
+
+    @cached_property
+    def roadmap(self) -> Roadmap:
+        """The cheapest sequence of strategies."""
+        return entries.roadmap(self.router, self._route, self.setting.periods)
+
+    @cached_property
+    def result(self) -> Result:
+        """Every section."""
+        comparison, scenario, history = self.comparison, self.scenario, self.backtest.history
+        factors = self.backtest.spec.loss.cost_factors(history.scored_weight)
+        cost_factor = CostFactor(*factors) if factors else None
+        own_factor, by_factor = cost_factor.macro if cost_factor else None, self.by_cost_factor()
+        sweep = sensitivity.sweep(scenario, by_factor or {own_factor: self.backtest})
+        sweeps_only_prices = not by_factor and not scenario.sweep.discount and 1 in scenario.sweep.price
+        perspectives = groups.perspectives(comparison, scenario)
+        enabled = [name for name, model in scenario.models.items() if model.enabled]
+        return Result(
+            format=FORMAT,
+            setting=self.setting,
+            verdict=self.verdict,
+            cost_factor=cost_factor,
+            strategies=self.strategies,
+            vendors=self.vendors,
+            models={name: models.model_advice(comparison, name) for name in enabled},
+            targeting={name: found for name in self.pricings if (found := targeting(comparison, name))},
+            sweep=sweep.rows,
+            winners=sweep.winners,
+            by_price=sweep if sweeps_only_prices else sensitivity.price_sweep(comparison, scenario, own_factor),
+            roadmap=self.roadmap,
+            waiting=frontier.waiting(self.router, self._route),
+            frontier=frontier.frontier(self.router, self._route),
+            bounds=sensitivity.bounds(comparison, self.source),
+            aging=models.aging(self.backtest),
+            floors=floors.floor_costs(comparison, scenario),
+            trade_off=floors.trade_off(comparison, scenario),
+            groups=groups.by_group(comparison, scenario),
+            perspectives=perspectives,
+            perspective_choices={
+                party: groups.preferred_by(comparison, costs) for party, costs in perspectives.items()
+            },
+            audit=list(map(audit_entry, [*self.findings, *sensitivity.unpriced_ranges(history, self.source)])),
+        )
+
+    def brief(self, vendor: str, replay: Replayer) -> Brief:
+        """Returns the brief for one negotiation. `replay` makes the further fits that value the vendor's columns."""
+        pricing, scenario, grid = self._pricing(vendor), self.scenario, self.backtest.grid
+        gain, interval = self.comparison.gain(pricing.best, pricing.alternative)
+        worths = negotiation.concession_worths(pricing)
+        return Brief(
+            title=scenario.title,
+            currency=scenario.currency,
+            name=vendor,
+            vendor=self.vendor(vendor),
+            best=summary(pricing.best, grid, scenario),
+            gain=gain,
+            interval=interval,
+            alternative=summary(pricing.alternative, grid, scenario),
+            alternative_cost=self.comparison.npv(pricing.alternative),
+            break_even_discount=negotiation.break_even_discount(pricing),
+            concessions=[Concession(concession(key), worth) for key, worth in worths.items()],
+            columns=column_values(pricing, scenario, replay),
+            findings=[audit_entry(finding) for finding in self.findings if finding.vendors == (vendor,)],
+        )
+
+    def counter_offer(self, vendor: str) -> CounterOffer:
+        """Returns what to offer one vendor."""
+        pricing, scenario = self._pricing(vendor), self.scenario
+        quoted, share = [tier.each for tier in pricing.quote.steps], negotiation.offered_share(pricing)
+        offered = None if share is None else [each * share for each in quoted]
+        asks = list(map(concession, negotiation.concessions(pricing)))
+        return CounterOffer(vendor, scenario.currency, scenario.vendors[vendor].unit, quoted, offered, asks)
+
+    def _pricing(self, vendor: str) -> VendorPricing:
+        if vendor not in self.pricings:
+            raise UserError(f"no strategy buys from a vendor named {vendor!r}. {suggest(vendor, self.pricings)}")
+        return self.pricings[vendor]

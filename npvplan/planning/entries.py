@@ -1,0 +1,189 @@
+"""Fills in the sections of the result that hold sentences, from the stages' figures and the report's wording."""
+
+import numpy as np
+
+from npvplan import result
+from npvplan.advice.comparison import Comparison
+from npvplan.advice.prices import VendorPricing
+from npvplan.advice.verdict import Judgement
+from npvplan.audit.matching import match_rates
+from npvplan.decision.strategies import Strategy
+from npvplan.ledger import returns
+from npvplan.ledger.accounts import Account
+from npvplan.ledger.horizon import Horizon
+from npvplan.ledger.ledger import Ledger
+from npvplan.report.wording import strategies as strategy_words
+from npvplan.report.wording import vendors as vendor_words
+from npvplan.report.wording.verdict import reason
+from npvplan.roadmap.events import events_of
+from npvplan.roadmap.frontier import steps_of
+from npvplan.roadmap.routes import Route, Router
+from npvplan.scenario import Scenario
+from npvplan.scenario.price import Due
+
+
+def setting(ledger: Ledger, scenario: Scenario) -> result.Setting:
+    """Describes the scenario and its periods."""
+    horizon, timeline, blocks = ledger.horizon, ledger.history.timeline, ledger.backtest.blocks
+    years = horizon.schedule.year[len(horizon) - 1] + 1
+    return result.Setting(
+        title=scenario.title,
+        notes=scenario.notes,
+        currency=scenario.currency,
+        baseline=ledger.grid.baseline.id,
+        form=scenario.costs.form,
+        discount=scenario.discount,
+        period=scenario.data.period,
+        per_year=scenario.per_year,
+        timing=scenario.timing,
+        projected=scenario.is_projected,
+        periods=strategy_words.period_names(timeline, len(horizon), scenario.is_projected),
+        batches=[timeline.calendar.name(batch) for batch in timeline.scored],
+        warm_up=timeline.warm_up,
+        records=timeline.own - timeline.first_scored,
+        blocks=blocks.count,
+        block_kind=blocks.kind,
+        budget=None if horizon.budget is None else horizon.budget[:years].tolist(),
+        require={name: level for name, level in scenario.require or () if level},
+        capacity=scenario.capacity,
+        retuned=ledger.grid.retuned,
+    )
+
+
+def verdict(comparison: Comparison, judgement: Judgement, scenario: Scenario) -> result.Verdict:
+    """Describes the choice, and how sure it is."""
+    choice = comparison.choice
+    gain, interval = comparison.gain(choice, comparison.baseline)
+    return result.Verdict(
+        choice=choice.id,
+        call=judgement.call,
+        reason=reason(judgement, scenario.currency, scenario.data.period),
+        gain=gain,
+        interval=interval,
+        runner_up=next((s.id for s in comparison.distinct if not comparison.are_equivalent(s, choice)), None),
+        lowest=comparison.lowest.id,
+        more_data=judgement.more_data,
+        compared_with=[strategy.id for strategy in judgement.compared_with],
+    )
+
+
+def strategies(comparison: Comparison, scenario: Scenario) -> list[result.StrategyResult]:
+    """Describes every strategy, from the lowest NPV."""
+    p_best = comparison.probability_lowest(scenario.seed)
+    return [_strategy(comparison, scenario, strategy, p_best.get(strategy, 0.0)) for strategy in comparison.ranking]
+
+
+def _strategy(comparison: Comparison, scenario: Scenario, strategy: Strategy, p_best: float) -> result.StrategyResult:
+    ledger = comparison.ledger
+    account, schedule = ledger.account(strategy), ledger.horizon.schedule
+    gain, interval = comparison.gain(strategy, comparison.baseline)
+    saved = ledger.baseline.cash - account.cash
+    irr, exclusions = returns.internal_rate(saved, schedule), comparison.exclusions(strategy)
+    confusion = comparison.confusion(strategy) if scenario.costs.has_two_classes else None
+    periods = _period_costs(account, ledger.horizon)
+    return result.StrategyResult(
+        id=strategy.id,
+        summary=strategy_words.summary(strategy, ledger.grid, scenario),
+        model=strategy.model,
+        npv_cost=account.npv_cost,
+        cost=result.CostSplit(schedule.present(account.mistakes), schedule.present(account.data), account.model_cost),
+        gain=gain,
+        interval=interval,
+        p_best=p_best,
+        feasible=comparison.is_feasible(strategy),
+        eligible=not exclusions,
+        excluded=strategy_words.excluded(exclusions),
+        irr=irr.rate,
+        irr_note=strategy_words.irr_note(irr),
+        payback=returns.payback(saved),
+        bought={name: round(float(bill.units.sum()), 6) for name, bill in account.bills.items()},
+        precision=confusion.precision if confusion else None,
+        recall=confusion.recall if confusion else None,
+        confusion=confusion,
+        spend_by_year=account.spend_by_year[: schedule.year[len(periods) - 1] + 1].tolist(),
+        periods=periods,
+        exclusions=exclusions,
+        irr_status=irr.status,
+    )
+
+
+def _period_costs(account: Account, horizon: Horizon) -> list[result.PeriodCost]:
+    """The plan's periods, and any after them in which something is still owed."""
+    columns = (horizon.padded(horizon.volume), account.mistakes.total, account.data.total, account.model.total)
+    rows = np.column_stack([*columns, account.spend.upfront, account.data.upfront])
+    last = max(len(horizon) - 1, *np.flatnonzero(account.spend.total)[-1:], 0)
+    return [result.PeriodCost(*row) for row in rows[: last + 1].tolist()]
+
+
+def vendor(pricing: VendorPricing, scenario: Scenario, curves: bool) -> result.VendorAdvice:
+    """Describes what to pay one vendor. Without `curves`, `demand` and `amounts` are left empty, which is quicker."""
+    terms, ledger, bill = scenario.vendors[pricing.vendor], pricing.comparison.ledger, pricing.bill
+    rates, has_amounts = match_rates(ledger.history, pricing.vendor), curves and terms.sells == "rows"
+    return result.VendorAdvice(
+        sells=terms.sells,
+        unit=terms.unit,
+        advice=vendor_words.price_advice(pricing, terms.unit, scenario.currency),
+        chosen=pricing.is_chosen,
+        match_rate=rates.overall,
+        match_by_batch=rates.by_batch.rates,
+        match_by_outcome=rates.by_outcome.rates,
+        quoted=pricing.quoted,
+        all_in=float(bill.cash.total.sum() / bill.units.sum()) if bill.units.any() else None,
+        best=pricing.best.id,
+        bill=ledger.horizon.schedule.present(bill.cash),
+        against=pricing.alternative.id,
+        worth=pricing.worth,
+        walk_away=pricing.walk_away,
+        targeted_walk_away=pricing.targeted_walk_away,
+        safe_price=pricing.safe_price,
+        demand=pricing.demand() if curves else [],
+        amounts=pricing.amount_curves(terms.amounts, scenario.sweep.price or [1.0]) if has_amounts else [],
+        invoice=_first_invoice(pricing, terms.unit),
+    )
+
+
+def _first_invoice(pricing: VendorPricing, unit: str) -> result.Invoice:
+    bill, price, tariff = pricing.bill, pricing.quote, pricing.comparison.ledger.tariffs[pricing.vendor]
+    units = float(bill.units[bill.first]) if bill.first < len(bill.units) else 0.0
+    fees, words = price.fees(*(due for due in Due if due is not Due.ON_LEAVING)), vendor_words.FEE_WORDS
+    fees.pop("minimum", None)  # the units count towards it, so only a top-up is listed
+    lines = [result.InvoiceLine(words[key].invoice, None, None, fee) for key, fee in fees.items()]
+    if price.included:
+        lines.append(result.InvoiceLine(vendor_words.units_line(unit, True), min(units, price.included), 0.0, 0.0))
+    for used, each in tariff.by_step(units):
+        lines.append(result.InvoiceLine(vendor_words.units_line(unit, False), used, each, used * each))
+    if top_up := float(tariff.charge(np.array(units)) - tariff.listed(np.array(units))):
+        lines.append(result.InvoiceLine(words["minimum"].invoice, None, None, top_up))
+    return result.Invoice(pricing.best.id, bill.first, lines, sum(line.amount for line in lines))
+
+
+def roadmap(router: Router, route: Route, period_names: list[str]) -> result.Roadmap:
+    """Describes a route as dated steps, with its spending by year."""
+    ledger, scenario, account, budget = router.ledger, router.scenario, route.account, router.comparison.budget
+    schedule, periods, status = account.schedule, _period_costs(account, ledger.horizon), router.status(route)
+    spends = zip(schedule.by_year(account.data).tolist(), schedule.by_year(account.model).tolist(), strict=True)
+    years = [
+        result.YearSpend(year, *spend, None if budget is None else float(budget[year]))
+        for year, spend in enumerate(spends)
+    ]
+    events = [
+        result.RoadmapEvent(
+            event.period,
+            strategy_words.when(event.period, period_names),
+            event.kind,
+            event.subject,
+            strategy_words.event_text(event, ledger.grid, scenario),
+        )
+        for event in events_of(ledger, route, scenario.is_projected)
+    ]
+    return result.Roadmap(
+        npv_cost=account.npv_cost,
+        steps=steps_of(route),
+        gain=ledger.baseline.npv_cost - account.npv_cost,
+        gain_over_choice=ledger.account_of(router.keeping_choice(budget)).npv_cost - account.npv_cost,
+        optimal=route.proven and router.stride == 1,
+        note=strategy_words.roadmap_note(status, router.stride, scenario.data.period),
+        events=events,
+        years=years[: schedule.year[len(periods) - 1] + 1],
+        periods=periods,
+    )

@@ -1,0 +1,79 @@
+"""The slow work behind a plan, kept so that a what-if repeats only what its change needs."""
+
+from collections import ChainMap
+from dataclasses import dataclass, field
+
+from npvplan.decision.strategies import Grid, Strategy
+from npvplan.history import loading
+from npvplan.history.history import History
+from npvplan.history.spec import HistorySpec
+from npvplan.ledger.backtest import Backtest, DecisionSpec, validate_costs
+from npvplan.ledger.horizon import Horizon
+from npvplan.replay.executor import Executor
+from npvplan.replay.forecasts import Forecast, ForecastSpec, Replay, Workload
+from npvplan.replay.tasks import Results
+from npvplan.scenario import Scenario
+
+_MOST_FORECAST_SETS = 24  # these two are kept besides the first plan's
+_MOST_RESULT_SETS = 3
+
+
+@dataclass
+class Study:
+    """One plan's history, forecasts and decisions. Each is reused while the description of what it reads holds."""
+
+    executor: Executor
+    history: History
+    forecasts: list[dict[ForecastSpec, Forecast]] = field(default_factory=list)  # a set for each scenario replayed
+    results: list[Results] = field(default_factory=list)  # of single fits, a set for each replay
+    inherited: list[Backtest] = field(default_factory=list)  # those of the plan that this is a what-if on
+    backtests: list[Backtest] = field(default_factory=list)
+    fits_made: int = 0
+
+    @classmethod
+    def of(cls, scenario: Scenario, executor: Executor) -> "Study":
+        """Loads a scenario's history."""
+        return cls(executor, loading.load(HistorySpec.of(scenario)))
+
+    def with_scenario(self, scenario: Scenario, executor: Executor, reread: bool) -> "Study":
+        """Returns the study for a changed scenario. It reads the files again only if it must, or is told to."""
+        if (spec := HistorySpec.of(scenario)) != self.history.spec or reread:
+            return Study(executor, loading.load(spec), results=list(self.results))
+        return Study(executor, self.history, list(self.forecasts), list(self.results), list(self.backtests))
+
+    def backtest(self, scenarios: list[Scenario]) -> list[Backtest]:
+        """Returns each scenario's backtest. Those that need fits are replayed together, to share them and the cores."""
+        grids = [Grid.of(scenario, self.history) for scenario in scenarios]
+        wanted = [ForecastSpec.of_grid(scenario, grid) for scenario, grid in zip(scenarios, grids, strict=True)]
+        known = dict(ChainMap(*self.forecasts))
+        if incomplete := [specs for specs in wanted if not known.keys() >= set(specs.values())]:
+            Horizon.of(scenarios[0], self.history)  # these two refuse a mistake before the slow part
+            validate_costs(scenarios[0], self.history, grids[0])
+            replay = self._replay(self.history, [spec for specs in incomplete for spec in specs.values()])
+            known = replay.forecasts | known
+            sets = [{spec: known[spec] for spec in specs.values()} for specs in incomplete]
+            self.forecasts = _first_and_latest([*self.forecasts, *sets], _MOST_FORECAST_SETS)
+            self.results = _first_and_latest([*self.results, replay.results], _MOST_RESULT_SETS)
+        for scenario, grid, specs in zip(scenarios, grids, wanted, strict=True):
+            spec, earlier = DecisionSpec.of(scenario, self.history), [*self.backtests, *self.inherited]
+            self.backtests.append(Backtest.of(spec, grid, _by_strategy(specs, known), earlier))
+        return self.backtests[len(self.backtests) - len(scenarios) :]
+
+    def backtest_other(self, history: History, scenario: Scenario, grid: Grid) -> Backtest:
+        """Replays a grid on a variant of the history. It may share fits with ours, but nothing of it is kept."""
+        specs = ForecastSpec.of_grid(scenario, grid)
+        replay = self._replay(history, list(specs.values()))
+        return Backtest.of(DecisionSpec.of(scenario, history), grid, _by_strategy(specs, replay.forecasts))
+
+    def _replay(self, history: History, specs: list[ForecastSpec]) -> Replay:
+        replay = Workload(history, specs).run(self.executor, {k: v for part in self.results for k, v in part.items()})
+        self.fits_made += replay.fits_made
+        return replay
+
+
+def _by_strategy(specs: dict[Strategy, ForecastSpec], known: dict[ForecastSpec, Forecast]) -> dict[Strategy, Forecast]:
+    return {strategy: known[spec] for strategy, spec in specs.items()}
+
+
+def _first_and_latest(kept: list, latest: int) -> list:
+    return kept[:1] + kept[1:][-latest:]

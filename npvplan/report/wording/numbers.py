@@ -1,0 +1,66 @@
+"""Spells figures as people write them, so that every text, chart and page spells them alike."""
+
+import math
+from collections.abc import Iterable
+
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "$": "$", "€": "€", "£": "£"}
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """Spells a number with thousands separators, and at least `digits` significant digits."""
+    if not value or not math.isfinite(value):
+        return "0" if not value else "unlimited"
+    decimals = min(max(digits - 1 - math.floor(math.log10(abs(value))), 0), 8)
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def money(amount: float, currency: str = "", short: bool = False) -> str:
+    """Spells an amount: in whole units from 100 up, in cents below that, and to three digits for a small unit price.
+
+    If `short`, thousands and more take a suffix, as in $1.2M.
+    """
+    size = abs(amount)
+    if short and size >= 999.5:
+        power = min(int(math.log10(size * 1.0005) // 3), 4)
+        text = figure(size / 1000**power) + ("", "k", "M", "bn", "tn")[power]
+    elif 1e-8 <= size < 100 and len(figure(size).partition(".")[2]) < 3:
+        text = f"{size:.2f}"
+    else:
+        text = figure(size if size >= 1e-8 else 0)
+    sign = "-" if amount < 0 and text != "0" else ""
+    symbol = _SIGNS.get(currency.upper())
+    return f"{sign}{symbol}{text}" if symbol else f"{sign}{text} {currency}".strip()
+
+
+def at_most(amount: float, currency: str = "") -> str:
+    """Spells a limit rounded down, so that paying the figure shown stays within it."""
+    step = 10.0 ** (0 if amount >= 100 else min(math.floor(math.log10(amount)) - 2, -2)) if amount > 0 else 1.0
+    return money(math.floor(amount / step + 1e-6) * step, currency)
+
+
+def percent(share: float) -> str:
+    """Spells a share as a percentage, to two digits, or to three if it would otherwise round to 100%."""
+    return f"{figure(100 * share, 3 if 0.99 < abs(share) < 1 else 2)}%"
+
+
+def count(number: float, noun: str) -> str:
+    """Spells a number with its noun, in the plural if need be."""
+    plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
+    return f"{figure(number)} {noun if number == 1 else plural}"
+
+
+def joined(parts: Iterable[str], word: str = "and") -> str:
+    """Lists the parts as in 'a, b and c'."""
+    *head, last = list(parts) or [""]
+    return f"{', '.join(head)} {word} {last}" if head else last
+
+
+def sentence(text: str) -> str:
+    """Gives a text a capital letter and a full stop."""
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def probability(share: float) -> str:
+    """Spells a probability that was estimated by simulation, and so is never given as 0% or 100%."""
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"

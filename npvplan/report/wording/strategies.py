@@ -1,0 +1,136 @@
+"""Words for strategies, and for the periods and steps of a plan."""
+
+from npvplan.advice.comparison import Exclusion
+from npvplan.decision.strategies import Grid, Purchase, Strategy
+from npvplan.history.timeline import Timeline
+from npvplan.ledger.returns import InternalRate, IrrStatus
+from npvplan.report.wording.numbers import count, figure, joined, money
+from npvplan.result import StrategyResult
+from npvplan.roadmap import events
+from npvplan.roadmap.routes import RouteStatus
+from npvplan.scenario import Scenario
+
+_HIGHEST_IRR = 100
+_EXCLUSIONS = {
+    Exclusion.PRECISION_FLOOR: "under the precision floor",
+    Exclusion.RECALL_FLOOR: "under the recall floor",
+    Exclusion.FLOOR_UNTIL_READY: "under a floor until it is ready",
+    Exclusion.OVER_BUDGET: "over budget",
+}
+NO_IRR = {  # in a table's cell
+    IrrStatus.SEVERAL: "several",
+    IrrStatus.SAME_CASH: "its cash is the baseline's",
+    IrrStatus.ALWAYS_GAINS: "gains at any rate",
+    IrrStatus.ALWAYS_LOSES: "loses at any rate",
+}
+
+
+def summary(strategy: Strategy, grid: Grid, scenario: Scenario) -> str:
+    """Says what taking up a strategy means, as an instruction."""
+    parts = [_model(strategy.model, grid), *(_purchase(p, strategy, scenario) for p in strategy.policy.purchases)]
+    return f"{parts[0]}, and buy nothing" if strategy == grid.baseline and not strategy.vendors else joined(parts)
+
+
+def _model(name: str, grid: Grid) -> str:
+    if name == grid.baseline.model:
+        return f"keep {name}"
+    if name == grid.retuned:
+        return f"retune {grid.baseline.model} to your costs"
+    if word := grid.constants.get(name):
+        return f"use no model: {f'guess the past {word}' if grid.models[name].training else f'{word} every record'}"
+    return f"{'build' if grid.model_costs[name].build else 'switch to'} {name}"
+
+
+def _purchase(purchase: Purchase, strategy: Strategy, scenario: Scenario) -> str:
+    if purchase.amount is not None:
+        return f"buy rows from {purchase.vendor} ({figure(purchase.amount)} for each of your own)"
+    if purchase.vendor in strategy.policy.targets:
+        return f"buy {purchase.vendor} only where it pays"
+    fills_gaps = scenario.vendors[purchase.vendor].sells == "missing_values"
+    return f"buy {purchase.vendor} for every {'gap' if fills_gaps else 'record'}"
+
+
+def excluded(exclusions: list[Exclusion]) -> str | None:
+    """Says why a strategy is not eligible, if it is not."""
+    return joined(_EXCLUSIONS[exclusion] for exclusion in exclusions) or None
+
+
+def irr_note(irr: InternalRate) -> str | None:
+    """Says why there is no single IRR, if there is none."""
+    match irr.status:
+        case IrrStatus.SINGLE:
+            return None
+        case IrrStatus.SEVERAL:
+            rates = " and ".join(f"{rate:.0%}" if rate < 1e4 else "over a million percent" for rate in irr.roots[:3])
+            return f"no single IRR: the savings change sign more than once, so the NPV is zero at {rates}"
+        case IrrStatus.SAME_CASH:
+            return f"no IRR: {NO_IRR[irr.status]}"
+    return f"no IRR: it {NO_IRR[irr.status]}"
+
+
+def shown_irr(line: StrategyResult, discount: float) -> float | str | None:
+    """Returns the IRR to show, or the words that stand for one that would mislead.
+
+    Where the savings come before the costs, the rate is that of a loan, and would seem to contradict the gain.
+    """
+    if line.irr is None:
+        return None
+    if line.gain * (line.irr - discount) < 0:
+        return "not meaningful"
+    return f"over {_HIGHEST_IRR:,.0%}" if line.irr > _HIGHEST_IRR else line.irr
+
+
+def period_names(timeline: Timeline, periods: int, is_projected: bool) -> list[str]:
+    """Names the periods of the plan. A projected plan begins where the history ends."""
+    if timeline.calendar.origin is None:
+        return [f"{timeline.calendar.period} {period}" for period in range(periods)]
+    first = timeline.count if is_projected else timeline.warm_up
+    return [timeline.calendar.name(first + period) for period in range(periods)]
+
+
+def when(period: int, names: list[str]) -> str:
+    """Dates a step of the roadmap."""
+    return f"in {names[period]}" if period else "now"
+
+
+def event_text(event: events.Event, grid: Grid, scenario: Scenario) -> str:
+    """Says what to do at a step of the roadmap."""
+    match event:
+        case events.Build(cost=cost):
+            return f"start the build of {event.subject}" + (f" ({money(cost, scenario.currency)})" if cost else "")
+        case events.Sign(grown_volume=None):
+            return f"sign for {event.subject}"
+        case events.Sign(grown_volume=float() as volume):
+            reached = f"{figure(round(volume))} a {scenario.data.period}"
+            return f"sign for {event.subject}, for when the volume has reached {reached}"
+        case events.Switch():
+            return _switch(event.before, event.after, grid, scenario)
+        case events.Leave():
+            return f"leave {event.subject}"
+    raise NotImplementedError(f"{type(event).__name__} has no wording")
+
+
+def _switch(before: Strategy, after: Strategy, grid: Grid, scenario: Scenario) -> str:
+    if after == before:
+        return f"keep {after.model}"
+    parts = []
+    if after.model != before.model:
+        is_free_rival = after.model == grid.retuned or after.model in grid.constants
+        parts.append(_model(after.model, grid) if is_free_rival else f"put {after.model} to work")
+    for purchase in after.policy.purchases:
+        alone = frozenset([purchase.vendor])
+        if after.policy.keeping(alone) != before.policy.keeping(alone):
+            parts.append(_purchase(purchase, after, scenario))
+    return joined(parts + [f"stop using {vendor}" for vendor in sorted(before.vendors - after.vendors)])
+
+
+def roadmap_note(status: RouteStatus, stride: int, period: str) -> str | None:
+    """Says why the roadmap may not be the cheapest, if it may not."""
+    return {
+        RouteStatus.OPTIMAL: None,
+        RouteStatus.OVER_BUDGET: "No sequence fits the budget, so the baseline stays.",
+        RouteStatus.NOT_PROVEN: (
+            "The solver stopped short of proving this the cheapest. Raise `roadmap_seconds` to let it search on."
+        ),
+        RouteStatus.COARSE: f"The plan is long, so it may turn only every {count(stride, period)}.",
+    }[status]

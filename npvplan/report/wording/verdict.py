@@ -1,0 +1,54 @@
+"""Words for why a call is clear or close."""
+
+from npvplan.advice.verdict import (
+    MATERIAL,
+    MOST_TIMES_THE_DATA,
+    Contender,
+    Doubt,
+    Judgement,
+    LateReversal,
+    NothingEligible,
+)
+from npvplan.report.wording.findings import message
+from npvplan.report.wording.numbers import count, joined, money, percent, sentence
+
+
+def reason(judgement: Judgement, currency: str, period: str) -> str:
+    """Gives the doubts and what would settle them or, where there are none, what the choice beats."""
+    if not judgement.doubts:
+        return _clear(judgement, currency)
+    sentences = [_doubt(doubt, currency, period) for doubt in judgement.doubts]
+    if more := judgement.more_data:
+        batches, records = count(more.batches, f"more {period}"), count(more.records, "record")
+        sentences.append(f"About {batches} of trial data ({records}) would settle it.")
+    return " ".join(sentences)
+
+
+def _clear(judgement: Judgement, currency: str) -> str:
+    leads = joined(f"{rival.id} by {money(lead, currency)}" for rival, lead in judgement.leads.items())
+    proof = f"it beats {leads}, which is more than chance explains" if judgement.leads else ""
+    if not judgement.has_alternatives:
+        return sentence(proof or "it is the cheapest eligible option, and no other pays for anything different")
+    rest = f"no option that pays for other things is likely to save over {percent(MATERIAL)} of today's cost"
+    return sentence(f"{proof}, and {rest}" if proof else rest)
+
+
+def _doubt(doubt: Doubt, currency: str, period: str) -> str:
+    match doubt:
+        case NothingEligible():
+            floors = [f"the {name} floor of {percent(level)} in `require`" for name, level in doubt.floors.items()]
+            limits = joined([*floors, "the budget"] if doubt.budget else floors)
+            return f"No strategy meets {limits}, so the baseline stays. Relax the limit, or add options."
+        case Contender():
+            cheaper = f"looks {money(doubt.lead, currency)} cheaper, but that is not proven"
+            looks = cheaper if doubt.lead > 0 else "looks dearer, but only just"
+            text = (
+                f"The option {doubt.strategy.id} {looks}; it could be up to {money(doubt.most_lead, currency)} cheaper."
+            )
+            if doubt.more_data:
+                return text
+            return f"{text} Over {MOST_TIMES_THE_DATA} times the trial data would be needed to settle that."
+        case LateReversal():
+            span = count(doubt.more_data.batches, period)
+            return f"The latest third of the history ({span}) contradicts it: there, {doubt.strategy.id} was cheaper."
+    return f"The audit undermines it. {message(doubt)}"

@@ -1,0 +1,402 @@
+"""The one typed result, which saves to plan.json and loads from it. The terminal, the page and the workbook read it.
+
+Money is a present value unless a field says otherwise, and periods count from 0. A section that holds only figures is
+defined beside the code that works it out. The sections here also hold sentences, which are for showing: code that needs
+to know why reads the status beside the sentence.
+"""
+
+import json
+from dataclasses import dataclass, field
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+
+from npvplan.advice.columns import ColumnValue
+from npvplan.advice.comparison import Exclusion
+from npvplan.advice.floors import FloorCost, TradeOff
+from npvplan.advice.groups import Group
+from npvplan.advice.models import ModelAdvice
+from npvplan.advice.prices import AmountCurve, Demand
+from npvplan.advice.sensitivity import Bound, SweepResult, SweepRow, Winner
+from npvplan.advice.targeting import Targeting
+from npvplan.advice.verdict import Call, MoreData
+from npvplan.decision.floors import Confusion
+from npvplan.errors import UserError, suggest
+from npvplan.evidence.paired import Interval
+from npvplan.history.history import ClusterKind, FileFacts
+from npvplan.ledger.returns import IrrStatus
+from npvplan.roadmap.events import EventKind
+from npvplan.roadmap.frontier import Frontier, RoadmapStep, Waiting
+from npvplan.scenario import CostForm
+
+FORMAT = 1  # within a format, a field is never removed or changed, and a new one has a default so that old files load
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a reader needs to know of the scenario in order to read the figures."""
+
+    title: str
+    notes: str
+    currency: str
+    baseline: str
+    form: CostForm
+    discount: float
+    period: str
+    per_year: int
+    timing: str
+    projected: bool
+    periods: list[str]  # the name of each period of the plan
+    batches: list[str]  # the name of each scored batch
+    warm_up: int
+    records: int  # scored
+    blocks: int
+    block_kind: ClusterKind
+    budget: list[float] | None  # by plan year
+    require: dict[str, float]
+    capacity: float | None
+    retuned: str | None = None  # the free rival that retunes the baseline, if there is one
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The strategy to take, and how sure that is. Strategies are named by their ids."""
+
+    choice: str
+    call: Call
+    reason: str
+    gain: float  # of the choice, over the baseline
+    interval: Interval  # of the gain, at 90%
+    runner_up: str | None
+    lowest: str  # the eligible strategy with the lowest NPV, which may owe that to luck
+    more_data: MoreData | None
+    compared_with: list[str] = field(default_factory=list)  # the strategies that `reason` sets against the choice
+
+
+@dataclass(frozen=True)
+class CostSplit:
+    """The three parts of a strategy's NPV of costs."""
+
+    misprediction: float
+    data: float
+    model: float
+
+    @property
+    def paid(self) -> float:
+        """What is spent on data and models."""
+        return self.data + self.model
+
+
+@dataclass(frozen=True)
+class PeriodCost:
+    """One period's costs, undiscounted. A period past the horizon holds only what a contract still owes."""
+
+    records: float
+    misprediction: float
+    data: float
+    model: float
+    upfront: float  # the part of data and model that falls at the period's start, whatever the `timing`
+    data_upfront: float  # the part of `upfront` that is data
+
+
+@dataclass(frozen=True)
+class StrategyResult:
+    """One strategy's costs, and its gain over the baseline."""
+
+    id: str
+    summary: str  # such as "build boosted and buy weather for every record"
+    model: str
+    npv_cost: float
+    cost: CostSplit
+    gain: float
+    interval: Interval  # of the gain
+    p_best: float  # the probability that it truly has the lowest NPV
+    feasible: bool  # whether it costs less than the baseline
+    eligible: bool  # whether it is within the budget and meets the floors
+    excluded: str | None  # why it is not eligible, in words
+    irr: float | None
+    irr_note: str | None  # why there is no single IRR, in words
+    payback: int | None
+    bought: dict[str, float]  # the units billed by each vendor over the plan
+    precision: float | None
+    recall: float | None
+    confusion: Confusion | None
+    spend_by_year: list[float]  # undiscounted, on data and models
+    periods: list[PeriodCost]
+    exclusions: list[Exclusion] = field(default_factory=list)  # what `excluded` says
+    irr_status: IrrStatus | None = None  # what `irr_note` says
+
+
+@dataclass(frozen=True)
+class InvoiceLine:
+    """One line of an invoice. A fee has no units."""
+
+    text: str
+    units: float | None
+    each: float | None
+    amount: float
+
+
+@dataclass(frozen=True)
+class Invoice:
+    """The first period's bill, undiscounted, with the fees paid on signing."""
+
+    strategy: str
+    period: int
+    lines: list[InvoiceLine]
+    total: float
+
+
+@dataclass(frozen=True)
+class VendorAdvice:
+    """What to pay one vendor. The limits are flat unit prices, with the other terms as quoted."""
+
+    sells: str
+    unit: str  # look-up, hit, key or row
+    advice: str  # one or two sentences, leading with the safe price
+    chosen: bool
+    match_rate: float | None  # for rows, the share of the largest order that came
+    match_by_batch: dict[str, float]
+    match_by_outcome: dict[str, float]
+    quoted: float  # the mean listed price of a unit, in the first year
+    all_in: float | None  # the whole bill over the units, undiscounted
+    best: str  # the lowest strategy that buys from the vendor, at the quote
+    bill: float  # what that strategy pays the vendor
+    against: str  # the lowest eligible strategy without the vendor
+    worth: float  # the most to pay in all
+    walk_away: float | None
+    targeted_walk_away: float | None
+    safe_price: float | None
+    demand: list[Demand]
+    amounts: list[AmountCurve]
+    invoice: Invoice
+
+
+@dataclass(frozen=True)
+class RoadmapEvent:
+    """One thing to do on the roadmap."""
+
+    period: int
+    when: str
+    kind: EventKind
+    subject: str
+    text: str
+
+
+@dataclass(frozen=True)
+class YearSpend:
+    """What the roadmap spends in one plan year, undiscounted."""
+
+    year: int
+    data: float
+    model: float
+    budget: float | None
+
+    @property
+    def total(self) -> float:
+        """The spending on data and models together."""
+        return self.data + self.model
+
+
+@dataclass(frozen=True)
+class Roadmap:
+    """The cheapest sequence of strategies. It uses their means per record, so it can differ from the verdict."""
+
+    npv_cost: float
+    steps: list[RoadmapStep]
+    gain: float  # over keeping the baseline
+    gain_over_choice: float  # over taking the verdict's choice from the start
+    optimal: bool
+    note: str | None  # why it may not be the cheapest
+    events: list[RoadmapEvent]
+    years: list[YearSpend]
+    periods: list[PeriodCost]
+
+
+@dataclass(frozen=True)
+class AuditEntry:
+    """One finding of the audit."""
+
+    kind: str
+    subject: str
+    message: str
+    alarm: bool = True  # False for a plain note on how the data was used
+
+
+@dataclass(frozen=True)
+class CostFactor:
+    """The cost of a miss over that of a false alarm: the mean of the records' ratios, and the ratio of the sums."""
+
+    micro: float | None
+    macro: float | None
+
+
+@with_config(ConfigDict(ser_json_inf_nan="constants"))  # so that a value that is not a number never passes for null
+@dataclass(frozen=True)
+class Result:
+    """Everything that a plan found, as typed, frozen values. It is what plan.json holds.
+
+    Get one from `Plan.result`, or from a saved plan with `Result.load`. The page "Commands and Python" of the docs
+    lists the main fields of each section.
+
+    Examples
+    --------
+    >>> import npvplan
+    >>> result = npvplan.plan("scenarios/hospital/hospital.yaml").result
+    >>> result.vendors["phone"].chosen
+    True
+    """
+
+    format: int
+    setting: Setting
+    verdict: Verdict
+    cost_factor: CostFactor | None
+    strategies: list[StrategyResult]  # from the lowest `npv_cost`
+    vendors: dict[str, VendorAdvice]
+    models: dict[str, ModelAdvice]
+    targeting: dict[str, Targeting]
+    sweep: list[SweepRow]
+    winners: list[Winner]
+    by_price: SweepResult  # at the scenario's own costs and rate, which the sweep's lists may leave out
+    roadmap: Roadmap
+    waiting: Waiting
+    frontier: Frontier
+    bounds: list[Bound]
+    aging: dict[str, list[float | None]]  # each model's undiscounted cost of mistakes per record, by scored batch
+    floors: list[FloorCost]
+    trade_off: TradeOff | None
+    groups: list[Group]
+    perspectives: dict[str, dict[str, float]]
+    perspective_choices: dict[str, str]  # the eligible strategy whose mistakes cost each party the least
+    audit: list[AuditEntry]
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Result":
+        """Reads a saved result. It needs neither the data nor the scenario, and fits nothing.
+
+        Parameters
+        ----------
+        path : str or path
+            A plan.json, or the folder that holds one.
+
+        Returns
+        -------
+        Result
+            A result equal to the one that was saved. A field that the file is too old to hold has its default.
+
+        Raises
+        ------
+        UserError
+            If the file cannot be read, is not a plan, or is in a later format.
+
+        Examples
+        --------
+        >>> import npvplan
+        >>> plan = npvplan.plan("scenarios/hospital/hospital.yaml")
+        >>> plan.save("reports/hospital")
+        >>> npvplan.Result.load("reports/hospital/plan.json") == plan.result
+        True
+        """
+        path = Path(path, "plan.json") if Path(path).is_dir() else Path(path)
+        try:
+            values = json.loads(path.read_bytes())
+        except OSError as error:
+            raise UserError(f"{path}: the plan cannot be read: {error.strerror}. Check the path.") from None
+        except (ValueError, RecursionError):
+            raise UserError(f"{path}: this is not JSON. Name a plan.json that `npvplan run` wrote.") from None
+        if isinstance(values, dict) and isinstance(written := values.get("format"), int) and written > FORMAT:
+            raise UserError(f"{path}: this is in format {written}, and this npvplan reads {FORMAT}. Upgrade npvplan.")
+        try:
+            return _adapter().validate_python(values)
+        except ValidationError as failure:
+            first = failure.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the top level"
+            raise UserError(
+                f"{path}: this is not a whole plan. At {place}: {first['msg']}. Run its scenario again."
+            ) from None
+
+    def strategy(self, name: str) -> StrategyResult:
+        """Finds one strategy's figures.
+
+        Parameters
+        ----------
+        name : str
+            The strategy's id, such as `verdict.choice`.
+
+        Returns
+        -------
+        StrategyResult
+
+        Examples
+        --------
+        >>> import npvplan
+        >>> result = npvplan.plan("scenarios/hospital/hospital.yaml").result
+        >>> result.strategy(result.verdict.choice).summary
+        'keep today and buy phone only where it pays'
+        """
+        for strategy in self.strategies:
+            if strategy.id == name:
+                return strategy
+        raise UserError(f"there is no strategy named {name!r}. {suggest(name, (line.id for line in self.strategies))}")
+
+
+def as_json_values(result: Result) -> dict[str, Any]:
+    """Returns a result as the dicts, lists, text and numbers of JSON."""
+    return _adapter().dump_python(result, mode="json", warnings="error")
+
+
+@cache
+def _adapter() -> TypeAdapter[Result]:
+    return TypeAdapter(Result)
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What made a result. It stays out of plan.json, which is the same however the data was saved."""
+
+    version: str
+    scenario: str  # as YAML, with any changes, and files by their bare names
+    assumptions: dict[str, str | float]  # the scenario's values, by dotted key
+    files: tuple[FileFacts, ...]
+
+
+@dataclass(frozen=True)
+class Concession:
+    """Something to ask a vendor for, and what it would save."""
+
+    name: str
+    worth: float
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What to take into one negotiation. It holds our limits, so it is not for the vendor."""
+
+    title: str
+    currency: str
+    name: str
+    vendor: VendorAdvice
+    best: str  # the best use of the vendor, in words
+    gain: float  # of that use over the alternative, at the quote
+    interval: Interval
+    alternative: str  # in words
+    alternative_cost: float
+    break_even_discount: float | None  # on the whole quote; 0 if it already pays, None if even a gift does not
+    concessions: list[Concession]
+    columns: list[ColumnValue]
+    findings: list[AuditEntry]
+
+
+@dataclass(frozen=True)
+class CounterOffer:
+    """What to hand to the vendor. It holds only the vendor's own quote, and what we ask."""
+
+    name: str
+    currency: str
+    unit: str
+    quoted: list[float]  # the unit price of each tier
+    offered: list[float] | None  # None if we ask for a longer free trial first
+    asks: list[str]

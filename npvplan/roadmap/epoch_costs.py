@@ -1,0 +1,172 @@
+"""The ledger's costs, laid out by when each strategy runs and by when each model or contract began.
+
+An epoch is a run of periods at whose start the plan may turn. The last axis of every table here holds the present
+value, followed by the spending in each year.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from npvplan.caching import memoized
+from npvplan.decision.strategies import Strategy
+from npvplan.ledger import contracts
+from npvplan.ledger.cash import Cash
+from npvplan.ledger.contracts import Contract
+from npvplan.ledger.ledger import Ledger
+from npvplan.ledger.policies import RowOrder
+
+
+@dataclass(frozen=True)
+class ModelBuild:
+    """A model's build, which is paid for once."""
+
+    model: str
+
+
+@dataclass(frozen=True)
+class VendorContract:
+    """A vendor's contract, whose one-off fees and committed term are paid for once."""
+
+    vendor: str
+
+
+@dataclass(frozen=True)
+class RowDump:
+    """What one vendor bills for a dump of rows, which is paid for once."""
+
+    vendor: str
+    order: RowOrder
+
+
+Asset = ModelBuild | VendorContract | RowDump
+
+
+@dataclass(frozen=True, eq=False)
+class EpochCosts:
+    """The tables of costs that the mixed-integer program is built from. They come from the ledger's own functions."""
+
+    ledger: Ledger
+    starts: np.ndarray  # the first period of each epoch
+
+    @cached_property
+    def _values(self) -> Cash:
+        """For each period, what one unit of spending adds to each entry of the last axis."""
+        schedule = self.ledger.horizon.schedule
+        years, factors = schedule.year[:, None] == np.arange(schedule.year[-1] + 1), schedule.factors
+        return Cash(np.column_stack([factors.upfront, years]), np.column_stack([factors.running, years]))
+
+    def _in_all(self, cash: Cash) -> np.ndarray:
+        return cash.upfront @ self._values.upfront + cash.running @ self._values.running
+
+    def _by_epoch(self, cash: np.ndarray, upfront: bool = False) -> np.ndarray:
+        periods, values = len(self.ledger.horizon), self._values.upfront if upfront else self._values.running
+        return np.add.reduceat(cash[..., :periods, None] * values[:periods], self.starts, axis=-2)
+
+    def _mistakes(self, by_period: np.ndarray) -> np.ndarray:
+        table = self._by_epoch(by_period)
+        table[..., 1:] = 0  # mistakes are not spending, so no budget limits them
+        return table
+
+    @memoized
+    def _contract(self, vendor: str) -> Contract:
+        """The vendor's contract, with one row for each epoch in which it could begin."""
+        return Contract(self.ledger.price(vendor), self.ledger.horizon.schedule, self.starts[:, None])
+
+    @memoized
+    def upkeep(self, model: str) -> np.ndarray:
+        """Returns what a model costs to run and to refit in each epoch."""
+        return self._by_epoch(
+            contracts.upkeep(self.ledger.grid.model_costs[model], self.ledger.horizon.schedule).running
+        )
+
+    @memoized
+    def running(self, strategy: Strategy) -> np.ndarray:
+        """Returns a strategy's upkeep and mistakes in each epoch. Mistakes that depend on a price go with `usage`."""
+        mistakes = 0 if strategy.policy.targets else self._mistakes(self.ledger.run(strategy).mistakes)
+        return self.upkeep(strategy.model) + mistakes
+
+    def usage_key(self, strategy: Strategy, vendor: str) -> Hashable:
+        """Returns a value that is equal for strategies with the same `usage` of a vendor."""
+        return strategy if strategy.policy.targets else self.ledger.run(strategy).units[vendor].tobytes()
+
+    @memoized
+    def usage(self, strategy: Strategy, vendor: str) -> np.ndarray:
+        """Returns the charge for a strategy's units, by the contract's first epoch and then by epoch.
+
+        If prices never rise, the first epoch makes no difference, and there is only one row.
+        """
+        periods, tariff = len(self.ledger.horizon), self.ledger.tariffs[vendor]
+        rise = self._contract(vendor).rise[: len(self.starts) if tariff.price.rises else 1, :periods]
+        if not strategy.policy.targets:
+            return self._by_epoch(rise * tariff.above_minimum(self.ledger.run(strategy).units[vendor]))
+        mistakes, charge = np.zeros((2, *rise.shape))
+        for level in np.unique(rise):
+            run, at_level = self.ledger.run(strategy, {vendor: np.full(periods, level)}), rise == level
+            mistakes += at_level * run.mistakes * (vendor == strategy.policy.targets[0])  # so that they count once
+            charge += at_level * level * tariff.above_minimum(run.units[vendor])
+        return self._mistakes(mistakes) + self._by_epoch(charge)
+
+    @memoized
+    def staying(self, vendor: str) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the yearly and the per-period fees after the term, by the contract's first epoch and by epoch."""
+        cash = self._contract(vendor).staying(len(self.ledger.horizon))
+        return self._by_epoch(cash.upfront, upfront=True), self._by_epoch(cash.running)
+
+    def leaving(self, vendor: str) -> np.ndarray:
+        """Returns the cost of leaving a vendor, by the first epoch without it."""
+        return self._in_all(self._contract(vendor).leaving(self.starts[:, None]))
+
+    def resuming(self, model: str) -> np.ndarray:
+        """Returns the cost of refitting a model, by its first epoch after a pause."""
+        costs, schedule = self.ledger.grid.model_costs[model], self.ledger.horizon.schedule
+        return self._in_all(contracts.resuming(costs, schedule, self.starts[:, None]))
+
+    @memoized
+    def assets(self, strategy: Strategy) -> dict[Asset, np.ndarray]:
+        """Returns what a strategy needs that is paid for once, with its cost by the epoch of its first use."""
+        model = self.ledger.grid.build_of(strategy.model)
+        found: dict[Asset, np.ndarray] = {ModelBuild(model): self._building(model)}
+        found |= {VendorContract(p.vendor): self._committed(p.vendor) for p in strategy.policy.purchases}
+        if strategy.policy.row_orders:
+            run = self.ledger.run(strategy)
+            for (vendor, order), units in run.dumped.items():
+                charge = self.ledger.tariffs[vendor].extra_charge(run.units[vendor][self.starts], units)
+                found[RowDump(vendor, order)] = charge[:, None] * self._values.running[self.starts]
+        return found
+
+    @memoized
+    def _building(self, model: str) -> np.ndarray:
+        costs, schedule = self.ledger.grid.model_costs[model], self.ledger.horizon.schedule
+        return self._in_all(contracts.building(costs, schedule, self.starts[:, None]))
+
+    @memoized
+    def _committed(self, vendor: str) -> np.ndarray:
+        return self._in_all(self._contract(vendor).committed())
+
+    def _to_the_end(self, table: np.ndarray) -> np.ndarray:
+        later = np.triu(np.ones((len(self.starts),) * 2))
+        return later @ table if table.ndim == 2 else np.einsum("ae,aed->ad", later, table)
+
+    def tails(self, strategy: Strategy) -> np.ndarray:
+        """Returns, by epoch, the whole cost of taking a strategy up then and keeping it to the end."""
+        total = self._to_the_end(self.running(strategy)) + sum(self.assets(strategy).values())
+        for vendor in sorted(strategy.vendors):
+            total += self._vendor_tails(self.alike(vendor)[self.usage_key(strategy, vendor)], vendor)
+        return total
+
+    @memoized
+    def alike(self, vendor: str) -> dict[Hashable, Strategy]:
+        """Returns one strategy for each `usage_key` of a vendor, whose tables then serve all that share the key."""
+        buyers = (strategy for strategy in self.ledger.grid.strategies if vendor in strategy.vendors)
+        return {self.usage_key(strategy, vendor): strategy for strategy in buyers}
+
+    @memoized
+    def _vendor_tails(self, strategy: Strategy, vendor: str) -> np.ndarray:
+        return self._to_the_end(self.usage(strategy, vendor) + sum(self.staying(vendor)))
+
+    def model_tails(self, model: str) -> np.ndarray:
+        """Returns the present value of a model's own part in `tails`."""
+        return (self._to_the_end(self.upkeep(model)) + self._building(self.ledger.grid.build_of(model)))[:, 0]
