@@ -58,11 +58,12 @@ def _groups(
     for branch in account.final_run.plan_branches():
         cases += np.bincount(member, branch.weight)
         bought += np.bincount(member, branch.weight * branch.looked_up)
-        if (is_mistake := loss.is_mistake(branch.actions, outcome)) is not None:
-            wrong += np.bincount(member, branch.weight * is_mistake)
         if scenario.costs.has_two_classes:
             cells = member * 4 + confusion_cell(branch.actions, outcome)
             counts += np.bincount(cells, branch.weight, counts.size).reshape(-1, 4)
+            wrong = counts[:, 3] + counts[:, 1]  # the false negatives and the false positives
+        elif (is_mistake := loss.is_mistake(branch.actions, outcome)) is not None:
+            wrong += np.bincount(member, branch.weight * is_mistake)
     return [
         Group(
             column,

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import betaincinv
-from sklearn.metrics import precision_recall_curve
 
 from npvplan.scenario.schema import Floors
 
@@ -68,10 +67,17 @@ class PrecisionRecall:
 
     @classmethod
     def of(cls, score: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "PrecisionRecall":
-        """Traces the curve of some records, of which at least one is positive."""
-        precision, recall, scores = precision_recall_curve(outcome, score.astype(float), sample_weight=weight)
-        cut_off = np.append(-np.inf, (scores[:-1] + scores[1:]) / 2)
-        return cls(cut_off[::-1], precision[-2::-1], recall[-2::-1])
+        """Traces the curve of some records, of which at least one is positive.
+
+        Floors need a curve for every strategy and batch at each change of costs. With scikit-learn's
+        `precision_recall_curve`, which checks its input and sorts stably, such a change took 30% longer.
+        """
+        order = np.argsort(-score)
+        score = score[order].astype(float)
+        last = np.flatnonzero(np.append(score[1:] < score[:-1], True))  # of each run of equal scores
+        flags, caught = np.cumsum(weight[order])[last], np.cumsum((weight * outcome)[order])[last]
+        cut_off = np.append((score[last[:-1]] + score[last[1:]]) / 2, -np.inf)
+        return cls(cut_off, caught / flags, caught / caught[-1])
 
 
 def cut_off_for(floors: Floors, score: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> float:

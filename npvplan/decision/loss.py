@@ -239,10 +239,6 @@ class TwoClassLoss(ClassLoss):
         """Flags a record whose probability of being positive is over a half."""
         return argmax(prediction)
 
-    def is_mistake(self, action: np.ndarray, outcome: np.ndarray) -> np.ndarray:
-        """Counts false positives and false negatives as wrong, whatever they cost."""
-        return action != outcome
-
     def advantage(self, prediction: np.ndarray) -> np.ndarray:
         """Returns what flagging is expected to save, compared with passing."""
         risks = self.risks(prediction)
