@@ -72,10 +72,16 @@ def collecting(errors: list[UserError], key: str) -> Iterator[None]:
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """Returns a hint for a misspelt name: the nearest known name, or else a list of the known ones."""
+    options = list({option.casefold(): option for option in known}.values())
+    if (near := nearest_name(name, options)) is not None:
+        return f"Did you mean {near!r}?"
+    return f"Use one of: {listing(options, most=25)}." if options else ""
+
+
+def nearest_name(name: str, known: Iterable[str]) -> str | None:
+    """Returns the known name of which this one is likely a misspelling, if there is one."""
     by_folded = {option.casefold(): option for option in known}
-    if near := get_close_matches(name.casefold(), by_folded, n=1):
-        return f"Did you mean {by_folded[near[0]]!r}?"
-    return f"Use one of: {listing(by_folded.values(), most=25)}." if by_folded else ""
+    return next((by_folded[near] for near in get_close_matches(name.casefold(), by_folded, n=1)), None)
 
 
 def listing(values: Iterable[object], most: int = 5) -> str:

@@ -31,7 +31,7 @@ def break_even_discount(pricing: VendorPricing) -> float | None:
     """Returns the discount on the whole quote at which buying breaks even: 0 if it does now, None if it never does."""
 
     def pays(multiple: float) -> bool:
-        return _lowest_npv(pricing, pricing.quote.discounted(multiple)) <= pricing.break_even_npv
+        return _lowest_npv(pricing, pricing.quote.scaled_whole(multiple)) <= pricing.break_even_npv
 
     multiple = search.highest(pays, search.down_from(1.0, even=20, halvings=4), steps=30) if pricing.worth else None
     return None if multiple is None else 1 - multiple

@@ -23,9 +23,9 @@ class PriceStatus(Enum):
     SOLE_OPTION = auto()  # only strategies with this vendor are eligible, so there is nothing to walk away to
     UNITS_INCLUDED = auto()  # it is chosen, and the included units cover the volume
     HAS_SAFE_PRICE = auto()
-    FEES_OVER_BUDGET = auto()  # in this and the next two, it would be chosen only if it charged no fixed fees
-    FEES_NOT_PROVEN = auto()
-    FEES_TOO_HIGH = auto()
+    FEES_OVER_BUDGET = auto()  # it would be chosen if its fixed fees fitted the budget
+    FEES_NOT_PROVEN = auto()  # it gains more than its fixed fees on paper, but not by more than luck explains
+    FEES_TOO_HIGH = auto()  # it would be chosen for free, but gains less than its fixed fees
     NO_EVIDENCE = auto()  # it would not be chosen even for free
 
 
@@ -68,12 +68,12 @@ class VendorPricing:
     @memoized
     def at(self, each: float) -> Comparison:
         """Returns the comparison at a flat unit price."""
-        return self.at_quote(self.quote.flat(each))
+        return self.at_quote(self.quote.at_flat_price(each))
 
     @cached_property
     def if_free(self) -> Comparison:
         """The comparison as it would be if the vendor charged nothing at all."""
-        return self.at_quote(self.quote.discounted(0))
+        return self.at_quote(self.quote.scaled_whole(0))
 
     @property
     def is_chosen(self) -> bool:
@@ -143,20 +143,19 @@ class VendorPricing:
 
     def is_targeted_by(self, strategy: Strategy) -> bool:
         """Tells whether a strategy buys less from the vendor as its price rises."""
-        return self.vendor in strategy.policy.targets
+        return self.vendor in strategy.policy.targeted_vendors
 
     @cached_property
     def walk_away(self) -> float | None:
         """The highest unit price at which buying a fixed number of units breaks even with the alternative.
 
-        With the units fixed, the bill only rises with the price, so each strategy has one break-even price.
+        With the units fixed, the bill rises with the price without limit, so each strategy has one break-even price.
         """
         found = None
         for strategy in self._viable_strategies:
             ceiling = None if self.is_targeted_by(strategy) else self._ceiling(strategy, 0.0)
             if ceiling is not None and (found is None or self._excess(found, strategy) < 0):
-                loses = self._excess(ceiling, strategy) > 0
-                found = brentq(self._excess, found or 0.0, ceiling, (strategy,), 1e-13 * ceiling) if loses else ceiling
+                found = brentq(self._excess, found or 0.0, ceiling, (strategy,), 1e-13 * ceiling) if ceiling else 0.0
         return None if self.units_are_included else found
 
     @cached_property
@@ -195,7 +194,7 @@ class VendorPricing:
         """Returns, for a vendor of rows, a curve at each multiple of its prices, with the model that uses it best."""
         model, amounts, curves = self.best.model, [0.0, *sorted(amounts)], []
         for multiple in sorted(multiples):
-            at = self.at_quote(self.quote.scaled(multiple))
+            at = self.at_quote(self.quote.scaled_units(multiple))
             costs = [at.npv(Strategy.buying_rows(model, self.vendor, amount)) for amount in amounts]
             curves.append(AmountCurve(multiple * self.quoted, model, amounts, costs, amounts[int(np.argmin(costs))]))
         return curves

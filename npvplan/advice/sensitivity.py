@@ -62,7 +62,7 @@ class SweepResult:
     def add(self, comparison: Comparison, factor: float | None, discount: float, prices: list[float]) -> None:
         """Adds a cell for each multiple of the comparison's unit prices."""
         for price in prices:
-            quotes = {name: tariff.price.scaled(price) for name, tariff in comparison.ledger.tariffs.items()}
+            quotes = {name: tariff.price.scaled_units(price) for name, tariff in comparison.ledger.tariffs.items()}
             at = comparison if price == 1 else comparison.repriced(quotes)
             for strategy in at.grid.strategies:
                 npv, feasible = at.npv(strategy), at.is_feasible(strategy)

@@ -42,8 +42,8 @@ class Targeting:
 def targeting(comparison: Comparison, vendor: str) -> Targeting | None:
     """Describes the choice if it targets the vendor, or else the lowest strategy that does, if there is one."""
     ledger, history = comparison.ledger, comparison.ledger.history
-    among = np.array([vendor in strategy.policy.targets for strategy in comparison.strategies])
-    strategy = comparison.choice if vendor in comparison.choice.policy.targets else comparison.best_of(among)
+    among = np.array([vendor in strategy.policy.targeted_vendors for strategy in comparison.strategies])
+    strategy = comparison.choice if vendor in comparison.choice.policy.targeted_vendors else comparison.best_of(among)
     rows = history.timeline.scored_rows
     if strategy is None or not len(needed := np.flatnonzero(history.lookups[vendor].needed[rows])):
         return None

@@ -40,7 +40,7 @@ class BuyingPolicy(ABC):
 
     @property
     @abstractmethod
-    def targets(self) -> tuple[str, ...]:
+    def targeted_vendors(self) -> tuple[str, ...]:
         """The vendors that are asked only where that is expected to pay, so that their prices change the actions."""
 
     @property
@@ -67,7 +67,7 @@ class BuyForAll(BuyingPolicy):
     """Looks up every record that has something to buy, and takes the rows ordered. It may buy nothing at all."""
 
     @property
-    def targets(self) -> tuple[str, ...]:
+    def targeted_vendors(self) -> tuple[str, ...]:
         """None: what it buys does not depend on the price."""
         return ()
 
@@ -91,7 +91,7 @@ class Targeted(BuyingPolicy):
         return purchase.vendor
 
     @property
-    def targets(self) -> tuple[str, ...]:
+    def targeted_vendors(self) -> tuple[str, ...]:
         """Its one vendor."""
         return (self.vendor,)
 
@@ -181,7 +181,12 @@ class Grid:
 
         def complexity(strategy: Strategy) -> tuple[int, int, bool, bool]:
             policy, model = strategy.policy, strategy.model
-            return len(policy.purchases), len(policy.targets), model != self.baseline.model, model in self.constants
+            return (
+                len(policy.purchases),
+                len(policy.targeted_vendors),
+                model != self.baseline.model,
+                model in self.constants,
+            )
 
         return tuple(sorted(self.strategies, key=complexity))
 

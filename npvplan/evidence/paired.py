@@ -98,7 +98,7 @@ def residuals(account: Account) -> np.ndarray:
     """Returns each cell's part of an account's NPV, less what its records would cost at the mean. They sum to 0."""
     parts = []
     for phase in account.phases:
-        prices = tuple((vendor, account.bills[vendor].unit_price) for vendor in phase.strategy.policy.targets)
+        prices = tuple((vendor, account.bills[vendor].unit_price) for vendor in phase.strategy.policy.targeted_vendors)
         parts.append(_phase_residuals(phase.run, phase.start, phase.stop, prices))
     return np.sum(parts, axis=0)
 

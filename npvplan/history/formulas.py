@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from npvplan.errors import UserError, suggest
+from npvplan.errors import UserError, nearest_name
 from npvplan.scenario import Formula
 from npvplan.tables import label
 
@@ -208,8 +208,8 @@ def _check_spelling(sides: list[Value]) -> None:
     for column in (side for side in sides if isinstance(side, pd.Series) and _is_text(side)):
         for word in (side for side in sides if isinstance(side, str)):
             held = column.cat.categories
-            if label(word) not in map(label, held) and (near := suggest(word, held[:1000])).startswith("Did"):
-                raise UserError(f"{column.name!r} never holds {word!r}. {near}")
+            if label(word) not in map(label, held) and (near := nearest_name(word, held[:1000])) is not None:
+                raise UserError(f"{column.name!r} never holds {word!r}. Did you mean {near!r}?")
 
 
 def _call(function: str, arguments: list[Value]) -> Value:

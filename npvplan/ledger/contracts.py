@@ -50,7 +50,7 @@ class Contract:
         return Cash(fee, np.zeros(fee.shape))
 
     @memoized
-    def fees(self, until: int, leaves: bool) -> Cash:
+    def all_fees(self, until: int, leaves: bool) -> Cash:
         """Returns every fee of a contract that is kept until a period. It `leaves` if the plan goes on after that."""
         cash = self.committed() + self.staying(until)
         return cash + self.leaving(until) if leaves else cash

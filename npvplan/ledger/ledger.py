@@ -74,7 +74,10 @@ class Ledger:
 
     @memoized
     def _quoting_only(self, vendors: frozenset[str]) -> "Ledger":
-        """A ledger that knows no other quote. If none of these has changed, it is the parent's, with its work."""
+        """A ledger that holds only these vendors' quotes.
+
+        If repricing left them all as they were, this is the parent's such ledger, whose accounts are already made.
+        """
         if self.parent and all(self.tariffs[vendor] is self.parent.tariffs[vendor] for vendor in vendors):
             return self.parent._quoting_only(vendors)
         return Ledger(self.projection, {name: tariff for name, tariff in self.tariffs.items() if name in vendors})
@@ -133,9 +136,10 @@ class Ledger:
         usage = contract.rise * self.horizon.padded(tariff.above_minimum(units))
         dumps = {key: phase for phase in reversed(using) for key in phase.run.dumped if key[0] == vendor}
         for key, phase in dumps.items():
-            usage[phase.start] += tariff.extra_charge(units[phase.start], phase.run.dumped[key])
-            units[phase.start] += phase.run.dumped[key]
-        fees = contract.fees(until, leaves=until < periods)
+            at, dumped = phase.start, phase.run.dumped[key]
+            usage[at] += contract.rise[at] * tariff.extra_charge(units[at], dumped)
+            units[at] += dumped
+        fees = contract.all_fees(until, leaves=until < periods)
         return Bill(int(contract.first), until, units, usage, Cash(fees.upfront, fees.running + usage))
 
 

@@ -206,7 +206,7 @@ class TargetedRun(PolicyRun):
     @classmethod
     def of(cls, projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> PolicyRun:
         """Finds how many look-ups pay in each period, at that period's prices."""
-        (vendor,), horizon = strategy.policy.targets, projection.horizon
+        (vendor,), horizon = strategy.policy.targeted_vendors, projection.horizon
         decisions, tariff, ones = projection.backtest.decisions[strategy], tariffs[vendor], np.ones(len(horizon))
         assert decisions.forecast is not None
         per, history = tariff.price.per, projection.backtest.history

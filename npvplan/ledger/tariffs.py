@@ -17,16 +17,16 @@ class Tariff:
     @cached_property
     def each(self) -> np.ndarray:
         """The unit price of each tier."""
-        return np.array([step.each for step in self.price.steps])
+        return np.array([tier.each for tier in self.price.unit_tiers])
 
     @cached_property
     def edges(self) -> np.ndarray:
         """The last unit of each tier but the top one."""
-        return np.array([step.up_to for step in self.price.steps[:-1]], dtype=float)
+        return np.array([tier.up_to for tier in self.price.unit_tiers[:-1]], dtype=float)
 
     @cached_property
     def _base(self) -> np.ndarray:
-        """Within each step, the charge is this plus the units times the step's price."""
+        """Within each tier, the charge is this plus the units times the tier's price."""
         if not self.price.tiers or self.price.tiers.kind == "volume":
             return np.zeros(len(self.each))
         return np.append(0, np.cumsum(-np.diff(self.each) * self.edges))
@@ -35,15 +35,15 @@ class Tariff:
         """Returns the units beyond those that are included."""
         return np.maximum(units - self.price.included, 0)
 
-    def step(self, units: np.ndarray) -> np.ndarray:
+    def tier(self, units: np.ndarray) -> np.ndarray:
         """Returns the index of the tier that so many units reach."""
         # A projected 2,500 units can come out as 2500.0000001.
         return np.searchsorted(self.edges * (1 + 1e-10), self.billable(units)) if len(self.edges) else np.zeros((), int)
 
     def listed(self, units: np.ndarray) -> np.ndarray:
         """Returns the charge by the price list, before the minimum is applied."""
-        step = self.step(units)
-        return self._base[step] + self.each[step] * self.billable(units)
+        tier = self.tier(units)
+        return self._base[tier] + self.each[tier] * self.billable(units)
 
     def charge(self, units: np.ndarray) -> np.ndarray:
         """Returns the charge, which is at least the minimum."""
@@ -64,10 +64,10 @@ class Tariff:
         covered = (self.price.minimum - self._base[paid]) / self.each[paid] if self.price.minimum else []
         return np.concatenate([[0] if self.price.included else [], self.edges, covered]) + self.price.included
 
-    def by_step(self, units: float) -> list[tuple[float, float]]:
+    def by_tier(self, units: float) -> list[tuple[float, float]]:
         """Returns the units billed at each unit price, with that price."""
-        billable, step = float(self.billable(np.array(units))), int(self.step(np.array(units)))
+        billable, tier = float(self.billable(np.array(units))), int(self.tier(np.array(units)))
         if self.price.tiers and self.price.tiers.kind == "graduated":
-            counts = np.diff([0, *self.edges[:step], billable])
+            counts = np.diff([0, *self.edges[:tier], billable])
             return list(zip(counts.tolist(), self.each.tolist(), strict=False))
-        return [(billable, float(self.each[step]))]
+        return [(billable, float(self.each[tier]))]

@@ -164,7 +164,7 @@ class Advisor:
     def counter_offer(self, vendor: str) -> CounterOffer:
         """Returns what to offer one vendor."""
         pricing, scenario = self._pricing(vendor), self.scenario
-        quoted, share = [tier.each for tier in pricing.quote.steps], negotiation.offered_share(pricing)
+        quoted, share = [tier.each for tier in pricing.quote.unit_tiers], negotiation.offered_share(pricing)
         offered = None if share is None else [each * share for each in quoted]
         asks = list(map(concession, negotiation.concessions(pricing)))
         return CounterOffer(vendor, scenario.currency, scenario.vendors[vendor].unit, quoted, offered, asks)

@@ -150,7 +150,7 @@ def _first_invoice(pricing: VendorPricing, unit: str) -> result.Invoice:
     lines = [result.InvoiceLine(words[key].invoice, None, None, fee) for key, fee in fees.items()]
     if price.included:
         lines.append(result.InvoiceLine(vendor_words.units_line(unit, True), min(units, price.included), 0.0, 0.0))
-    for used, each in tariff.by_step(units):
+    for used, each in tariff.by_tier(units):
         lines.append(result.InvoiceLine(vendor_words.units_line(unit, False), used, each, used * each))
     if top_up := float(tariff.charge(np.array(units)) - tariff.listed(np.array(units))):
         lines.append(result.InvoiceLine(words["minimum"].invoice, None, None, top_up))

@@ -45,7 +45,7 @@ class ForecastSpec(Description):
                 if model not in learners:
                     with at_key(f"{model.key}.learner"):
                         learners[model] = Learner.of(training.learner, training.params, scenario.costs, scenario.seed)
-                reads_costs = training.uses_costs or policy.targets
+                reads_costs = training.uses_costs or policy.targeted_vendors
                 meets_floors = scenario.require is not None and model.acts_by_threshold
                 specs[strategy] = cls(
                     learners[model], training, policy, costs if reads_costs else None, meets_floors, strategy.id
@@ -61,7 +61,7 @@ class ForecastSpec(Description):
             training.half_life,
             by_period=costs is not None and costs.costs.vary_by_period,
             row_orders=policy.row_orders,
-            observed_by=policy.targets,
+            observed_by=policy.targeted_vendors,
         )
         columns = history.columns(training.features, policy.lookups)
         on_costs = (training.treatment, costs) if costs else None
@@ -98,7 +98,7 @@ def _plan_for_all(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
 
 
 def _plan_targeted(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
-    (vendor,), spec = spec.policy.targets, replace(spec, predicts_warm_up=True)
+    (vendor,), spec = spec.policy.targeted_vendors, replace(spec, predicts_warm_up=True)
     base, rich = (spec.fits(planner.history, policy) for policy in (spec.policy.keeping(NOBODY), spec.policy))
     models = targeting.before_and_after(planner, vendor, base, rich)
     assert spec.costs is not None

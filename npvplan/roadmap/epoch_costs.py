@@ -35,7 +35,10 @@ class VendorContract:
 
 @dataclass(frozen=True)
 class RowDump:
-    """What one vendor bills for a dump of rows, which is paid for once."""
+    """What one vendor bills for a dump of rows, which is paid for once.
+
+    The search takes it at the quoted prices, and the ledger then adds any rise when it prices the route found.
+    """
 
     vendor: str
     order: RowOrder
@@ -85,12 +88,12 @@ class EpochCosts:
     @memoized
     def running(self, strategy: Strategy) -> np.ndarray:
         """Returns a strategy's upkeep and mistakes in each epoch. Mistakes that depend on a price go with `usage`."""
-        mistakes = 0 if strategy.policy.targets else self._mistakes(self.ledger.run(strategy).mistakes)
+        mistakes = 0 if strategy.policy.targeted_vendors else self._mistakes(self.ledger.run(strategy).mistakes)
         return self.upkeep(strategy.model) + mistakes
 
     def usage_key(self, strategy: Strategy, vendor: str) -> Hashable:
         """Returns a value that is equal for strategies with the same `usage` of a vendor."""
-        return strategy if strategy.policy.targets else self.ledger.run(strategy).units[vendor].tobytes()
+        return strategy if strategy.policy.targeted_vendors else self.ledger.run(strategy).units[vendor].tobytes()
 
     @memoized
     def usage(self, strategy: Strategy, vendor: str) -> np.ndarray:
@@ -100,12 +103,14 @@ class EpochCosts:
         """
         periods, tariff = len(self.ledger.horizon), self.ledger.tariffs[vendor]
         rise = self._contract(vendor).rise[: len(self.starts) if tariff.price.rises else 1, :periods]
-        if not strategy.policy.targets:
+        if not strategy.policy.targeted_vendors:
             return self._by_epoch(rise * tariff.above_minimum(self.ledger.run(strategy).units[vendor]))
         mistakes, charge = np.zeros((2, *rise.shape))
         for level in np.unique(rise):
             run, at_level = self.ledger.run(strategy, {vendor: np.full(periods, level)}), rise == level
-            mistakes += at_level * run.mistakes * (vendor == strategy.policy.targets[0])  # so that they count once
+            mistakes += (
+                at_level * run.mistakes * (vendor == strategy.policy.targeted_vendors[0])
+            )  # so that they count once
             charge += at_level * level * tariff.above_minimum(run.units[vendor])
         return self._mistakes(mistakes) + self._by_epoch(charge)
 
@@ -168,5 +173,5 @@ class EpochCosts:
         return self._to_the_end(self.usage(strategy, vendor) + sum(self.staying(vendor)))
 
     def model_tails(self, model: str) -> np.ndarray:
-        """Returns the present value of a model's own part in `tails`."""
+        """Returns, by epoch, the present value of building a model then and running it to the end."""
         return (self._to_the_end(self.upkeep(model)) + self._building(self.ledger.grid.build_of(model)))[:, 0]

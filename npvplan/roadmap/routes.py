@@ -203,7 +203,7 @@ class Router:
             return (
                 bool(allowed[other][runs].all())
                 and other.vendors <= strategy.vendors
-                and (near or bool(strategy.policy.targets))
+                and (near or bool(strategy.policy.targeted_vendors))
             )
 
         for strategy in reversed([s for s in allowed if s in dict(route.steps).values()]):

@@ -80,15 +80,15 @@ class Sequencing:
     def _add_contract(self, vendor: str, places: list[int], used: np.ndarray, begun: np.ndarray) -> None:
         """Charges a vendor's usage, its recurring fees while it is kept, and its exit fee."""
         epochs, program, kept = self._epochs, self._program, begun
-        licences, minimums = epochs.staying(vendor)
-        if licences.any() or minimums.any() or epochs.leaving(vendor).any():
+        yearly_fees, period_fees = epochs.staying(vendor)
+        if yearly_fees.any() or period_fees.any() or epochs.leaving(vendor).any():
             left = self._turned_on(_before(used) != Program.NEVER, _before(used), epochs.leaving(vendor))
             kept = program.variables(begun != Program.NEVER)
             program.require([(1, kept), (1, left), (-1, begun)])
             program.require([(1, kept[-1:]), (-1, used[-1:])])  # a contract no longer used has to be left
-            self._charge_by_age(begun, kept[None], minimums[None])
-            if licences.any():
-                self._charge_renewals(begun, kept, licences)
+            self._charge_by_age(begun, kept[None], period_fees[None])
+            if yearly_fees.any():
+                self._charge_renewals(begun, kept, yearly_fees)
         program.require([(1, kept), (-1, used)], 0, np.inf)
         by_usage: dict[object, list[int]] = defaultdict(list)
         for place in places:
@@ -96,12 +96,12 @@ class Sequencing:
         usage = np.array([epochs.usage(epochs.alike(vendor)[key], vendor) for key in by_usage])
         self._charge_by_age(begun, np.array([self._any_of(alike) for alike in by_usage.values()]), usage)
 
-    def _charge_renewals(self, begun: np.ndarray, kept: np.ndarray, licences: np.ndarray) -> None:
+    def _charge_renewals(self, begun: np.ndarray, kept: np.ndarray, yearly_fees: np.ndarray) -> None:
         """Follows each possible beginning through its renewals. A contract is kept only as far as it is renewed."""
         program, index = self._program, np.arange(len(begun))
-        due = licences.any(axis=-1) & (begun != Program.NEVER)[:, None]
+        due = yearly_fees.any(axis=-1) & (begun != Program.NEVER)[:, None]
         paid = program.variables(due | (np.diag(begun) != Program.NEVER))
-        program.charge(paid, licences)
+        program.charge(paid, yearly_fees)
         program.require([(1, np.diag(paid)), (-1, begun), (1, _before(begun))])
         latest = np.take_along_axis(paid, np.maximum.accumulate(np.where(paid != Program.NEVER, index, 0), axis=1), 1)
         starts, renewals = np.nonzero(np.triu(due, 1))

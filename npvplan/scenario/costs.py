@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from npvplan.errors import UserError
 from npvplan.scenario.formula import Formula
-from npvplan.scenario.values import Block, Cost, Name, Word
+from npvplan.scenario.values import Cost, Name, ScenarioBlock, Word
 
 
 class CostForm(StrEnum):
@@ -28,7 +28,7 @@ _NEEDS: dict[CostForm, tuple[str, ...]] = {
 _FREE = Formula.of(0.0)
 
 
-class Costs(Block):
+class Costs(ScenarioBlock):
     """Each entry is a number or a formula over the record's columns. A gain is a negative cost."""
 
     false_positive: Cost = _FREE

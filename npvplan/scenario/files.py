@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from npvplan.scenario.values import Block
+from npvplan.scenario.values import ScenarioBlock
 
 
-class File(Block):
+class File(ScenarioBlock):
     """A CSV, TSV, Excel or Parquet file."""
 
     path: Path

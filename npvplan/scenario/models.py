@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator, model_validator
 
 from npvplan.errors import UserError, UserErrors, suggest
-from npvplan.scenario.values import Amount, Block, Columns, Cost, Periods, SomePeriods
+from npvplan.scenario.values import Amount, Columns, Cost, Periods, ScenarioBlock, SomePeriods
 
 BUILT_IN = ("tree", "forest", "logistic", "linear", "boosting")
 PACKAGES = ("sklearn", "lightgbm", "xgboost", "catboost")
@@ -14,7 +14,7 @@ TRAINED_ON_COSTS: tuple[Treatment, ...] = ("weights", "metacost")
 _LEARNING_KEYS = {"params", "features", "cost_sensitive", "retrain_every", "window", "half_life", "retrain_cost"}
 
 
-class ModelBlock(Block):
+class ModelBlock(ScenarioBlock):
     """One way to decide, and what it costs to build and to run."""
 
     learner: Annotated[Any, WithJsonSchema({"type": "string", "examples": list(BUILT_IN)})] = None

@@ -7,13 +7,16 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from npvplan.errors import UserError
-from npvplan.scenario.values import Amount, Block, Exact, Periods, Rate
+from npvplan.scenario.values import Amount, Exact, Periods, Rate, ScenarioBlock
 
 BillingUnit = Literal["lookup", "hit", "key"]
 
 
 class Due(Enum):
-    """When a fixed fee is owed. A key of `Price` that is marked with one of these is charged, listed and negotiated."""
+    """When a fixed fee is owed. The ledger charges every key of `Price` that is marked with one of these.
+
+    A recurring fee follows `rises`, and is owed throughout the `term`. Units count towards `minimum` and no other fee.
+    """
 
     EACH_PERIOD = auto()
     ON_SIGNING = auto()
@@ -22,7 +25,7 @@ class Due(Enum):
     ON_LEAVING = auto()
 
 
-class Tier(Block):
+class Tier(ScenarioBlock):
     """One step of a tiered price."""
 
     up_to: Exact | None = None
@@ -30,7 +33,7 @@ class Tier(Block):
     each: Amount
 
 
-class Tiers(Block):
+class Tiers(ScenarioBlock):
     """Unit prices that depend on how many units are used in a period."""
 
     kind: Literal["graduated", "volume"]
@@ -51,7 +54,7 @@ class Tiers(Block):
         return self
 
 
-class Price(Block):
+class Price(ScenarioBlock):
     """A vendor's quote: unit prices, fixed fees and the terms of the contract."""
 
     each: Amount = 0.0
@@ -65,15 +68,15 @@ class Price(Block):
     minimum: Annotated[Amount, Due.EACH_PERIOD] = 0.0
     """The least usage charge per period."""
     licence: Annotated[Amount, Due.EACH_YEAR] = 0.0
-    """A year, paid at the start of each contract year."""
+    """The yearly fee, paid at the start of each contract year."""
     setup: Annotated[Amount, Due.ON_SIGNING] = 0.0
     """Paid once, on signing."""
     history: Annotated[Amount, Due.ON_FIRST_DELIVERY] = 0.0
     """Paid once, for the warm-up's back file."""
     rises: Rate = 0.0
-    """The yearly rise of the unit prices, the minimum and the licence."""
+    """The yearly rise of the unit prices and of every recurring fee."""
     term: Periods = 0
-    """Periods committed to. Their licence and minimum are owed even past the horizon."""
+    """Periods committed to. Their recurring fees are owed even past the horizon."""
     exit: Annotated[Amount, Due.ON_LEAVING] = 0.0
     """The cost of leaving."""
     lead_time: Periods = 0
@@ -86,25 +89,25 @@ class Price(Block):
         return self
 
     @property
-    def steps(self) -> list[Tier]:
+    def unit_tiers(self) -> list[Tier]:
         """The tiers of the unit price. A flat price is a single tier."""
         return self.tiers.steps if self.tiers else [Tier.model_construct(each=self.each)]
 
-    def flat(self, each: float) -> "Price":
+    def at_flat_price(self, each: float) -> "Price":
         """Returns the same terms at one unit price."""
         return self.model_copy(update={"each": each, "tiers": None})
 
-    def scaled(self, multiple: float) -> "Price":
-        """Returns the same terms with every unit price multiplied."""
+    def scaled_units(self, multiple: float) -> "Price":
+        """Returns the same terms with every unit price multiplied, and the fees as they are."""
         update: dict[str, object] = {"each": self.each * multiple}
         if self.tiers:
             steps = [step.model_copy(update={"each": step.each * multiple}) for step in self.tiers.steps]
             update["tiers"] = self.tiers.model_copy(update={"steps": steps})
         return self.model_copy(update=update)
 
-    def discounted(self, multiple: float) -> "Price":
-        """Returns the quote with every unit price and every fee multiplied."""
-        return self.scaled(multiple).model_copy(update={key: getattr(self, key) * multiple for key in FEES})
+    def scaled_whole(self, multiple: float) -> "Price":
+        """Returns the quote with every unit price and fee multiplied, so that at 0 it costs nothing."""
+        return self.scaled_units(multiple).model_copy(update={key: getattr(self, key) * multiple for key in FEES})
 
     def fees(self, *due: Due) -> dict[str, float]:
         """Returns the fees that are owed at the given times and are not zero, by key."""

@@ -11,7 +11,6 @@ from npvplan.scenario.files import File, FileOrPath
 from npvplan.scenario.models import ModelBlock
 from npvplan.scenario.values import (
     Amount,
-    Block,
     Columns,
     Cost,
     Delay,
@@ -22,6 +21,7 @@ from npvplan.scenario.values import (
     Number,
     Periods,
     Rate,
+    ScenarioBlock,
     Share,
     SomePeriods,
     Word,
@@ -34,7 +34,7 @@ Period = Literal["day", "week", "month", "quarter", "year"]
 PER_YEAR: dict[Period, int] = {"day": 365, "week": 52, "month": 12, "quarter": 4, "year": 1}
 
 
-class Data(Block):
+class Data(ScenarioBlock):
     """Our own history."""
 
     file: FileOrPath
@@ -84,7 +84,7 @@ class Data(Block):
         return self
 
 
-class GrowingVolume(Block):
+class GrowingVolume(ScenarioBlock):
     """A number of records per period that grows at a yearly rate."""
 
     start: Amount
@@ -93,7 +93,7 @@ class GrowingVolume(Block):
     """A year."""
 
 
-class Floors(Block):
+class Floors(ScenarioBlock):
     """The least precision and recall that a strategy must reach."""
 
     precision: Share = 0.0
@@ -107,7 +107,7 @@ _Exacts = Annotated[
 ]
 
 
-class Sweep(Block):
+class Sweep(ScenarioBlock):
     """Other cost factors, discount rates and prices to try, in every combination."""
 
     cost_factor: _Exacts = []
@@ -142,7 +142,7 @@ Budget = Annotated[
 ]
 
 
-class Scenario(Block):
+class Scenario(ScenarioBlock):
     """One decision to plan for: the history, the cost of mistakes, the models and the vendors."""
 
     title: Annotated[str, Field(max_length=300)] = "Data and model plan"

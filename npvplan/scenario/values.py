@@ -16,7 +16,7 @@ from npvplan.scenario.formula import Formula
 ENDS = ("low", "likely", "high")
 
 
-class Block(BaseModel):
+class ScenarioBlock(BaseModel):
     """A frozen block of scenario keys. It refuses keys that it does not know, and gives an empty key its default."""
 
     model_config = ConfigDict(

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from npvplan.errors import UserError, UserErrors
 from npvplan.scenario.files import FileOrPath
 from npvplan.scenario.price import Price
-from npvplan.scenario.values import Block, Columns, Name, Share, as_list, distinct
+from npvplan.scenario.values import Columns, Name, ScenarioBlock, Share, as_list, distinct
 
 Aggregate = Literal["mean", "sum", "count", "min", "max", "median", "std", "nunique"]
 Way = Literal["all", "targeted"]
@@ -21,7 +21,7 @@ def _pairs(given: Any) -> Any:
     return {str(name): name for name in names} if isinstance(names, list | tuple) else names
 
 
-class VendorData(Block):
+class VendorData(ScenarioBlock):
     """What a vendor sells, and how it joins our records. The history is built from these keys, and sees no other."""
 
     sells: Literal["rows", "features", "missing_values"]

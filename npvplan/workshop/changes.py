@@ -36,7 +36,7 @@ def _scenario_value(control: Control, value: ControlValue, ends: Range | None) -
         if not isinstance(value, bool):
             raise UserError("a switch is on or off.")
         return value
-    if value is False and control.placeholder:
+    if value is False and control.placeholder:  # the page sends False for an optional field that was cleared
         return None
     number = _checked_number(control, value)
     if ends is None:

@@ -131,11 +131,11 @@ class _PanelBuilder:
     def _unit_prices(self, name: str, vendor: Vendor) -> Iterator[Control]:
         key, advice = f"vendors.{name}.price", self.plan.advisor.vendors_without_curves.get(name)
         limits = (advice.walk_away or 0, advice.safe_price or 0) if advice else (0,)
-        suggested_max = 1.25 * max(*limits, *(step.each for step in vendor.price.steps))
+        suggested_max = 1.25 * max(*limits, *(step.each for step in vendor.price.unit_tiers))
         if not vendor.price.tiers:
             yield self.amount_control(f"{key}.each", "Unit price", vendor.price.each, suggested_max, vendor.unit)
             return
-        for index, step in enumerate(vendor.price.steps):
+        for index, step in enumerate(vendor.price.unit_tiers):
             tier_key, tier = f"{key}.tiers.steps.{index}", f"Tier {index + 1}"
             yield self.amount_control(f"{tier_key}.each", f"{tier} price", step.each, suggested_max, vendor.unit)
             if step.up_to is not None:

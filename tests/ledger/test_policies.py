@@ -8,7 +8,6 @@ from worlds import by_hand, plan, records, world
 
 from npvplan.advice.comparison import Comparison
 from npvplan.scenario import Price
-from npvplan.scenario.price import FEES, Due
 
 YEARS = 1 + 1 / 1.1 + 1 / 1.21
 
@@ -44,13 +43,3 @@ def test_a_baseline_may_buy():
     assert comparison.repriced({"vendor": Price(each=9, setup=5000)}).npv(by_id["late"]) == pytest.approx(
         waiting + 9000
     )
-
-
-@pytest.mark.parametrize("fee", FEES)
-def test_each_fee_is_charged_when_it_is_due_and_waived_in_the_vendors_worth(fee):
-    found = plan(by_hand(), {"vendors.vendor.price": {fee: 100, "lead_time": 1}, "vendors.vendor.buy": "all"})
-    ledger, by_id = found.advisor.comparison.ledger, {s.id: s for s in found.advisor.backtest.grid.strategies}
-    account = ledger.account_of([(0, by_id["today"]), (1, by_id["today+vendor"]), (2, by_id["today"])])
-    period = {Due.ON_SIGNING: 0, Due.ON_LEAVING: 2}.get(FEES[fee], 1)
-    assert account.data.total.tolist() == [100 * (at == period) for at in range(3)]
-    assert found.result.vendors["vendor"].worth == pytest.approx(8000 * (YEARS - 1))

@@ -24,7 +24,7 @@ def test_format_1():
     assert (scenario.discount, scenario.volume.growth, scenario.data.label_delay) == (0.1, 0.2, timedelta(days=45))
     assert (model.params, model.retrain_every) == ({"max_depth": 5, "bootstrap": False}, None)
     assert (bureau.match, bureau.explore, bureau.price.rises) == ({"customer": "subject"}, 0.02, 0.03)
-    assert [step.each for step in bureau.price.steps] == [0.28, 0.265]
+    assert [step.each for step in bureau.price.unit_tiers] == [0.28, 0.265]
     assert not scenario.vendors["payroll"].enabled
 
 

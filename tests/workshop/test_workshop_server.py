@@ -15,6 +15,7 @@ import worlds
 
 import npvplan
 from npvplan.report.wording.numbers import money
+from npvplan.scenario.price import FEES
 from npvplan.workshop import Server
 from npvplan.workshop.app import create_app
 from npvplan.workshop.cases import CaseEvaluator, FitsCancelled
@@ -56,7 +57,7 @@ def plain():
 
 
 def test_the_controls_cover_prices_costs_and_the_plan(workshop):
-    terms = ["included", "minimum", "licence", "setup", "history", "rises", "term", "exit", "lead_time"]
+    terms = ["included", *FEES, "rises", "term", "lead_time"]
     tiers = ["tiers.steps.0.each", "tiers.steps.0.up_to", "tiers.steps.1.each"]
     assert set(workshop.evaluator.panel.controls) == {
         *(f"vendors.good.price.{key}" for key in terms + tiers),

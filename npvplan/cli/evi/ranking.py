@@ -95,7 +95,7 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
         Candidates(evi * finds, billed, np.ones(size), askable, np.zeros(size, bool), np.arange(size)), tariff
     )
     units = np.array(billed @ buy)
-    price, name_column = float(tariff.each[tariff.step(units)]) * float(billed[0]), scenario.data.id
+    price, name_column = float(tariff.each[tariff.tier(units)]) * float(billed[0]), scenario.data.id
     names = {name_column: today.keys[name_column]} if name_column in today.keys else {"row": today.row}
     table = pd.DataFrame(names).assign(
         guess=loss.shown_prediction(prediction),

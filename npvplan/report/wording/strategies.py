@@ -44,7 +44,7 @@ def _model(name: str, grid: Grid) -> str:
 def _purchase(purchase: Purchase, strategy: Strategy, scenario: Scenario) -> str:
     if purchase.amount is not None:
         return f"buy rows from {purchase.vendor} ({figure(purchase.amount)} for each of your own)"
-    if purchase.vendor in strategy.policy.targets:
+    if purchase.vendor in strategy.policy.targeted_vendors:
         return f"buy {purchase.vendor} only where it pays"
     fills_gaps = scenario.vendors[purchase.vendor].sells == "missing_values"
     return f"buy {purchase.vendor} for every {'gap' if fills_gaps else 'record'}"
