@@ -16,6 +16,6 @@ def cache(action: str) -> None:
 
     fits = FitCache.of_user()
     if action == "clear":
-        fits.trim(0)
-    size, most = fits.size() / 2**20, fits.most_bytes // 2**20
-    click.echo(f"{fits.folder}: {len(fits.entries()):,} entries, {size:,.1f} of at most {most:,} MiB.")
+        fits.clear()
+    entries, size = fits.usage()
+    click.echo(f"{fits.folder}: {entries:,} entries, {size / 2**20:,.1f} of at most {fits.most_bytes // 2**20:,} MiB.")

@@ -1,17 +1,62 @@
-"""Runs tasks on a Dask cluster. Every worker gets the data once, so losing one loses only its running fits."""
+"""Runs tasks on a Dask cluster.
 
+This uses Dask's own client, because joblib's Dask backend is worse for users. When Dask gives up on a task that keeps
+killing its worker, `Parallel` (as of joblib 1.6) is never told and waits for ever. The backend also scatters large
+arguments, and Dask cannot restore scattered data that is lost with a worker.
+"""
+
+import operator
+import pickle
 from itertools import islice
 from typing import Any
 
 from npvplan.errors import UserError
-from npvplan.replay.cores import Finish
-from npvplan.replay.tasks import Results, Store, Task, perform
+from npvplan.replay.tasks import OnResult, Results, Store, Task
 
 _PATIENCE_SECONDS = 5
 _IN_FLIGHT = 256
 
 
-def connect(address: str) -> Any:
+class Cluster:
+    """Runs one plan's tasks on the workers of the Dask scheduler at `address`."""
+
+    def __init__(self, store: Store, address: str) -> None:
+        self._client = _connect(address)
+        import dask
+
+        # Dask's memory manager soon drops all but one copy of scattered data. The store is therefore the result of a
+        # task, which the scheduler can run again if the workers that hold it are lost.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+            self._store = self._client.submit(pickle.loads, pickle.dumps(store, protocol=5), pure=False)
+
+    def run(self, tasks: list[Task], results: Results, on_result: OnResult) -> None:
+        """Runs one wave of tasks, and passes each result to `on_result`."""
+        from distributed import as_completed
+
+        waiting, running, completed = iter(tasks), {}, as_completed(loop=self._client.loop)
+
+        def submit(count: int) -> None:
+            for task in islice(waiting, count):
+                job = task.single_threaded_job(results)
+                future = self._client.submit(operator.call, job, self._store, pure=False, priority=task.seconds)
+                running[future] = task
+                completed.add(future)
+
+        submit(_IN_FLIGHT)
+        for future in completed:
+            task = running.pop(future)
+            with task.naming_failure():
+                result = future.result()
+            on_result(task, result)
+            submit(1)
+
+    def close(self) -> None:
+        """Disconnects, which makes the cluster forget the store and any unfinished tasks."""
+        self._client.close()
+
+
+def _connect(address: str) -> Any:
+    """Returns a client of a scheduler that has at least one worker."""
     try:
         from distributed import Client
     except ImportError:
@@ -28,33 +73,3 @@ def connect(address: str) -> Any:
         client.close()
         raise UserError(f"the Dask scheduler at {address} has no workers. Start one with `dask worker`.") from None
     return client
-
-
-class Cluster:
-    def __init__(self, store: Store, address: str) -> None:
-        self._client = connect(address)
-        self._store = self._client.scatter(store, broadcast=True, hash=False)
-
-    def run(self, tasks: list[Task], results: Results, finish: Finish) -> None:
-        from distributed import as_completed
-
-        waiting, running, completed = iter(tasks), {}, as_completed(loop=self._client.loop)
-
-        def submit(count: int) -> None:
-            for task in islice(waiting, count):
-                future = self._client.submit(perform, task.job(results), self._store, pure=False, priority=task.seconds)
-                running[future] = task
-                completed.add(future)
-
-        submit(_IN_FLIGHT)
-        for future in completed:
-            task = running.pop(future)
-            try:
-                result = future.result()
-            except Exception as error:
-                raise task.failure(error) from error
-            finish(task, result)
-            submit(1)
-
-    def close(self) -> None:
-        self._client.close()

@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 
 import joblib
 import numpy as np
 
-from npvplan.replay.cache import FitCache
+from npvplan.replay.cache import CacheConnection, FitCache
 from npvplan.replay.cluster import Cluster
 from npvplan.replay.cores import Cores
 from npvplan.replay.tasks import Results, Store, Task
@@ -19,50 +19,32 @@ Progress = Callable[[int, int], None]  # fits made so far, and fits to make
 
 @dataclass(frozen=True)
 class Executor:
-    jobs: int | None = None
+    """The settings that say where fits are made and kept. None of them changes a result."""
+
+    jobs: int | None = None  # the number of cores; None means all
     cache: FitCache | None = None
-    cluster: str | None = None
-    progress: Progress | None = None
+    cluster: str | None = None  # the address of a Dask scheduler, to use in place of this machine
+    progress: Progress | None = None  # it may raise an error to stop the run; finished fits stay cached
 
     def run(self, tasks: Iterable[Task], store: Store, known: Results) -> tuple[dict[str, np.ndarray], int]:
-        """The results, and the number of fits that had to be made."""
-        results: dict[str, np.ndarray] = {}
-        missing = self._missing(tasks, known, results)
-        if missing:
-            self._fit(sorted(missing, key=lambda task: (task.wave, -task.seconds)), store, results)
+        """Returns each task's result by its key, and the number of fits that were neither `known` nor cached."""
+        with closing(CacheConnection(self.cache)) if self.cache else nullcontext() as cache:
+            results, missing = _look_up(tasks, known, cache)
+            if missing:
+                self._fit(sorted(missing, key=lambda task: (task.wave, -task.seconds)), store, results, cache)
         return results, sum(task.fits for task in missing)
 
-    def _missing(self, tasks: Iterable[Task], known: Results, results: dict[str, np.ndarray]) -> list[Task]:
-        missing: dict[str, Task] = {}
-
-        def recall(task: Task) -> bool:
-            if task.key not in results and task.key not in missing:
-                if (found := self._recalled(task, known)) is None:
-                    missing[task.key] = task
-                else:
-                    results[task.key] = found
-            return task.key in results
-
-        for task in tasks:
-            done = recall(task)
-            for need in task.needs:
-                if not done or need.key in known:  # what is in memory stays, for the next change of costs
-                    recall(need)
-        return list(missing.values())
-
-    def _recalled(self, task: Task, known: Results) -> np.ndarray | None:
-        if task.key in known:
-            return known[task.key]
-        return self.cache.get(task.key) if self.cache else None
-
-    def _fit(self, tasks: list[Task], store: Store, results: dict[str, np.ndarray]) -> None:
+    def _fit(
+        self, tasks: list[Task], store: Store, results: dict[str, np.ndarray], cache: CacheConnection | None
+    ) -> None:
+        """Runs the tasks wave by wave, adding each result to `results` and the cache as it arrives."""
         total, made, lock = sum(task.fits for task in tasks), 0, threading.Lock()
         progress = self.progress or (lambda made, total: None)
 
-        def finish(task: Task, result: np.ndarray) -> None:
+        def on_result(task: Task, result: np.ndarray) -> None:
             nonlocal made
-            if self.cache:
-                self.cache.put(task.key, result)
+            if cache:
+                cache.put(task.key, result)
             with lock:
                 results[task.key] = result
                 made += task.fits
@@ -70,15 +52,40 @@ class Executor:
 
         progress(0, total)
         try:
-            with closing(self._workers(tasks, store)) as workers:
+            with closing(self._runner(tasks, store)) as runner:
                 for _, wave in groupby(tasks, key=lambda task: task.wave):
-                    workers.run(list(wave), results, finish)
+                    runner.run(list(wave), results, on_result)
         finally:
-            if self.cache:
-                self.cache.trim()
+            if cache:
+                cache.trim()
 
-    def _workers(self, tasks: list[Task], store: Store) -> Cores | Cluster:
+    def _runner(self, tasks: list[Task], store: Store) -> Cores | Cluster:
         if self.cluster:
             return Cluster(store, self.cluster)
-        jobs = min(self.jobs or joblib.cpu_count(), len(tasks), 4 * joblib.cpu_count())
-        return Cores(store, jobs, sum(task.seconds for task in tasks))
+        return Cores(store, self.jobs or joblib.cpu_count(), tasks)
+
+
+def _look_up(
+    tasks: Iterable[Task], known: Results, cache: CacheConnection | None
+) -> tuple[dict[str, np.ndarray], list[Task]]:
+    """Returns the results that are in memory or in the cache, and the tasks that must be run for the rest."""
+    results: dict[str, np.ndarray] = {}
+    missing: dict[str, Task] = {}
+
+    def find(task: Task) -> bool:
+        if task.key not in results and task.key not in missing:
+            result = known.get(task.key)
+            if result is None and cache:
+                result = cache.get(task.key)
+            if result is None:
+                missing[task.key] = task
+            else:
+                results[task.key] = result
+        return task.key in results
+
+    for task in tasks:
+        found = find(task)
+        for need in task.needs:
+            if not found or need.key in known:  # what is in memory stays, for the next change of costs
+                find(need)
+    return results, list(missing.values())

@@ -1,8 +1,9 @@
-"""A distinct fit, and the fits that together predict a history."""
+"""A task is one distinct fit. The planner describes it, and the executor runs it on a store of data."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -12,16 +13,19 @@ from npvplan.decision.sample import Sample
 from npvplan.errors import UserError
 from npvplan.history.history import Column
 
-Results = Mapping[str, np.ndarray]
+Results = Mapping[str, np.ndarray]  # by the key of the task
 
 
 @dataclass(frozen=True)
 class Store:
+    """The columns, outcomes and weights of all the records. A worker gets it once, and jobs name rows in it."""
+
     series: dict[Column, pd.Series]
     outcome: np.ndarray
     weight: np.ndarray
 
     def sample(self, columns: dict[str, Column], rows: np.ndarray) -> Sample:
+        """Returns these rows of these columns, under the names that the learner will see."""
         return Sample({name: self.series[column] for name, column in columns.items()}, rows)
 
 
@@ -30,20 +34,34 @@ Job = Callable[[Store], np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    key: str
+    """One unit of fitting, whose result is an array that can be cached."""
+
+    key: str  # a digest of everything that the result depends on
     label: str  # the strategy and the batch
-    job: Callable[[Results], Job]
-    fits: int
+    job: Callable[[Results], Job]  # builds the work from the results of earlier waves
+    fits: int  # the number of models that the job fits
     seconds: float  # a rough guess, to start the longest first
     wave: int = 0  # it reads only the results of earlier waves
     needs: tuple["Task", ...] = ()  # tasks to run for its sake alone
 
-    def failure(self, cause: BaseException) -> UserError:
-        return UserError(f"the fit of {self.label} failed: {type(cause).__name__}: {str(cause).strip()[:600]}")
+    def single_threaded_job(self, results: Results) -> Job:
+        """Builds the job, held to one thread so that its result is the same however many cores share the tasks."""
+        return partial(_on_one_thread, self.job(results))
+
+    @contextmanager
+    def naming_failure(self) -> Iterator[None]:
+        """Turns an error inside the block into one that names the strategy and the batch, and keeps its cause."""
+        try:
+            yield
+        except Exception as error:
+            reason = f"{type(error).__name__}: {str(error).strip()[:600]}"
+            raise UserError(f"the fit of {self.label} failed: {reason}") from error
 
 
-def perform(job: Job, store: Store) -> np.ndarray:
-    """On one thread, so that the result is the same however many cores share the jobs."""
+OnResult = Callable[[Task, np.ndarray], None]  # is called once for each task, as it finishes
+
+
+def _on_one_thread(job: Job, store: Store) -> np.ndarray:
     with _thread_pools().limit(limits=1):
         return job(store)
 

@@ -1,11 +1,14 @@
-"""A cold grid on the flights, beside a plain scikit-learn loop and its distinct fits alone, on the same cores."""
+"""A cold grid on the flights beside a plain scikit-learn loop, and a short grid on one core and on two."""
 
+import json
+import sys
+import time
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import show, timed
+from common import show, timed, watched
 from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -88,7 +91,37 @@ def looped(table, factor_groups):
     return pd.Series([sum(cost) for cost in found]).groupby([cell[0] for cell in cells]).sum()
 
 
+def short_plans(jobs):
+    """Prints the seconds of fitting in each of four plans, made one after another in this process."""
+    scenario = {
+        "discount": 0,
+        "free_rivals": False,
+        "data": {"file": flights(), "time": "departs", "warm_up": 3, "target": "late", "features": OURS},
+        "costs": {"false_positive": 1, "false_negative": 5},
+        "models": {"tree": {"learner": "tree"}, "boosting": {"learner": "boosting"}},
+        "vendors": {name: {"sells": "features", "columns": columns, "buy": "all"} for name, columns in VENDORS.items()},
+    }
+
+    def fitting():
+        moments = []
+        npvplan.plan(scenario, jobs=jobs, cache=False, progress=lambda *_: moments.append(time.perf_counter()))
+        return moments[-1] - moments[0]
+
+    print(json.dumps([fitting() for _ in range(4)]))
+
+
+def short_grid():
+    """Each number of cores gets a new process, so that its first plan has to start the workers."""
+    rows = []
+    for jobs in (1, 2):
+        first, *later = json.loads(watched([__file__, jobs])[0])
+        rows.append([jobs, first, min(later)])
+    rows.append(["speed-up", rows[0][1] / rows[1][1], rows[0][2] / rows[1][2]])
+    show("A short grid: seconds of fitting", ["cores", "first plan", "later plans"], rows)
+
+
 def main():
+    short_grid()
     table = flights()
     looped(table[::20], [FACTORS[:1]])  # the loop's workers start before its clock does; ours do not
     _, loop = timed(lambda: looped(table, [(factor,) for factor in FACTORS]))
@@ -109,4 +142,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    short_plans(int(sys.argv[1])) if sys.argv[1:] else main()
