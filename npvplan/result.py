@@ -126,7 +126,7 @@ class StrategyResult:
     confusion: Confusion | None
     spend_by_year: list[float]  # undiscounted, on data and models
     periods: list[PeriodCost]
-    exclusions: list[Exclusion] = field(default_factory=list)  # what `excluded` says
+    exclusions: list[Exclusion] | None = None  # what `excluded` says; None only in a file too old to hold it
     irr_status: IrrStatus | None = None  # what `irr_note` says
 
 
