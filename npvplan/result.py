@@ -19,10 +19,12 @@ from npvplan.advice.comparison import Exclusion
 from npvplan.advice.floors import FloorCost, TradeOff
 from npvplan.advice.groups import Group
 from npvplan.advice.models import ModelAdvice
-from npvplan.advice.prices import AmountCurve, Demand
+from npvplan.advice.prices import AmountCurve, Demand, VendorStatus
+from npvplan.advice.readings import Question
 from npvplan.advice.sensitivity import Bound, SweepResult, SweepRow, Winner
 from npvplan.advice.targeting import Targeting
 from npvplan.advice.verdict import Call, MoreData
+from npvplan.audit.trials import TrialCoverage
 from npvplan.decision.floors import Confusion
 from npvplan.errors import UserError, suggest
 from npvplan.evidence.paired import Interval
@@ -59,6 +61,22 @@ class Setting:
     require: dict[str, float]
     capacity: float | None
     retuned: str | None = None  # the free rival that retunes the baseline, if there is one
+    retuned_rule: str | None = None  # if that is a rule: its text, with the cut-offs set on the whole history
+    volume: float | None = None  # the mean records in a whole period of the plan
+    leaves_out_declined: bool = False  # whether the plan covers only the records that today's rule did not decline
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Another way to read an input, under which the answer would be another."""
+
+    question: Question
+    key: str  # the scenario key that settles it
+    value: str  # what to write there if this reading is the right one, as YAML
+    choice: str  # the strategy that is then better
+    summary: str  # that strategy, in words
+    gain: float | None  # what it then saves against the verdict's choice; None if that is then not eligible
+    proven: bool  # whether it would be the choice, and does not only look as if it might pay
 
 
 @dataclass(frozen=True)
@@ -74,6 +92,9 @@ class Verdict:
     lowest: str  # the eligible strategy with the lowest NPV, which may owe that to luck
     more_data: MoreData | None
     compared_with: list[str] = field(default_factory=list)  # the strategies that `reason` sets against the choice
+    readings: list[Reading] = field(default_factory=list)  # those that make the call close
+    rule: str | None = None  # the rule to use from now on, if the choice is to retune one
+    unused_periods: dict[str, int] = field(default_factory=dict)  # by vendor: paid for, but after the horizon
 
 
 @dataclass(frozen=True)
@@ -128,6 +149,7 @@ class StrategyResult:
     periods: list[PeriodCost]
     exclusions: list[Exclusion] | None = None  # what `excluded` says; None only in a file too old to hold it
     irr_status: IrrStatus | None = None  # what `irr_note` says
+    cross_fitted: bool = False  # whether its vendors' gain comes from cross-fitting inside a trial
 
 
 @dataclass(frozen=True)
@@ -173,6 +195,13 @@ class VendorAdvice:
     demand: list[Demand]
     amounts: list[AmountCurve]
     invoice: Invoice
+    status: VendorStatus | None = None  # None for a new vendor that was tested and is not chosen
+    coverage: TrialCoverage | None = None  # what its trial covered
+
+    @property
+    def is_kept_untested(self) -> bool:
+        """Whether it is an incumbent about which the plan can say nothing, so that its `worth` means little."""
+        return self.chosen and self.status is VendorStatus.UNTESTED
 
 
 @dataclass(frozen=True)
@@ -388,6 +417,7 @@ class Brief:
     concessions: list[Concession]
     columns: list[ColumnValue]
     findings: list[AuditEntry]
+    readings: list[str] = field(default_factory=list)  # other readings of the inputs that change the advice, in words
 
 
 @dataclass(frozen=True)

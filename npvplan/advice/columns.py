@@ -6,7 +6,8 @@ from itertools import combinations
 
 from npvplan.advice.comparison import Comparison
 from npvplan.advice.prices import VendorPricing
-from npvplan.decision.strategies import BuyForAll, Grid, Purchase, Strategy
+from npvplan.decision.grid import Grid
+from npvplan.decision.strategies import BuyForAll, Purchase, Strategy
 from npvplan.evidence.paired import Interval
 from npvplan.history.history import History
 from npvplan.ledger.backtest import Backtest
@@ -27,12 +28,12 @@ class ColumnValue:
 
 
 def column_values(pricing: VendorPricing, scenario: Scenario, replay: Replayer) -> list[ColumnValue]:
-    """Values each column under the vendor's best strategy, from the most useful. A vendor of rows has none.
+    """Values each column under the vendor's best strategy, from the most useful, if that is fitted on them.
 
     Each set of columns is replayed as if a vendor of its own gave it away.
     """
     name, history, grid = pricing.vendor, pricing.comparison.ledger.history, pricing.comparison.grid
-    if (lookups := history.lookups.get(name)) is None:
+    if name not in grid.data_used(pricing.best).lookups or not (lookups := history.lookups[name]).sold:
         return []
     every = tuple(lookups.sold)
     without = {column: tuple(other for other in every if other != column) for column in every[:_MOST_COLUMNS]}
@@ -42,18 +43,27 @@ def column_values(pricing: VendorPricing, scenario: Scenario, replay: Replayer) 
         seller: replace(lookups, values=lookups.values[[part for column in chosen for part in lookups.sold[column]]])
         for chosen, seller in sellers.items()
     }
-    rest = pricing.best.keeping(pricing.best.vendors - {name})
+    rest = pricing.best.keeping(pricing.best.vendors_for_all - {name})
     strategies = {(): rest} | {
         chosen: Strategy(rest.model, BuyForAll((*rest.policy.purchases, Purchase(seller))))
         for chosen, seller in sellers.items()
     }
     free = Vendor.model_construct(sells=scenario.vendors[name].sells)
-    scenario = scenario.model_copy(update={"vendors": scenario.vendors | dict.fromkeys(answers, free)})
-    needed = [grid.baseline, *map(Strategy, grid.models), *_with_fewer_vendors(strategies.values())]
+    ended = {  # so that each set of columns is used from the start
+        other: vendor.model_copy(
+            update={"current": vendor.current and vendor.current.model_copy(update={"ends_in": 0})}
+        )
+        for other, vendor in scenario.vendors.items()
+    }
+    scenario = scenario.model_copy(update={"vendors": ended | dict.fromkeys(answers, free)})
+    needs = grid.models[rest.model].needs
+    fewer = (strategy for strategy in _with_fewer_vendors(strategies.values()) if needs <= strategy.vendors)
+    needed = [grid.baseline, grid.first_layer(grid.baseline), *map(grid.plainest, grid.models), *fewer]
+    sampled = grid.sampled.union(answers if lookups.is_sampled else ())
     backtest = replay(
         replace(history, lookups={**answers, **history.lookups}),
         scenario,
-        replace(grid, strategies=tuple(dict.fromkeys(needed))),
+        replace(grid, strategies=tuple(dict.fromkeys(needed)), sampled=sampled),
     )
     comparison = Comparison.of(scenario, backtest)
 

@@ -10,12 +10,15 @@ from itertools import pairwise
 import numpy as np
 
 from npvplan.decision.floors import Confusion
-from npvplan.decision.strategies import Grid, Strategy
+from npvplan.decision.grid import Grid
+from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import Interval, PairedTest
 from npvplan.evidence.support import SupportTest
 from npvplan.ledger.backtest import Backtest
 from npvplan.ledger.ledger import Ledger
 from npvplan.scenario import Price, Scenario
+
+MATERIAL = 0.02  # of the baseline's cost: a smaller saving does not make a call close
 
 
 class Exclusion(StrEnum):
@@ -25,6 +28,7 @@ class Exclusion(StrEnum):
     RECALL_FLOOR = "recall_floor"
     FLOOR_UNTIL_READY = "floor_until_ready"
     OVER_BUDGET = "over_budget"
+    DROPS_UNTESTED = "drops_untested"  # it cancels or cuts down an incumbent that the history cannot test
 
 
 _UNDER_FLOOR = {"precision": Exclusion.PRECISION_FLOOR, "recall": Exclusion.RECALL_FLOOR}
@@ -109,15 +113,20 @@ class Comparison:
             return True
         return bool(self.ledger.horizon.affords(self.ledger.account(strategy).spend_by_year, self.budget))
 
+    def drops_unjudged(self, strategy: Strategy) -> bool:
+        """Tells whether a strategy cancels or cuts down an incumbent that the history cannot test."""
+        return not self.ledger.backtest.unjudged_incumbents <= strategy.vendors_for_all
+
     def exclusions(self, strategy: Strategy) -> list[Exclusion]:
         """Returns the reasons why a strategy is not eligible, if there are any."""
         reasons = [_UNDER_FLOOR[name] for name in self.floors_missed(strategy)]
         if not reasons and self._meets_floors_late(strategy):
             reasons.append(Exclusion.FLOOR_UNTIL_READY)
+        reasons += [Exclusion.DROPS_UNTESTED] * self.drops_unjudged(strategy)
         return reasons if self.affords(strategy) else [*reasons, Exclusion.OVER_BUDGET]
 
     def is_eligible(self, strategy: Strategy) -> bool:
-        """Tells whether a strategy is within the budget and meets the floors."""
+        """Tells whether a strategy is within the budget, meets the floors, and keeps any untested incumbent."""
         return self.affords(strategy) and not self.exclusions(strategy)
 
     @cached_property
@@ -176,7 +185,7 @@ class Comparison:
         return self.baseline
 
     def rivals(self, strategy: Strategy) -> dict[str | None, Strategy]:
-        """Returns what a strategy has to beat, for each vendor that it adds and (under None) for its model."""
+        """Returns what a strategy has to beat, for each vendor that it adds or drops and (under None) for its model."""
         return {what: self.strategies[rival[0]] for what, rival in self.support.rivals(strategy) if rival[0] >= 0}
 
     def gain(self, strategy: Strategy, over: Strategy) -> tuple[float, Interval]:
@@ -185,8 +194,28 @@ class Comparison:
         return gain, (gain - half_width, gain + half_width)
 
     def best_without(self, vendor: str) -> Strategy:
-        """Returns the lowest eligible strategy that does not buy from a vendor, or else the baseline."""
-        return self.lowest_of(self.eligible & ~self.grid.using(vendor)) or self.baseline
+        """Returns the lowest eligible strategy that does not buy from a vendor, or else the nearest thing to one."""
+        without = ~self.grid.using(vendor)
+        found = self.best_of(without) if vendor in self.grid.incumbents else self.lowest_of(self.eligible & without)
+        return found or self.baseline
+
+    @cached_property
+    def material(self) -> float:
+        """The least saving that matters, in money."""
+        return MATERIAL * abs(self.npv(self.baseline))
+
+    def pays_for(self, strategy: Strategy) -> tuple[frozenset[str], str | None]:
+        """Returns the vendors that a strategy buys from, and the model that it spends on, if any."""
+        paid = self.ledger.account(strategy).model_cost > 0
+        return strategy.vendors, self.grid.build_of(strategy.model) if paid else None
+
+    def could_pay(self, vendor: str, instead_of: Strategy) -> bool:
+        """Tells whether buying from a vendor would be materially cheaper if its data prevented every mistake."""
+        horizon, backtest = self.ledger.horizon, self.ledger.backtest
+        perfect = float(horizon.projected(backtest.spec.perfect_by_batch) @ horizon.discounts)
+        accounts = (self.ledger.account(s) for s in self.eligible_ranking if vendor in s.vendors)
+        least = min((account.schedule.present(account.spend) for account in accounts), default=math.inf)
+        return self.npv(instead_of) - perfect - least > self.material
 
     def are_equivalent(self, one: Strategy, other: Strategy) -> bool:
         """Tells whether two strategies make the same mistakes and pay the same bills."""

@@ -38,11 +38,12 @@ def trade_off(comparison: Comparison, scenario: Scenario) -> TradeOff | None:
     strategy = next((s for s in (comparison.choice, *comparison.ranking) if s in forecasts), None)
     if strategy is None or not scenario.costs.has_two_classes:
         return None
-    decisions, branches = ledger.backtest.decisions[strategy], ledger.account(strategy).final_run.plan_branches()
+    run = ledger.account(strategy).phases[-1].run.replayed
+    decisions, branches = run.decisions, run.plan_branches()
     loss = cast(TwoClassLoss, decisions.spec.loss)
     score = np.concatenate([decisions.model.flag_score(loss, decisions.prediction(b.asked)) for b in branches])
     weight = np.concatenate([branch.weight for branch in branches])
-    outcome, kept = np.tile(ledger.history.scored_outcome, len(branches)), weight > 1e-9
+    outcome, kept = np.tile(run.history.scored_outcome, len(branches)), weight > 1e-9
     if not outcome[kept].any():
         return None
     curve = PrecisionRecall.of(score[kept], outcome[kept], weight[kept])

@@ -41,14 +41,15 @@ def model_advice(comparison: Comparison, name: str) -> ModelAdvice:
 def _eligible_if_built_free(comparison: Comparison, strategy: Strategy, build: float) -> bool:
     spend = comparison.ledger.account(strategy).spend_by_year.copy()
     spend[0] -= build
-    return bool(comparison.ledger.horizon.affords(spend, comparison.budget)) and not comparison.floors_missed(strategy)
+    barred = comparison.floors_missed(strategy) or comparison.drops_unjudged(strategy)
+    return bool(comparison.ledger.horizon.affords(spend, comparison.budget)) and not barred
 
 
 def aging(backtest: Backtest) -> dict[str, list[float | None]]:
-    """Returns each model's cost of mistakes per record in each scored batch, with no bought data."""
+    """Returns each model's cost of mistakes per record in each scored batch, with no data that it can do without."""
     volume, found = backtest.history.volume.tolist(), {}
     for name in backtest.grid.models:
         if name not in backtest.grid.constants:
-            costs = backtest.decisions[Strategy(name)].cost_by_batch.tolist()
+            costs = backtest.decisions[backtest.grid.plainest(name)].cost_by_batch.tolist()
             found[name] = [cost / cases if cases else None for cost, cases in zip(costs, volume, strict=True)]
     return found

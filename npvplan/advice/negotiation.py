@@ -42,7 +42,8 @@ def offered_share(pricing: VendorPricing) -> float | None:
 
     It is a whole number of tenths, so that the vendor cannot work out a limit of ours from it.
     """
-    limit = pricing.quoted if pricing.units_are_included else pricing.safe_price
+    is_kept_anyway = pricing.is_incumbent and pricing.is_chosen and pricing.safe_price is None
+    limit = pricing.quoted if pricing.units_are_included or is_kept_anyway else pricing.safe_price
     tenths = (n for n in range(9, 0, -1) if limit and pricing.quoted * n / 10 <= _OPENING * limit)
     return next((n / 10 for n in tenths), None)
 

@@ -1,7 +1,7 @@
 """The most to pay one vendor."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from npvplan.advice import search
 from npvplan.advice.comparison import Comparison
 from npvplan.caching import memoized
-from npvplan.decision.strategies import Strategy
+from npvplan.decision.strategies import BuyForAll, Purchase, Strategy
 from npvplan.ledger.accounts import Bill
 from npvplan.scenario import Price
 
@@ -20,6 +20,9 @@ _DEMAND_POINTS = 12
 class PriceStatus(Enum):
     """What can be said of a vendor's unit price."""
 
+    BEHIND_DECLINES = auto()  # an incumbent whose value lies in records that were declined, and have no outcome
+    SMALL_TEST = auto()  # an incumbent whose data covers too few records to test it
+    RENEWAL_AFTER_PLAN = auto()  # an incumbent whose contract outlasts the plan
     SOLE_OPTION = auto()  # only strategies with this vendor are eligible, so there is nothing to walk away to
     UNITS_INCLUDED = auto()  # it is chosen, and the included units cover the volume
     HAS_SAFE_PRICE = auto()
@@ -27,6 +30,17 @@ class PriceStatus(Enum):
     FEES_NOT_PROVEN = auto()  # it gains more than its fixed fees on paper, but not by more than luck explains
     FEES_TOO_HIGH = auto()  # it would be chosen for free, but gains less than its fixed fees
     NO_EVIDENCE = auto()  # it would not be chosen even for free
+    NOT_TESTED = auto()  # the same, but its trial could not have shown a value
+    TOO_THIN_TO_CANCEL = auto()  # an incumbent that is shown neither to pay at any price, nor to cost too much
+
+
+class VendorStatus(StrEnum):
+    """What to do about a vendor."""
+
+    BUY = "buy"
+    RENEW = "renew"  # an incumbent, for all or only where it pays
+    CANCEL = "cancel"
+    UNTESTED = "untested"  # the data cannot say. An incumbent is kept as it is, and another vendor is not bought
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,7 @@ class AmountCurve:
     amounts: list[float]
     npv_costs: list[float]
     best: float
+    strategies: list[str] = field(default_factory=list)  # the id of the strategy with each amount
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +70,31 @@ class VendorPricing:
 
     comparison: Comparison
     vendor: str
+    is_untested: bool = False  # whether the verdict doubts that its trial could show what it is worth
+
+    @property
+    def is_incumbent(self) -> bool:
+        """Whether we buy from the vendor today, so that its quote is for a renewal."""
+        return self.vendor in self.comparison.grid.incumbents
+
+    @property
+    def vendor_status(self) -> VendorStatus | None:
+        """What to do about the vendor. None for a new one that was tested and is not chosen."""
+        if self._why_untested or (self.is_untested and not self.is_chosen):
+            return VendorStatus.UNTESTED
+        if self.is_incumbent:
+            return VendorStatus.RENEW if self.is_chosen else VendorStatus.CANCEL
+        return VendorStatus.BUY if self.is_chosen else None
+
+    @cached_property
+    def _why_untested(self) -> PriceStatus | None:
+        """Why the plan can say nothing about an incumbent's renewal, if it cannot."""
+        ledger = self.comparison.ledger
+        if ledger.ends_in(self.vendor) >= len(ledger.horizon):
+            return PriceStatus.RENEWAL_AFTER_PLAN
+        if self.vendor in ledger.backtest.incumbents_behind_declines:
+            return PriceStatus.BEHIND_DECLINES
+        return PriceStatus.SMALL_TEST if self.vendor in ledger.backtest.unjudged_incumbents else None
 
     @property
     def quote(self) -> Price:
@@ -123,15 +163,19 @@ class VendorPricing:
     @cached_property
     def status(self) -> PriceStatus:
         """Whether there is a safe price, and if not, why not."""
+        if self._why_untested:
+            return self._why_untested
         if self._is_sole_option:
             return PriceStatus.SOLE_OPTION
         if self.units_are_included and self.is_chosen:
             return PriceStatus.UNITS_INCLUDED
         if self.safe_price is not None:
             return PriceStatus.HAS_SAFE_PRICE
-        if self.vendor not in self.if_free.choice.vendors:
-            return PriceStatus.NO_EVIDENCE
-        if self.vendor in Comparison(self.at(0.0).ledger, budget=None).choice.vendors:
+        if self.is_incumbent and self.is_chosen:
+            return PriceStatus.TOO_THIN_TO_CANCEL
+        if not self._is_safe(self.if_free):
+            return PriceStatus.NOT_TESTED if self.is_untested else PriceStatus.NO_EVIDENCE
+        if self._is_safe(Comparison(self.at(0.0).ledger, budget=None)):
             return PriceStatus.FEES_OVER_BUDGET
         return PriceStatus.FEES_NOT_PROVEN if self._viable_strategies else PriceStatus.FEES_TOO_HIGH
 
@@ -183,7 +227,16 @@ class VendorPricing:
             return None
         quote = [self.quoted] if self.quoted <= top and not self.quote.tiers else []
         candidates = [*search.down_from(top, even=14, halvings=2), *quote]
-        return search.highest(lambda each: self.vendor in self.at(each).choice.vendors, candidates, steps=11)
+        return search.highest(lambda each: self._is_safe(self.at(each)), candidates, steps=11)
+
+    def _is_safe(self, at: Comparison) -> bool:
+        """Whether the choice buys from the vendor on evidence. An incumbent is also kept for lack of any."""
+        if self.vendor not in at.choice.vendors or not self.is_incumbent:
+            return self.vendor in at.choice.vendors
+        without = at.best_without(self.vendor)
+        return at.npv(without) - at.npv(at.choice) > at.paired.lead_needed(at.choice, without) + at.tolerance(
+            at.npv(without)
+        )
 
     def demand(self) -> list[Demand]:
         """Returns the best way to buy at each of a range of prices, out to beyond the quote and the walk-away."""
@@ -193,20 +246,25 @@ class VendorPricing:
     def amount_curves(self, amounts: list[float], multiples: list[float]) -> list[AmountCurve]:
         """Returns, for a vendor of rows, a curve at each multiple of its prices, with the model that uses it best."""
         model, amounts, curves = self.best.model, [0.0, *sorted(amounts)], []
+        grid, without = self.comparison.grid, self.best.keeping(self.comparison.grid.incumbents)
+        buying = (Strategy(model, BuyForAll((Purchase(self.vendor, amount),))) for amount in amounts[1:])
+        strategies = [without, *(grid.with_incumbents(strategy, without.vendors) for strategy in buying)]
         for multiple in sorted(multiples):
             at = self.at_quote(self.quote.scaled_units(multiple))
-            costs = [at.npv(Strategy.buying_rows(model, self.vendor, amount)) for amount in amounts]
-            curves.append(AmountCurve(multiple * self.quoted, model, amounts, costs, amounts[int(np.argmin(costs))]))
+            costs = list(map(at.npv, strategies))
+            best, ids = amounts[int(np.argmin(costs))], [strategy.id for strategy in strategies]
+            curves.append(AmountCurve(multiple * self.quoted, model, amounts, costs, best, ids))
         return curves
 
     @cached_property
     def _is_sole_option(self) -> bool:
-        return self.is_chosen and not self.comparison.is_eligible(self.alternative)
+        has_none = self.vendor in self.alternative.vendors or not self.comparison.is_eligible(self.alternative)
+        return self.is_chosen and has_none
 
     @cached_property
     def _viable_strategies(self) -> list[Strategy]:
         """The buyers that would break even if units were free and only the fixed fees were paid, from the cheapest."""
-        if self._is_sole_option:
+        if self._is_sole_option or self._why_untested:
             return []
         fees_only = self.at(0.0)
         viable = (s for s in self.buyers if fees_only.npv(s) <= self.break_even_npv and self.if_free.is_eligible(s))

@@ -41,11 +41,14 @@ class Targeting:
 
 def targeting(comparison: Comparison, vendor: str) -> Targeting | None:
     """Describes the choice if it targets the vendor, or else the lowest strategy that does, if there is one."""
-    ledger, history = comparison.ledger, comparison.ledger.history
+    ledger = comparison.ledger
     among = np.array([vendor in strategy.policy.targeted_vendors for strategy in comparison.strategies])
     strategy = comparison.choice if vendor in comparison.choice.policy.targeted_vendors else comparison.best_of(among)
-    rows = history.timeline.scored_rows
-    if strategy is None or not len(needed := np.flatnonzero(history.lookups[vendor].needed[rows])):
+    if strategy is None:
+        return None
+    run = ledger.account(strategy).phases[-1].run.replayed
+    history, rows = run.history, run.history.timeline.scored_rows
+    if not len(needed := np.flatnonzero(history.lookups[vendor].needed[rows])):
         return None
     gain = ledger.backtest.forecasts[strategy].lookups[vendor].gain[rows]
     order = needed[np.lexsort((history.tie_breaker[needed], -gain[needed]))]
@@ -56,11 +59,9 @@ def targeting(comparison: Comparison, vendor: str) -> Targeting | None:
         return np.interp(shares * cases[-1], cases, total)
 
     tenths = [np.diff(at(np.arange(11) / 10, total)) * 10 / cases[-1] for total in (promised, saved)]
-    branches = ledger.account(strategy).final_run.plan_branches()
+    branches = run.plan_branches() if run is ledger.account(strategy).final_run.replayed else []
     bought = sum((branch.weight for branch in branches if vendor in branch.asked), np.zeros(len(saving)))
-    bought = (
-        bought * history.volume.sum() / (ledger.horizon.volume.sum() or 1)
-    )  # from the plan's volume to the replay's
+    bought *= history.volume.sum() / (ledger.horizon.volume.sum() or 1)  # from the plan's volume to the replay's
     points = np.column_stack([_SHARES, at(_SHARES, saved), _SHARES * saved[-1]])
     return Targeting(
         strategy.id,

@@ -9,16 +9,17 @@ from functools import cached_property
 import numpy as np
 
 from npvplan.advice.comparison import Comparison
-from npvplan.audit.findings import Finding
+from npvplan.advice.readings import OtherAnswer
+from npvplan.audit.findings import Finding, UnjudgedIncumbent
 from npvplan.audit.gains import fragile_gain
 from npvplan.audit.records import data_findings
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import LEVEL
 from npvplan.scenario import Scenario
 
-MATERIAL = 0.02  # of the baseline's cost: a smaller saving does not make a call close
 MOST_TIMES_THE_DATA = 20  # a doubt that needs more than this is not worth a longer trial
 _MOST_DOUBTS_GIVEN = 3
+_LEAST_LATE = 0.15  # of the volume, so that a last batch of a few days cannot pass for the latest third
 
 
 class Call(StrEnum):
@@ -62,14 +63,15 @@ class LateReversal:
     more_data: MoreData  # as many batches again
 
 
-Doubt = NothingEligible | Finding | Contender | LateReversal
+Doubt = NothingEligible | OtherAnswer | Finding | Contender | LateReversal
 
 
 @dataclass(frozen=True)
 class Judgement:
     """The grounds for a verdict."""
 
-    doubts: list[Doubt]  # the first few
+    choice: Strategy
+    doubts: list[Doubt]  # every other answer, and the first few of the rest
     more_data: MoreData | None
     leads: dict[Strategy, float]  # over each rival that the choice had to beat
     has_alternatives: bool  # whether any eligible strategy pays for other things than the choice
@@ -89,8 +91,18 @@ class Judgement:
 
 def audit(comparison: Comparison, scenario: Scenario) -> list[Finding]:
     """Returns every finding about the data and the gains: first those that undermine the choice, then other alarms."""
-    found = [*data_findings(comparison.ledger.history, scenario), *_gain_findings(comparison)]
+    found = [*data_findings(comparison.ledger.history, scenario, comparison.grid), *_gain_findings(comparison)]
+    found += _unjudged_incumbents(comparison, scenario)
     return sorted(found, key=lambda finding: (not finding.undermines(comparison.choice), not finding.alarm))
+
+
+def _unjudged_incumbents(comparison: Comparison, scenario: Scenario) -> Iterator[Finding]:
+    """Where blank outcomes are not declared, their other reading raises the same doubt, and says more."""
+    backtest, choice = comparison.ledger.backtest, comparison.choice
+    raised = backtest.incumbents_behind_declines if scenario.data.blank_outcomes is None else frozenset()
+    for vendor in sorted(backtest.unjudged_incumbents - raised):
+        if comparison.npv(choice) - comparison.npv(comparison.best_without(vendor)) > comparison.material:
+            yield UnjudgedIncumbent(vendors=(vendor,))
 
 
 def _gain_findings(comparison: Comparison) -> Iterator[Finding]:
@@ -100,6 +112,8 @@ def _gain_findings(comparison: Comparison) -> Iterator[Finding]:
         if strategy.vendors <= vendors_seen and strategy.model in models_seen:
             continue
         for vendor, rival in comparison.rivals(strategy).items():
+            if vendor in comparison.grid.incumbents:
+                continue
             is_new = vendor not in vendors_seen if vendor else strategy.model not in models_seen
             is_choice = strategy == comparison.choice
             if is_new and (finding := fragile_gain(comparison.ledger, strategy, rival, vendor, is_choice)):
@@ -108,17 +122,33 @@ def _gain_findings(comparison: Comparison) -> Iterator[Finding]:
         models_seen.add(strategy.model)
 
 
-def judge(comparison: Comparison, findings: list[Finding]) -> Judgement:
+def judge(comparison: Comparison, findings: list[Finding], other_answers: list[OtherAnswer]) -> Judgement:
     """Looks for reasons to doubt the comparison's choice."""
     search = _DoubtSearch(comparison)
     doubts = list(search.doubts(findings))
     needed = [doubt.more_data for doubt in doubts if isinstance(doubt, Contender | LateReversal) and doubt.more_data]
     return Judgement(
-        doubts[:_MOST_DOUBTS_GIVEN],
+        comparison.choice,
+        [*other_answers, *doubts[: max(_MOST_DOUBTS_GIVEN - len(other_answers), 1)]],
         max(needed, key=lambda more: more.batches, default=None),
         {rival: -search.lead(rival) for rival in comparison.rivals(comparison.choice).values()},
         has_alternatives=bool(search.alternatives),
     )
+
+
+def doubts_refusal(comparison: Comparison, finding: Finding) -> bool:
+    """Tells whether a finding means that the choice refuses a vendor which was not properly tested, and could pay.
+
+    A finding about two vendors does so only if one is bought and the other would be worth buying in its place.
+    """
+    choice = comparison.choice
+    refused = [vendor for vendor in finding.vendors if vendor not in choice.vendors]
+    if not finding.doubts_refusal or len(refused) != 1 or finding.excuses(choice):
+        return False
+    if len(finding.vendors) == 1:
+        return comparison.could_pay(refused[0], choice)
+    best = comparison.lowest_of(comparison.eligible & comparison.grid.using(refused[0]))
+    return best is not None and bool(comparison.support.supported(best)[0])
 
 
 @dataclass(frozen=True)
@@ -126,11 +156,6 @@ class _DoubtSearch:
     """Sets each alternative against the choice, over the whole history and over its latest third."""
 
     comparison: Comparison
-
-    @cached_property
-    def material(self) -> float:
-        """The least saving that matters, in money."""
-        return MATERIAL * abs(self.comparison.npv(self.comparison.baseline))
 
     @cached_property
     def batches(self) -> np.ndarray:
@@ -145,13 +170,8 @@ class _DoubtSearch:
     def alternatives(self) -> list[Strategy]:
         """The eligible strategies that pay for other things than the choice, from the lowest NPV."""
         comparison = self.comparison
-
-        def pays_for(strategy: Strategy) -> tuple[frozenset[str], str | None]:
-            paid = comparison.ledger.account(strategy).model_cost > 0
-            return strategy.vendors, comparison.grid.build_of(strategy.model) if paid else None
-
-        chosen = pays_for(comparison.choice)
-        return [strategy for strategy in comparison.eligible_ranking if pays_for(strategy) != chosen]
+        chosen = comparison.pays_for(comparison.choice)
+        return [strategy for strategy in comparison.eligible_ranking if comparison.pays_for(strategy) != chosen]
 
     def doubts(self, findings: list[Finding]) -> Iterator[Doubt]:
         """Yields every doubt, the gravest first."""
@@ -163,13 +183,14 @@ class _DoubtSearch:
             yield NothingEligible({name: getattr(floors, name) for name in missed}, over_budget)
             return
         yield from (finding for finding in findings if finding.undermines(comparison.choice))
+        yield from (finding for finding in findings if doubts_refusal(comparison, finding))
         yield from filter(None, [self._contender(), self._late_reversal()])
 
     def _contender(self) -> Contender | None:
         """The cheapest alternative whose interval reaches a material saving, with the data to settle all such."""
         comparison = self.comparison
         most = {s: self.lead(s) + comparison.paired.half_width(comparison.choice, s) for s in self.alternatives}
-        contenders = [s for s in most if most[s] > self.material + comparison.tolerance(comparison.npv(s))]
+        contenders = [s for s in most if most[s] > comparison.material + comparison.tolerance(comparison.npv(s))]
         if not contenders:
             return None
         first, times = contenders[0], max(map(self._times_the_data, contenders))
@@ -182,8 +203,8 @@ class _DoubtSearch:
         """The multiple of the data at which, if today's means hold, the other strategy is ruled out or proven."""
         comparison, paired, lead = self.comparison, self.comparison.paired, self.lead(other)
         to_rule_out, to_prove = math.inf, math.inf
-        if lead < self.material:
-            to_rule_out = paired.half_width(comparison.choice, other) / (self.material - lead)
+        if lead < comparison.material:
+            to_rule_out = paired.half_width(comparison.choice, other) / (comparison.material - lead)
         gaps = {rival: comparison.npv(rival) - comparison.npv(other) for rival in comparison.rivals(other).values()}
         if lead > 0 and gaps and min(gaps.values()) > 0:
             to_prove = max(paired.lead_needed(other, rival) / gap for rival, gap in gaps.items())
@@ -203,11 +224,15 @@ class _DoubtSearch:
         volume = (horizon.replayed * horizon.batch_weights(horizon.discounts))[self.batches]
         if not late or not volume.any():
             return None
+        while late < len(volume) - 1 and volume[-late:].sum() < _LEAST_LATE * volume.sum():
+            late += 1
         stretch, choice = volume.sum() / volume[-late:].sum(), comparison.choice
         rivals = comparison.rivals(choice).values()
         for other in self.alternatives:
             lead = self.lead(other) + stretch * np.sum((paired.by_batch(choice) - paired.by_batch(other))[-late:])
             margin = paired.block_margin(choice, other, LEVEL / len(self.alternatives)) * math.sqrt(stretch)
-            if lead > comparison.tolerance(comparison.npv(other)) + (0 if other in rivals else self.material + margin):
+            if lead > comparison.tolerance(comparison.npv(other)) + (
+                0 if other in rivals else comparison.material + margin
+            ):
                 return LateReversal(other, self._more_data(late))
         return None

@@ -13,6 +13,7 @@ class Finding:
     kind: ClassVar[str]  # its name in plan.json
     alarm: ClassVar[bool] = True  # False for a plain note on how the data was used
     is_serious: ClassVar[bool] = False  # whether it makes the call close, if it concerns the choice
+    doubts_refusal: ClassVar[bool] = False  # whether it makes the call close if its vendor is refused but could pay
 
     vendors: tuple[str, ...] = ()  # that it concerns, if any
     model: str | None = None  # that it concerns, if any
@@ -22,6 +23,10 @@ class Finding:
         """Tells whether it casts doubt on a strategy. A serious finding about no vendor or model doubts them all."""
         concerns = strategy.vendors.issuperset(self.vendors) and self.model in (None, strategy.model)
         return self.is_serious and concerns
+
+    def excuses(self, strategy: Strategy) -> bool:
+        """Tells whether a finding that `doubts_refusal` does not apply to this strategy's refusal."""
+        return False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +60,117 @@ class BlankOutcomes(Finding):
 
     kind = "blank_outcomes"
     records: int
+
+
+class UnknownOutcomes(BlankOutcomes):
+    """Records with no outcome count in the gains and the bills as if they were like the others."""
+
+    kind, alarm = "unknown_outcomes", False
+
+
+class DeclinedRecords(BlankOutcomes):
+    """Records with no outcome were turned away by today's rule, and the plan covers only the rest."""
+
+    kind, alarm = "declined_records", False
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnfinishedBatches(Finding):
+    """The final batches still wait for outcomes, so they count only for the volume."""
+
+    kind, alarm = "unfinished_batches", False
+    first: str
+    records: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class FadingScore(Finding):
+    """A score ranks the earlier records far better than the later ones, as one does that was fitted on them."""
+
+    kind, is_serious = "fitted_score", True
+    since: str
+    share_left: float
+
+
+class TooTimidScore(Finding):
+    """A score's probabilities are far less extreme than the outcomes, as they are on a model's own training records."""
+
+    kind, is_serious = "fitted_score", True
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampledTrial(Finding):
+    """A vendor's gain is measured on the records that were sent, and weighted up to the whole."""
+
+    kind, alarm = "sampled_trial", False
+    records: int
+    share: float
+    by_chance: bool = False  # whether the trial gave each record's probability of being picked
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrialDatesAssumed(Finding):
+    """A vendor has no match at one end of the history, so those records count as not sent."""
+
+    kind = "trial_dates_assumed"
+    first: str
+    last: str
+
+
+class TrialDrawnByOutcome(Finding):
+    """A vendor's matches depend so much on the outcome that they count as a sample which was drawn by outcome."""
+
+    kind, is_serious = "trial_drawn_by_outcome", True
+
+
+class CrossFittedTrial(Finding):
+    """A trial is too short to walk forward in, so each part of it is predicted from the others."""
+
+    kind, alarm = "cross_fitted", False
+
+
+@dataclass(frozen=True, kw_only=True)
+class SmallTrial(Finding):
+    """A trial has too few records for some models to learn what the vendor's columns are worth."""
+
+    kind, doubts_refusal = "small_trial", True
+    events: int
+    needed: int  # by the most demanding of those models
+    counted: str  # what an event is, in the plural
+    models: tuple[str, ...] = ()
+    enough_for: tuple[str, ...] = ()  # the other models that take the vendor
+
+    def excuses(self, strategy: Strategy) -> bool:
+        """A strategy is excused if its own model had enough, or if it takes no vendor and another model had."""
+        return bool(self.enough_for) and strategy.model not in self.models
+
+
+@dataclass(frozen=True, kw_only=True)
+class TooFewMatches(Finding):
+    """A vendor matches so few records that, if they are a sample, nothing can be learnt from it."""
+
+    kind, doubts_refusal = "small_trial", True
+    records: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SentUnlikeTheRest(Finding):
+    """The records that were sent differ from the others in one of our columns, even once they are weighted."""
+
+    kind, is_serious, doubts_refusal = "unlike_the_rest", True, True
+    column: str
+
+
+class TrialsApart(Finding):
+    """Two vendors' trials share too few records to price both together, or to compare them on the same ones."""
+
+    kind, doubts_refusal = "trials_apart", True
+
+
+class UnjudgedIncumbent(Finding):
+    """Dropping an incumbent looks cheaper, but only on records that cannot show its value."""
+
+    kind, is_serious = "unjudged_incumbent", True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +210,7 @@ class LowMatchRate(Finding):
 
     kind = "low_match_rate"
     rate: float
+    is_declared: bool = False  # whether the scenario says which records were sent
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from npvplan.audit.findings import FadingGain, FewRecords, Finding, OneBatch
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import FEWEST_BATCHES
 from npvplan.history.timeline import Timeline
-from npvplan.ledger.blocks import Blocks
+from npvplan.ledger.blocks import Blocks, blocks_of
 from npvplan.ledger.ledger import Ledger
 
 _MATERIAL = 0.05  # of the rival's cost: a smaller saving is left to the verdict's tests
@@ -23,17 +23,17 @@ def fragile_gain(
     ledger: Ledger, strategy: Strategy, rival: Strategy, vendor: str | None, is_choice: bool
 ) -> Finding | None:
     """Checks what a strategy saves on mistakes against its rival without one vendor, or (None) without its model."""
-    backtest = ledger.backtest
-    without, with_it = (ledger.account(option).phases[-1].run.record_costs() for option in (rival, strategy))
-    saving = without - with_it
-    if saving.sum() <= _MATERIAL * abs(backtest.decisions[rival].cost_by_batch.sum()):
+    rival_run, run = (ledger.account(option).phases[-1].run for option in (rival, strategy))
+    without, with_it = run.paired_with(rival_run, vendor)
+    saving, history = without.record_costs() - with_it.record_costs(), with_it.history
+    if saving.sum() <= _MATERIAL * abs(without.decisions.cost_by_batch.sum()):
         return None
     # The verdict has already refused other strategies' ordinary strokes of luck, so only far larger ones count there.
-    least = -np.inf if is_choice else _OUTSIZED * backtest.spec.worst_mistake
-    blocks, cells = backtest.blocks, backtest.blocks.sums(saving)
-    finding = _few_records(saving, least)
-    if len(blocks.filled_batches) >= FEWEST_BATCHES:
-        finding = finding or _one_batch(blocks, cells, ledger.history.timeline) or _fading(blocks, cells)
+    least = -np.inf if is_choice else _OUTSIZED * with_it.decisions.spec.worst_mistake
+    blocks = blocks_of(history)
+    cells, finding = blocks.sums(saving), _few_records(saving, least)
+    if len(blocks.filled_batches) >= FEWEST_BATCHES and not history.timeline.is_cross_fitted:
+        finding = finding or _one_batch(blocks, cells, history.timeline) or _fading(blocks, cells)
     return finding and (replace(finding, vendors=(vendor,)) if vendor else replace(finding, model=strategy.model))
 
 

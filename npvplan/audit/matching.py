@@ -10,6 +10,7 @@ from npvplan.audit import findings
 from npvplan.audit.findings import Finding
 from npvplan.caching import memoized
 from npvplan.history.history import History
+from npvplan.history.trials import trial_of
 
 _LOW = 0.8  # of what `finds` leads one to expect
 _BATCH_GAP, _OUTCOME_GAP = 0.2, 0.1  # differences in the match rate that are worth a finding
@@ -36,19 +37,23 @@ class MatchRates:
 
 @memoized
 def match_rates(history: History, vendor: str) -> MatchRates:
-    """Returns a vendor's match rates among our records that have something to buy, the warm-up included."""
+    """Returns a vendor's match rates among the records that it was asked about, the warm-up included."""
     if vendor not in history.lookups:
         delivery = history.deliveries[vendor, max(history.spec.vendors[vendor].amounts)]
         return MatchRates(delivery.delivered / delivery.ordered if delivery.ordered else None)
     timeline, lookups = history.timeline, history.lookups[vendor]
-    if not len(asked := np.flatnonzero(lookups.needed[: timeline.own])):
+    sent = lookups.coverage.sent
+    if not len(asked := np.flatnonzero(lookups.needed[: timeline.own] if sent is None else sent)):
         return MatchRates(None)
     hit, weight, outcome = lookups.hit[asked], history.records.weight[asked], history.records.outcome[asked]
     if not (classes := history.spec.target.class_names):
         outcome, classes = outcome > np.median(outcome), ("the lower half", "the upper half")
     batches = [timeline.calendar.name(batch) for batch in range(timeline.count)]
+    overall = (
+        np.average(hit, weights=weight) if sent is None else trial_of(history, frozenset([vendor])).hit_rate(vendor)
+    )
     return MatchRates(
-        float(np.average(hit, weights=weight)),
+        float(overall),
         _by_group(timeline.batch[asked], batches, hit, weight),
         _by_group(outcome.astype(np.intp), list(classes), hit, weight),
     )
@@ -73,7 +78,7 @@ def match_findings(history: History, vendor: str) -> Iterator[Finding]:
     if found.overall is None:
         yield findings.NothingToBuy(vendors=(vendor,))
     elif found.overall < _LOW * data.finds:
-        yield findings.LowMatchRate(vendors=(vendor,), rate=found.overall)
+        yield findings.LowMatchRate(vendors=(vendor,), rate=found.overall, is_declared=data.trial is not None)
     for groups, gap, finding in (
         (found.by_batch, _BATCH_GAP, findings.MatchRateByBatch),
         (found.by_outcome, _OUTCOME_GAP, findings.MatchRateByOutcome),

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from npvplan.audit import findings, leaks, matching
+from npvplan.audit import findings, leaks, matching, scores, trials
 from npvplan.audit.findings import Finding
+from npvplan.decision.grid import Grid
 from npvplan.decision.strategies import Purchase
 from npvplan.history.history import History
 from npvplan.scenario import Scenario
@@ -14,19 +15,25 @@ _DROP = 0.7  # of the earlier rate of positives
 _SIGMAS = 4.0
 
 
-def data_findings(history: History, scenario: Scenario) -> list[Finding]:
+def data_findings(history: History, scenario: Scenario, grid: Grid) -> list[Finding]:
     """Runs every check that needs no fit. Add a new one here."""
-    found = [*leaks.in_our_columns(history), *_recent_outcomes(history, scenario)]
+    found = [*leaks.in_our_columns(history), *scores.score_findings(history, scenario)]
+    found += _recent_outcomes(history, scenario)
     for name in history.lookups:
         if scenario.vendors[name].enabled:
             found += [*leaks.in_vendor_columns(history, name), *matching.match_findings(history, name)]
-    return [*found, *_undelivered_rows(history, scenario), *_left_out(history)]
+    return [*found, *trials.trial_findings(history, grid), *_undelivered_rows(history, scenario), *_left_out(history)]
 
 
 def _left_out(history: History) -> Iterator[Finding]:
-    left, spec = history.left_out, history.spec
-    if left.blank_outcomes:
-        yield findings.BlankOutcomes(subject=spec.data.target, records=left.blank_outcomes)
+    left, flow, spec = history.left_out, history.flow, history.spec
+    if flow.blank_outcomes:
+        readings = {"unknown": findings.UnknownOutcomes, "declined": findings.DeclinedRecords}
+        kind = readings.get(spec.data.blank_outcomes or "", findings.BlankOutcomes)
+        yield kind(subject=spec.data.target, records=flow.blank_outcomes)
+    if flow.unfinished:
+        first = history.timeline.calendar.name(flow.batches)
+        yield findings.UnfinishedBatches(subject=spec.data.target, first=first, records=flow.unfinished)
     for name, blank in left.blank_rows.items():
         if blank:
             yield findings.BlankOutcomes(vendors=(name,), records=blank)

@@ -20,6 +20,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from npvplan.decision import boosting, trees
 from npvplan.decision.encoding import Encoding
 
+CONSTANT = "constant"  # the learner that sees no column
+ADDITIVE = "additive"  # the learner that calibrates a score, and lays a vendor's columns over it
+LINEAR = ("logistic", "linear", ADDITIVE)
+_EVENTS_TO_BEND = 150  # for each column
 _BIN_FROM = 8_000  # from this many examples, trees split on coarse bins, which sort faster
 _STOPPING_SETTINGS = {"max_iter", "early_stopping", "tol", "n_iter_no_change", "validation_fraction", "scoring", "loss"}
 
@@ -31,7 +35,7 @@ def estimator(name: str, quantity: bool, examples: int) -> Any:
     overfitted.
     """
     leaf = int(np.clip(math.sqrt(examples) / 3, 2, 100))
-    match name:
+    match ("linear" if quantity else "logistic") if name == ADDITIVE else name:
         case "tree":
             return (DecisionTreeRegressor if quantity else DecisionTreeClassifier)(min_samples_leaf=leaf, max_depth=12)
         case "forest":
@@ -54,9 +58,11 @@ def estimator(name: str, quantity: bool, examples: int) -> Any:
     return DummyRegressor()
 
 
-def encoding(name: str, examples: int, weighted: bool) -> Encoding:
+def encoding(name: str, examples: int, weighted: bool, events_per_column: float) -> Encoding:
     """Choose how columns are encoded for a built-in learner, given the number of examples and if weights vary."""
-    if name in ("logistic", "linear"):
+    if name == ADDITIVE:
+        return "curves" if events_per_column >= _EVENTS_TO_BEND else "logits"
+    if name in LINEAR:
         return "scaled"
     if name == "boosting":
         return "fine_bins" if weighted else "raw"  # its own binning is slow with weights

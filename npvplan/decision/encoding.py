@@ -20,6 +20,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from npvplan.decision.sample import Sample
 
@@ -28,12 +29,17 @@ Encoding = Literal[
     "fine_bins",  # Numbers become the index of their quantile bin, and blanks are kept.
     "coarse_bins",  # The same with fewer bins, on which trees split faster.
     "scaled",  # Blanks are imputed and numbers are standardised, for linear models.
+    "logits",  # The same, and a column of probabilities also gives its log odds.
+    "curves",  # The same again, with a hinge at each quartile, so that a linear model can bend.
     "imputed",  # Blanks are imputed and no column is dropped or target-encoded, for a user's estimator.
 ]
 ColumnEncoder = Callable[[np.ndarray], list[np.ndarray]]
 """A fitted function from one column to any number of the matrix's columns, all of shape (rows,)."""
 
-_MOST_ONE_HOT_LEVELS = {"raw": 8, "fine_bins": 8, "coarse_bins": 8, "scaled": 30, "imputed": 50}
+_LINEAR = ("scaled", "logits", "curves")
+_FEWEST_TO_BEND = 10  # distinct values
+_MOST_ONE_HOT_LEVELS = {"raw": 8, "fine_bins": 8, "coarse_bins": 8, "imputed": 50}
+_MOST_ONE_HOT_LEVELS |= dict.fromkeys(_LINEAR, 30)
 _BINS = {"fine_bins": 255, "coarse_bins": 48}
 _FOLDS = 5
 _PRIOR_RECORDS = 20  # a level's mean target is smoothed as if it had this many more records at the overall mean
@@ -92,8 +98,11 @@ def _fit_numbers(column: np.ndarray, encoding: Encoding) -> ColumnEncoder:
     if encoding in _BINS:
         return _Binner(_bin_edges(present, _BINS[encoding]))
     median = float(np.median(present)) if len(present) else 0.0
-    centre, scale = (present.mean(), present.std() or 1.0) if encoding == "scaled" else (0.0, 1.0)
-    return _Imputer(median, centre, scale, add_indicator=bool(blank.any()))
+    centre, scale = (present.mean(), present.std() or 1.0) if encoding in _LINEAR else (0.0, 1.0)
+    plain = _Imputer(median, centre, scale, add_indicator=bool(blank.any()))
+    if encoding in ("logits", "curves") and len(np.unique(present[:: len(present) // 5_000 + 1])) > _FEWEST_TO_BEND:
+        return _Curve.of(plain, present, with_hinges=encoding == "curves")
+    return plain
 
 
 def _drop(values: np.ndarray) -> list[np.ndarray]:
@@ -117,6 +126,33 @@ class _Imputer:
         blank = np.isnan(values)
         filled = (np.where(blank, self.median, values) - self.centre) / self.scale
         return [filled, blank] if self.add_indicator else [filled]
+
+
+@dataclass(frozen=True)
+class _Curve:
+    """An encoder that adds to a standardised column its log odds, if it holds probabilities, and some hinges."""
+
+    plain: _Imputer
+    least: float | None  # probabilities are kept this far from 0 and 1. None if the column holds other numbers
+    knots: np.ndarray
+
+    @classmethod
+    def of(cls, plain: _Imputer, present: np.ndarray, with_hinges: bool) -> "_Curve":
+        """Fit the encoder on a column's values, of which none is blank."""
+        from_end = np.minimum(present, 1 - present)
+        least = max(float(from_end[from_end > 0].min()) / 2, 1e-6) if from_end.min() >= 0 else None
+        line = cls(plain, least, np.zeros(0))._line(present)
+        return cls(plain, least, np.unique(np.quantile(line, [0.25, 0.5, 0.75] if with_hinges else [])))
+
+    def _line(self, values: np.ndarray) -> np.ndarray:
+        if self.least is None:
+            return self.plain(values)[0]
+        return logit(np.clip(np.where(np.isnan(values), self.plain.median, values), self.least, 1 - self.least))
+
+    def __call__(self, values: np.ndarray) -> list[np.ndarray]:
+        line = self._line(values)
+        hinges = [np.maximum(line - knot, 0) / 2 for knot in self.knots]  # halved, so that they are shrunk more
+        return [*self.plain(values), *([] if self.least is None else [line]), *hinges]
 
 
 @dataclass(frozen=True)
@@ -158,7 +194,7 @@ def _fit_text(
     means, out_of_fold = _target_means(level, len(counts) + 1, targets, seed)
     table = np.column_stack([np.log1p(np.append(counts, 0)), means])
     training = [table[level, 0], *out_of_fold.T]
-    one_hot = _OneHot(commonest[: most if encoding == "scaled" else 0])
+    one_hot = _OneHot(commonest[: most if encoding in _LINEAR else 0])
     encoder = _LevelStatistics(one_hot, table, [_fit_numbers(statistic, encoding) for statistic in training])
     return encoder, encoder.with_statistics(codes, training)
 

@@ -19,8 +19,8 @@ class Confusion:
 
     @classmethod
     def of(cls, action: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> "Confusion":
-        """Counts the records in each cell."""
-        return cls(*np.bincount(confusion_cell(action, outcome), weight, minlength=4).tolist())
+        """Counts the records in each cell. A trial's estimate has some negative weights, but no count is below 0."""
+        return cls(*np.maximum(np.bincount(confusion_cell(action, outcome), weight, minlength=4), 0).tolist())
 
     @property
     def precision(self) -> float | None:
@@ -94,9 +94,9 @@ def cut_off_for(floors: Floors, score: np.ndarray, outcome: np.ndarray, weight: 
 def within_capacity(
     flags: np.ndarray, gain: np.ndarray, tie_breaker: np.ndarray, weight: np.ndarray, room: float
 ) -> np.ndarray:
-    """Keeps as many flags as there is room for, starting with those that gain most."""
+    """Returns the share of each record's cases that keep their flag, filling the room with those that gain most."""
     flagged = np.flatnonzero(flags)
     ranked = flagged[np.lexsort((tie_breaker[flagged], -gain[flagged]))]
-    kept = np.zeros_like(flags)
-    kept[ranked[np.cumsum(weight[ranked]) <= room * (1 + 1e-9)]] = 1
+    kept = np.zeros(len(flags))
+    kept[ranked] = np.clip(1 + (room - np.cumsum(weight[ranked])) / weight[ranked], 0, 1).round(9)
     return kept

@@ -19,7 +19,6 @@ from npvplan.scenario.models import BUILT_IN
 Predictor = Callable[[Sample], np.ndarray]
 """A fitted learner. `Learner.fit` describes the array that it returns."""
 
-CONSTANT = "constant"  # the built-in learner that sees no column
 _CHUNK = 200_000  # rows that are encoded and predicted at once, to bound the memory
 
 
@@ -47,7 +46,7 @@ class Learner:
     @property
     def is_built_in(self) -> bool:
         """Whether the learner is one of npvplan's own, rather than a user's estimator."""
-        return isinstance(self.source, str) and self.source in (*BUILT_IN, CONSTANT)
+        return isinstance(self.source, str) and self.source in (*BUILT_IN, builtin.CONSTANT, builtin.ADDITIVE)
 
     @property
     def reads_names(self) -> bool:
@@ -88,7 +87,8 @@ class Learner:
             return Sample.frame, examples.sample.frame()
         outcome = examples.outcome[:, None]
         targets = outcome if self.classes <= 2 else (outcome == np.arange(self.classes)).astype(np.float32)
-        encoding = builtin.encoding(self.source, len(outcome), weighted) if self.is_built_in else "imputed"
+        per_column = events(examples.outcome, self.classes) / max(len(examples.sample.columns), 1)
+        encoding = builtin.encoding(self.source, len(outcome), weighted, per_column) if self.is_built_in else "imputed"
         return encode(examples.sample, targets, encoding, self.seed)
 
     def _estimator(self, examples: int) -> Any:
@@ -176,6 +176,11 @@ class _SingleClassModel:
 
     def __call__(self, inputs: Any) -> np.ndarray:
         return np.repeat(self.one_hot, len(inputs), axis=0)
+
+
+def events(outcome: np.ndarray, classes: int) -> int:
+    """Return how many examples limit what can be learnt: those outside the commonest class, or all for a quantity."""
+    return len(outcome) - (int(np.bincount(outcome.astype(np.intp), minlength=1).max()) if classes else 0)
 
 
 def _varies(weight: np.ndarray) -> bool:

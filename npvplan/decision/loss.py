@@ -70,6 +70,10 @@ class Loss(ABC):
     def likeliest(self, prediction: np.ndarray) -> np.ndarray:
         """Returns the action of a model that ignores costs, and takes the likeliest outcome to be certain."""
 
+    def perfect(self, outcome: np.ndarray) -> np.ndarray:
+        """Returns what each record would cost if its outcome were known beforehand."""
+        return np.zeros(len(outcome))
+
     @abstractmethod
     def stake(self) -> np.ndarray:
         """Returns how much money depends on each record's action."""
@@ -167,6 +171,10 @@ class ClassLoss(Loss):
         """Returns the action that would be best if the outcome were known."""
         return argmax(-self.table[self._records, :, outcome.astype(np.intp)])
 
+    def perfect(self, outcome: np.ndarray) -> np.ndarray:
+        """Returns the cost of the right action."""
+        return self.realised(self.right(outcome), outcome)
+
     def mean_regret(self, outcome: np.ndarray) -> np.ndarray:
         """Returns how much more than the right action a wrong one costs, on average over the wrong ones."""
         costs = self.table[self._records, :, outcome.astype(np.intp)]
@@ -178,7 +186,7 @@ class ClassLoss(Loss):
 
     def is_mistake(self, action: np.ndarray, outcome: np.ndarray) -> np.ndarray:
         """Counts an action as wrong if another would have cost less."""
-        return self.realised(action, outcome) > self.realised(self.right(outcome), outcome)
+        return self.realised(action, outcome) > self.perfect(outcome)
 
     def worst_mistake(self, outcome: np.ndarray, weight: np.ndarray) -> float:
         """Returns the worst action's mean extra cost, on the class for which that is highest."""

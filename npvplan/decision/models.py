@@ -1,17 +1,21 @@
 """The kinds of model. A model turns records, and its predictions for them if it makes any, into actions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from npvplan.caching import Description
+from npvplan.decision import cut_offs
+from npvplan.decision.builtin import ADDITIVE
+from npvplan.decision.cut_offs import Tuning
 from npvplan.decision.loss import FLAG, Loss, TwoClassLoss
 from npvplan.decision.treatments import act
 from npvplan.errors import at_key
 from npvplan.history.formulas import Scope
-from npvplan.scenario import CostForm, Costs, Formula, ModelBlock
+from npvplan.scenario import CostForm, Formula, ModelBlock, Scenario, feeds
 from npvplan.scenario.models import TRAINED_ON_COSTS, Treatment
 
 
@@ -38,6 +42,26 @@ class Model(Description, ABC):
     """A way to choose each record's action. To add a kind of model, subclass this and return it from `model_of`."""
 
     key: str  # the model's dotted key in the scenario, for messages
+    needs: frozenset[str] = field(default=frozenset(), kw_only=True)  # the incumbents without which it cannot run
+
+    takes_rows: ClassVar[bool] = False  # whether it can learn from a vendor's rows
+
+    @property
+    def second_layer(self) -> "Model | None":
+        """What is fitted on top of this model's output, on a trial's records. None if it takes no look-ups."""
+        return None
+
+    def layer_inputs(self, assume: Container[str]) -> tuple[Formula, ...]:
+        """Returns what the second layer is told of each record, besides the model's features and its prediction."""
+        return ()
+
+    def settings(self, tuning: Tuning) -> dict[str, np.ndarray]:
+        """Returns the numbers that it sets itself from the costs, by scored batch. `act` finds them in its scope."""
+        return {}
+
+    def tuned_rule(self, tuning: Tuning) -> str | None:
+        """Returns, if it is a rule that sets such numbers, its text with those to use from now on."""
+        return None
 
     @property
     def training(self) -> Training | None:
@@ -49,7 +73,7 @@ class Model(Description, ABC):
         """Whether it compares a probability with a cut-off, which floors on precision and recall may then move."""
         return False
 
-    def retuned(self, costs: Costs) -> "Model | None":
+    def retuned(self, scenario: Scenario) -> "Model | None":
         """Returns the same model tuned to the costs, if that is free and could change its actions."""
         return None
 
@@ -72,6 +96,11 @@ class Rule(Model):
 
     formula: Formula
 
+    def retuned(self, scenario: Scenario) -> Model | None:
+        """Returns the rule with its cut-offs set on past batches, if it has any."""
+        named, found = self.formula.with_cut_offs_named(scenario.assume)
+        return RetunedRule(self.key, self.formula, named, needs=self.needs) if found else None
+
     def act(self, loss: Loss, prediction: None, scope: Scope, class_words: dict[str, int]) -> np.ndarray:
         """Evaluates the formula."""
         with at_key(f"{self.key}.decision"):
@@ -83,10 +112,49 @@ class Rule(Model):
 
 
 @dataclass(frozen=True, eq=False)
+class RetunedRule(Rule):
+    """A rule whose cut-offs are set before each batch, where they would have cost the least so far."""
+
+    named: Formula  # `formula`, with a name in place of each cut-off
+
+    @property
+    def second_layer(self) -> Model:
+        """A vendor's columns are laid over what the rule compares, as they are over a score."""
+        return LearntModel(self.key, Training(ADDITIVE))
+
+    def layer_inputs(self, assume: Container[str]) -> tuple[Formula, ...]:
+        """Returns what is compared with each cut-off and, for the rest of the rule, today's action."""
+        compared = (cut_off.compared for cut_off in self.formula.with_cut_offs_named(assume)[1])
+        return *dict.fromkeys(compared), self.formula
+
+    def settings(self, tuning: Tuning) -> dict[str, np.ndarray]:
+        """Returns the cut-offs."""
+        with at_key(f"{self.key}.decision"):
+            return cut_offs.by_batch(self.formula, tuning)
+
+    def tuned_rule(self, tuning: Tuning) -> str:
+        """Sets the cut-offs on the whole history."""
+        with at_key(f"{self.key}.decision"):
+            return self.named.written_with(cut_offs.on_all_records(self.formula, tuning))
+
+    def act(self, loss: Loss, prediction: None, scope: Scope, class_words: dict[str, int]) -> np.ndarray:
+        """Evaluates the formula. Where a new cut-off leads it to read a blank, it acts as it does today."""
+        with at_key(f"{self.key}.decision"):
+            return loss.actions_by_rule(self.named.or_else(self.formula), scope, class_words)
+
+
+@dataclass(frozen=True, eq=False)
 class LearntModel(Model):
     """A learner that is fitted on past records, with a way to take the costs into account."""
 
     fitted_by: Training
+
+    takes_rows: ClassVar[bool] = True
+
+    @property
+    def second_layer(self) -> Model:
+        """The same learner. A trial has few records, so it uses all of them, however old."""
+        return replace(self, fitted_by=replace(self.training, window=None))
 
     @property
     def training(self) -> Training:
@@ -98,9 +166,9 @@ class LearntModel(Model):
         """True under `cost_sensitive: threshold`."""
         return self.training.treatment == "threshold"
 
-    def retuned(self, costs: Costs) -> Model | None:
+    def retuned(self, scenario: Scenario) -> Model | None:
         """Acts on the same fits by `threshold`, if it ignores costs now. Under squared error that changes nothing."""
-        if self.training.treatment != "none" or costs.form is CostForm.SQUARED:
+        if self.training.treatment != "none" or scenario.costs.form is CostForm.SQUARED:
             return None
         return replace(self, fitted_by=replace(self.training, treatment="threshold"))
 
@@ -119,6 +187,13 @@ class LearntModel(Model):
         return loss.margin(prediction) if self.acts_by_threshold else prediction[:, FLAG]
 
 
+@dataclass(frozen=True, eq=False)
+class Score(LearntModel):
+    """A column of scores, calibrated on past records. Other firms' rows do not carry our score, so it takes none."""
+
+    takes_rows: ClassVar[bool] = False
+
+
 @dataclass(frozen=True)
 class ModelCosts:
     """What a model costs to build and to keep, and how long it takes to build. The keys are the scenario's."""
@@ -135,17 +210,19 @@ class ModelCosts:
         return cls(**{key: getattr(block, key) for key in cls.__dataclass_fields__})
 
 
-def model_of(name: str, block: ModelBlock, features: list[str]) -> Model:
+def model_of(name: str, scenario: Scenario) -> Model:
     """Returns the kind of model that a block of the scenario describes."""
+    block, key = scenario.models[name], f"models.{name}"
+    needs = feeds.feeders(scenario, feeds.fixed_inputs(scenario, block))
     if block.decision:
-        return Rule(f"models.{name}", block.decision)
+        return Rule(key, block.decision, needs=needs)
     training = Training(
-        block.learner,
+        ADDITIVE if block.score else block.learner,
         block.params,
-        tuple(features),
+        tuple(scenario.features_of(block)),
         block.cost_sensitive,
         block.retrain_every,
         block.window,
         block.half_life,
     )
-    return LearntModel(f"models.{name}", training)
+    return Score(key, training, needs=needs) if block.score else LearntModel(key, training)

@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 from npvplan.caching import memoized
 from npvplan.decision.strategies import Strategy
 from npvplan.ledger.accounts import Account
-from npvplan.ledger.blocks import Blocks, blocks_of
+from npvplan.ledger.blocks import Blocks
 from npvplan.ledger.ledger import Ledger
 from npvplan.ledger.policies import PolicyRun
 
@@ -31,7 +31,7 @@ class PairedTest:
     blocks: Blocks
     account: Callable[[Strategy], Account]
     vendors: int  # each is one more chance to be fooled, so they share the level (a Bonferroni correction)
-    unseen_mistake: float  # what one more costly mistake, on a typical record, would add to an NPV
+    typical: float  # what a cost on a typical scored record counts for in an NPV
 
     @classmethod
     def of(cls, ledger: Ledger, ignoring_lead_times: bool = False) -> "PairedTest":
@@ -43,7 +43,7 @@ class PairedTest:
         horizon, backtest = ledger.horizon, ledger.backtest
         typical = float(np.average(horizon.batch_weights(horizon.discounts), weights=horizon.replayed))
         account = from_the_start if ignoring_lead_times else ledger.account
-        return cls(backtest.blocks, account, len(ledger.grid.vendors), backtest.spec.worst_mistake * typical)
+        return cls(backtest.blocks, account, len(ledger.grid.vendors), typical)
 
     @memoized
     def _by_cell(self, strategy: Strategy) -> np.ndarray:
@@ -80,7 +80,9 @@ class PairedTest:
         spread looks smaller than it is. So the block test counts one more such mistake, unless they never differ.
         """
         error = _standard_error(self.by_block(one) - self.by_block(other))
-        unseen = self.unseen_mistake if error > 1e-6 * self.unseen_mistake else 0.0
+        runs = (phase.run.replayed for strategy in (one, other) for phase in self.account(strategy).phases)
+        unseen = self.typical * max(run.decisions.spec.worst_mistake for run in runs)
+        unseen = unseen if error > 1e-6 * unseen else 0.0
         by_blocks = _critical(LEVEL / max(self.vendors, 1), self.blocks.count) * math.hypot(error, unseen)
         return max(by_blocks, self._batch_margin(one, other))
 
@@ -105,10 +107,7 @@ def residuals(account: Account) -> np.ndarray:
 
 @memoized
 def _phase_residuals(run: PolicyRun, start: int, stop: int, unit_prices: tuple[tuple[str, float], ...]) -> np.ndarray:
-    blocks, period_weights = blocks_of(run.history), run.horizon.between(start, stop) * run.horizon.discounts
-    cost = run.cell_costs(period_weights, dict(unit_prices))
-    volume = run.horizon.batch_weights(period_weights)[blocks.batch] * blocks.weight
-    return cost - volume * (cost.sum() / volume.sum()) if volume.any() else cost
+    return run.residuals(run.horizon.between(start, stop) * run.horizon.discounts, dict(unit_prices))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Which strategies the evidence supports. Each thing that a strategy adds to today's spending must be shown to pay."""
+"""Which strategies the evidence supports. Each change to today's spending must be shown to pay."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from npvplan.decision.strategies import Grid, Strategy
+from npvplan.decision.grid import Grid
+from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import PairedTest
 
 TIE = 1e-9  # NPVs that differ by less than this share are equal
@@ -42,15 +43,20 @@ class SupportTest:
         return np.where(np.isfinite(least), (npv <= least + self.tolerance(least)).argmax(axis=0), -1)
 
     def rivals(self, strategy: Strategy) -> Iterator[tuple[str | None, np.ndarray]]:
-        """Yields each vendor that the strategy adds, and None for a costlier model, with its rival in each span."""
-        grid = self.grid
+        """Yields each change that needs evidence, with the strategy's rival in each span.
+
+        That is each vendor that it adds, each incumbent that it drops or cuts down, and (as None) a costlier model.
+        """
+        grid, at_hand = self.grid, strategy.vendors | self.grid.incumbents
         for vendor in (purchase.vendor for purchase in strategy.policy.purchases):
-            if vendor not in grid.baseline.vendors:
-                yield vendor, self.lowest(self.eligible & grid.within(strategy.vendors - {vendor})[:, None])
+            if vendor not in grid.incumbents:
+                yield vendor, self.lowest(self.eligible & grid.within(at_hand - {vendor})[:, None])
+        for vendor in sorted(grid.incumbents - strategy.vendors_for_all):
+            yield vendor, self.lowest(self.eligible & (grid.within(at_hand) & grid.buying_for_all(vendor))[:, None])
         cost = self.model_cost[grid.place[strategy]] * (1 - TIE)
         costlier = cost > self.model_cost[grid.place[grid.baseline]]
         if costlier.any():
-            cheaper = (self.model_cost < cost) & grid.within(strategy.vendors)[:, None]
+            cheaper = (self.model_cost < cost) & grid.within(at_hand)[:, None]
             yield None, self.lowest(self.eligible & cheaper & costlier)
 
     def supported(self, strategy: Strategy) -> np.ndarray:

@@ -1,15 +1,18 @@
 """All the data of a scenario, joined and placed in time."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from npvplan.history import draws
+from npvplan.history.coverage import strata_of
 from npvplan.history.deliveries import Delivery
+from npvplan.history.flow import Flow
 from npvplan.history.formulas import Scope
 from npvplan.history.lookups import Lookups
 from npvplan.history.records import Records
@@ -42,7 +45,6 @@ class FileFacts:
 class LeftOut:
     """Counts of the rows that are in the files, but are not scored or not used."""
 
-    blank_outcomes: int = 0
     blank_rows: dict[str, int] = field(default_factory=dict)  # vendors' rows with no outcome
     simulated_rows: int = 0  # ours, set aside to simulate a vendor of rows
     real_gaps: int = 0  # ours, set aside since no one knows their missing values
@@ -55,13 +57,14 @@ class History:
     spec: HistorySpec
     records: Records  # ours, then every vendor's rows
     timeline: Timeline
+    flow: Flow
     lookups: dict[str, Lookups]  # by vendor of features or missing values
     deliveries: dict[tuple[str, float], Delivery]  # by vendor of rows, and the amount ordered
     files: tuple[FileFacts, ...]
     left_out: LeftOut
     class_words: dict[str, int]  # two classes: the target's own word for each
 
-    def scope(self, rows: np.ndarray | slice, assume: dict[str, float]) -> Scope:
+    def scope(self, rows: np.ndarray | slice, assume: Mapping[str, Any]) -> Scope:
         """Returns what the names in a rule or a cost mean for some of the records."""
 
         def record_name(nth: int) -> str:
@@ -72,7 +75,7 @@ class History:
         return self.scope_of(self.records, rows, assume, record_name)
 
     def scope_of(
-        self, records: Records, rows: np.ndarray | slice, assume: dict[str, float], record_name: Callable[[int], str]
+        self, records: Records, rows: np.ndarray | slice, assume: Mapping[str, Any], record_name: Callable[[int], str]
     ) -> Scope:
         """Returns such a scope for any records that were read like ours."""
 
@@ -113,8 +116,27 @@ class History:
 
     @cached_property
     def scored_weight(self) -> np.ndarray:
-        """How many real cases each scored record stands for."""
-        return self.records.weight[self.timeline.scored_rows]
+        """How many real cases each scored record stands for, counting those of the flow that cannot be scored."""
+        timeline = self.timeline
+        weight = self.records.weight[timeline.scored_rows]
+        replayed = np.bincount(timeline.period, weight, minlength=len(timeline.scored))
+        return weight * (self.flow.cases[timeline.warm_up + timeline.period] / replayed[timeline.period])
+
+    def fit_weight(self, rows: np.ndarray, batch: int) -> np.ndarray:
+        """Returns what each of these records counts for in something that is learnt from them before a batch."""
+        return self.records.weight[rows]
+
+    @cached_property
+    def stratum(self) -> np.ndarray:
+        """The class of each of our records, or the band of its quantity. A trial is weighted up within each."""
+        return strata_of(self.records.outcome, self.timeline, not self.spec.target.class_names)
+
+    @cached_property
+    def scored_coverage(self) -> np.ndarray:
+        """The share of each scored batch's period that the replay covers. A batch with no outcome at all has none."""
+        scored = slice(self.timeline.warm_up, self.timeline.count)
+        is_idle = self.flow.cases[scored] + self.flow.declined[scored] == 0
+        return self.flow.coverage[scored] * (is_idle | (self.volume > 0))
 
     @cached_property
     def scored_outcome(self) -> np.ndarray:

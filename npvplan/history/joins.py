@@ -33,6 +33,12 @@ def key_codes(columns: list[pd.Series]) -> np.ndarray:
     return np.where(np.any([column.isna() for column in columns], axis=0), -1, codes)
 
 
+def shared_key_codes(pairs: list[tuple[pd.Series, pd.Series]]) -> tuple[np.ndarray, np.ndarray]:
+    """Give our rows and another file's rows codes that are equal where every pair of key columns matches."""
+    codes, ours = key_codes([_in_one_column(*pair) for pair in pairs]), len(pairs[0][0])
+    return codes[:ours], codes[ours:]
+
+
 def folded(keys: pd.Series) -> pd.Series:
     """Return the categorical keys case-folded, so that keys that differ only in case become one."""
     codes, names = pd.factorize(keys.cat.categories.astype("str").str.casefold())
@@ -47,8 +53,7 @@ def join(records: Records, sheet: Sheet, vendor: VendorData, at: str) -> Join:
     """
     with at_key(f"{at}.match"):
         pairs = [(records.keys[ours], sheet.keys(theirs)) for ours, theirs in vendor.match.items()]
-    codes = key_codes([_in_one_column(ours, theirs) for ours, theirs in pairs])
-    ours, theirs = codes[: len(records)], codes[len(records) :]
+    ours, theirs = shared_key_codes(pairs)
     with at_key(f"{at}.known_at"):
         asked, known = _decided_and_known(records, sheet, vendor, theirs >= 0)
     usable = np.flatnonzero(theirs >= 0)

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from npvplan.errors import UserError, UserErrors, collecting
+from npvplan.history import sent
 from npvplan.history.deliveries import deliver
+from npvplan.history.flow import Flow, flow_of
 from npvplan.history.history import FileFacts, History, LeftOut
 from npvplan.history.lookups import look_up
 from npvplan.history.records import Records, in_order, read_records
 from npvplan.history.simulation import RecordPool, with_simulated_gaps, with_simulated_rows
 from npvplan.history.spec import HistorySpec
 from npvplan.history.table import Table
-from npvplan.history.timeline import Calendar, Timeline, split_into_batches, warm_up_of
+from npvplan.history.timeline import Calendar, Timeline, check_warm_up, split_into_batches, warm_up_of
 from npvplan.scenario import limits
 from npvplan.tables import Sheet, read
 
@@ -23,38 +26,38 @@ Sheets = dict[str | None, Sheet]  # ours under None, and each vendor's under its
 def load(spec: HistorySpec) -> History:
     """Builds the history, or raises all the mistakes that can be found together."""
     errors: list[UserError] = []
-    sheets = _read_files(spec, errors)
+    sheets, lists = _read_files(spec, errors), _read_trial_lists(spec, errors)
     if None in sheets:
         with collecting(errors, "data"):
             table = Table(sheets[None], spec.data, spec.assume, is_history=True)
-            everything, words = _our_records(table, spec), spec.target.class_words(table)
+            everything, words = _our_records(table, spec, lists), spec.target.class_words(table)
     errors += _missing_vendor_columns(spec, sheets)
     if errors:
         raise UserErrors(errors)
-    files = tuple(
-        FileFacts(owner or "data", sheet.name, len(sheet), sheet.fingerprint) for owner, sheet in sheets.items()
-    )
-    del sheets[None], table  # this and the next `del` keep the peak of memory down
+    roles = {owner or "data": sheet for owner, sheet in sheets.items()} | {f"sent to {v}": s for v, s in lists.items()}
+    files = tuple(FileFacts(role, sheet.name, len(sheet), sheet.fingerprint) for role, sheet in roles.items())
+    del sheets[None], table, roles  # this and the next `del` keep the peak of memory down
     ours = in_order(everything, list(spec.features))
     if not len(ours):
         raise UserError(f"no record has an outcome in {spec.data.target!r}. Check the file.", "data.target")
-    left_out = LeftOut(blank_outcomes=int(np.isnan(everything.outcome).sum()))
+    calendar, batch = split_into_batches(ours, spec.data)
+    flow = flow_of(everything, ours, batch, calendar, spec.data)
     del everything
-    return _history(spec, ours, sheets, files, left_out, words)
+    ours = ours.take(finished := np.flatnonzero(batch < flow.batches))
+    return _history(spec, RecordPool(ours, batch[finished], ours.features), calendar, flow, sheets, files, words)
 
 
 def _history(
     spec: HistorySpec,
-    ours: Records,
+    pool: RecordPool,
+    calendar: Calendar,
+    flow: Flow,
     sheets: Sheets,
     files: tuple[FileFacts, ...],
-    left_out: LeftOut,
     words: dict[str, int],
 ) -> History:
-    calendar, batch = split_into_batches(ours, spec.data)
-    count = int(batch[-1]) + 1
-    pool = with_simulated_gaps(spec, RecordPool(ours, batch, ours.features))
-    left_out = replace(left_out, real_gaps=len(ours) - len(pool.batch))
+    ours, count, pool = pool.records, flow.batches, with_simulated_gaps(spec, pool)
+    left_out = LeftOut(real_gaps=len(ours) - len(pool.batch))
     pool, own = with_simulated_rows(spec, pool)
     left_out = replace(left_out, simulated_rows=len(pool.batch) - own)
     errors: list[UserError] = []
@@ -63,18 +66,18 @@ def _history(
             with collecting(errors, f"vendors.{name}.file"):
                 pool.add([name], theirs := _vendor_rows(sheets[name], spec, ours, calendar))
                 left_out.blank_rows[name] = len(sheets[name]) - len(theirs.batch)
+    known = pool.batch if pool.records.known is None else calendar.batch_of(pool.records.known)
+    usable_from = np.maximum(known, pool.batch) + 1
+    timeline = Timeline(calendar, pool.batch, usable_from, own, count, warm_up_of(spec.data, count))
     lookups = {}
     for name, vendor in spec.vendors.items():
         if vendor.sells != "rows":
             with collecting(errors, f"vendors.{name}"):
-                lookups[name] = look_up(name, spec, pool.records, sheets.get(name), pool.truth)
+                lookups[name] = look_up(name, spec, pool.records, timeline, sheets.get(name), pool.truth)
+    with collecting(errors, "data.warm_up"):
+        check_warm_up(timeline)
     if errors:
         raise UserErrors(errors)
-    known = pool.batch if pool.records.known is None else calendar.batch_of(pool.records.known)
-    usable_from = np.maximum(known, pool.batch) + 1
-    timeline = Timeline(calendar, pool.batch, usable_from, own, count, warm_up_of(spec.data, count))
-    if own - timeline.first_scored < 2:
-        raise UserError("too few records are left to score after the warm-up. Use a smaller one.", "data.warm_up")
     deliveries = {
         (name, amount): deliver(
             stock, amount, spec.vendors[name].delivery == "dump", timeline, pool.records.weight, spec.seed
@@ -82,7 +85,7 @@ def _history(
         for name, stock in pool.stocks.items()
         for amount in spec.vendors[name].amounts
     }
-    return History(spec, pool.records, timeline, lookups, deliveries, files, left_out, words)
+    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words)
 
 
 def read_other_records(
@@ -109,12 +112,37 @@ def _read_files(spec: HistorySpec, errors: list[UserError]) -> Sheets:
     return sheets
 
 
-def _our_records(table: Table, spec: HistorySpec) -> Records:
+def _read_trial_lists(spec: HistorySpec, errors: list[UserError]) -> dict[str, Sheet]:
+    lists = {}
+    for name, vendor in spec.vendors.items():
+        if vendor.trial and vendor.trial.file:
+            with collecting(errors, f"vendors.{name}.trial.file"):
+                lists[name] = read(vendor.trial.file)
+    return lists
+
+
+def _sent(table: Table, spec: HistorySpec, lists: dict[str, Sheet], errors: list[UserError]) -> dict[str, np.ndarray]:
+    marks = {}
+    for name, vendor in spec.vendors.items():
+        if vendor.trial and vendor.trial.sent:
+            with collecting(errors, f"vendors.{name}.trial.sent"):
+                marks[name] = sent.by_formula(table, vendor.trial.sent)
+        elif name in lists:
+            with collecting(errors, f"vendors.{name}.trial.file"):
+                marks[name] = sent.by_list(table, vendor, lists[name])
+    return marks
+
+
+def _our_records(table: Table, spec: HistorySpec, lists: dict[str, Sheet]) -> Records:
     errors: list[UserError] = []
     for name in spec.data.derive:
         with collecting(errors, f"data.derive.{name}"):
             table.values(name)
+    for name, key in spec.fed.items():
+        with collecting(errors, key):
+            table.values(name)
     errors += _target_leaks(table, spec)
+    marks = _sent(table, spec, lists, errors)
     scope = replace(table.scope, assume={"period": 0.0, **spec.assume})
     for key, formula in spec.formulas.items():
         with collecting(errors, key):
@@ -127,7 +155,7 @@ def _our_records(table: Table, spec: HistorySpec) -> Records:
             limits.at_most(large, limits.GROUPS, f"groups of {name!r}", "Make bands with `derive`.", "data.report_by")
     if errors:
         raise UserErrors(errors)
-    return records
+    return replace(records, sent=pd.DataFrame(marks, index=records.sent.index))
 
 
 def _target_leaks(table: Table, spec: HistorySpec) -> Iterator[UserError]:

@@ -1,6 +1,6 @@
 """What a vendor of features or missing values would have answered for each record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,10 +8,12 @@ import pandas as pd
 from npvplan.errors import UserError, at_key, listing
 from npvplan.history import draws
 from npvplan.history.aggregates import aggregated
+from npvplan.history.coverage import Coverage, Matches, strata_of
 from npvplan.history.joins import folded, join, key_codes
 from npvplan.history.records import Records, stacked
 from npvplan.history.spec import HistorySpec
 from npvplan.history.table import read_like
+from npvplan.history.timeline import Timeline
 from npvplan.scenario import VendorData
 from npvplan.tables import Sheet
 
@@ -25,17 +27,45 @@ class Lookups:
     fills_gaps: bool  # whether `values` stand in for our own columns
     simulated: bool  # whether the values come from our own table, since the vendor has no file
     needed: np.ndarray  # whether the record has anything to buy
-    hit: np.ndarray  # whether the look-up finds anything
+    hit: np.ndarray  # whether the look-up finds anything. For a record that was not sent it is False, and means nothing
     key: np.ndarray | None  # a number for each distinct match key, and -1 where it is blank
     explored: np.ndarray  # drawn for the random share that `targeted` buys
+    coverage: Coverage  # which of our records were sent
 
     @property
     def askable(self) -> np.ndarray:
         """Whether each record's look-up could succeed, as far as we can tell without paying for it."""
-        return self.needed if self.key is None else self.needed & (self.key >= 0)
+        return _askable(self.needed, self.key)
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the vendor's trial left out some of our records."""
+        return self.coverage.sent is not None
+
+    def asked(self, own: int) -> np.ndarray:
+        """Tells, for each of our `own` records, whether the vendor was asked about it."""
+        return self.askable[:own] if self.coverage.sent is None else self.coverage.sent
+
+    def take(self, rows: np.ndarray) -> "Lookups":
+        """Returns the answers for some of our records, none of which was left out of the trial."""
+        return replace(
+            self,
+            values=self.values.take(rows).reset_index(drop=True),
+            needed=self.needed[rows],
+            hit=self.hit[rows],
+            key=None if self.key is None else self.key[rows],
+            explored=self.explored[rows],
+            coverage=Coverage(self.coverage.basis),
+        )
 
 
-def look_up(name: str, spec: HistorySpec, records: Records, sheet: Sheet | None, truth: pd.DataFrame) -> Lookups:
+def _askable(needed: np.ndarray, key: np.ndarray | None) -> np.ndarray:
+    return needed if key is None else needed & (key >= 0)
+
+
+def look_up(
+    name: str, spec: HistorySpec, records: Records, timeline: Timeline, sheet: Sheet | None, truth: pd.DataFrame
+) -> Lookups:
     """Works out a vendor's answer for every record, from its file or else from our own table.
 
     `truth` holds our features as they were before any gaps were simulated in them.
@@ -46,21 +76,29 @@ def look_up(name: str, spec: HistorySpec, records: Records, sheet: Sheet | None,
         columns = _columns_sold(vendor, spec, sheet)
         if sheet is None:
             made = {column: {column: truth[column]} for column in columns}
-            hit = truth[columns].notna().any(axis=1).to_numpy()
+            hit = truth[columns].notna().any(axis=1).to_numpy() | (not columns)
         else:
             made, hit = _from_file(records, sheet, vendor, columns, at)
-    hit = hit & (draws.uniform(spec.seed, f"finds {sorted(columns)}", len(records)) < vendor.finds)
-    values = pd.DataFrame({part: column for parts in made.values() for part, column in parts.items()}, copy=False)
-    values = values if hit.all() else values.where(pd.Series(hit), axis=0)
-    needed = np.ones(len(records), dtype=bool)
+    parts = {part: column for parts in made.values() for part, column in parts.items()}
+    values = pd.DataFrame(parts, index=pd.RangeIndex(len(records)), copy=False)
+    needed, own = np.ones(len(records), dtype=bool), timeline.own
     if fills_gaps:
         gaps = records.features[columns].isna()
         needed, hit = gaps.any(axis=1).to_numpy(), (gaps & values.notna()).any(axis=1).to_numpy()
-        values = pd.DataFrame({column: _filled(records.features[column], values[column]) for column in columns})
     key = key_codes([folded(records.keys[ours]) for ours in vendor.match]) if vendor.match else None
+    askable, strata = _askable(needed, key), strata_of(records.outcome, timeline, not spec.target.class_names)
+    hit = hit & askable
+    with at_key(f"{at}.trial"):
+        coverage = Matches(records, timeline, askable[:own], hit[:own], strata).coverage(name, vendor.trial, spec.seed)
+    hit &= draws.uniform(spec.seed, f"finds {sorted(columns)}", len(records)) < vendor.finds
+    if coverage.sent is not None:
+        hit &= np.pad(coverage.sent, (0, len(records) - own))
+    values = values if hit.all() else values.where(pd.Series(hit), axis=0)
+    if fills_gaps:
+        values = pd.DataFrame({column: _filled(records.features[column], values[column]) for column in columns})
     explored = needed & (draws.uniform(spec.seed, "explore", len(records)) < vendor.explore)
     sold = {column: list(parts) for column, parts in made.items()}
-    return Lookups(values, sold, fills_gaps, sheet is None, needed, hit, key, explored)
+    return Lookups(values, sold, fills_gaps, sheet is None, needed, hit, key, explored, coverage)
 
 
 def _columns_sold(vendor: VendorData, spec: HistorySpec, sheet: Sheet | None) -> list[str]:

@@ -21,6 +21,7 @@ class Records:
     formula_inputs: pd.DataFrame  # the file's columns that costs and rules read
     keys: pd.DataFrame  # what joins, `id` and `together` read
     groups: pd.DataFrame  # `report_by`
+    sent: pd.DataFrame  # by vendor whose trial lists its records: each one's chance of being picked, or 0 if unsent
     outcome: np.ndarray
     weight: np.ndarray
     time: pd.Series | None
@@ -103,7 +104,8 @@ def read_records(
             known = _known(table, time, outcome)
     if errors:
         raise UserErrors(errors)
-    return Records(features, formula_inputs, keys, groups, outcome, weight, time, known, np.asarray(table.sheet.rows))
+    sent, rows = pd.DataFrame(index=pd.RangeIndex(size)), np.asarray(table.sheet.rows)
+    return Records(features, formula_inputs, keys, groups, sent, outcome, weight, time, known, rows)
 
 
 def _weights(table: Table, outcome: np.ndarray) -> np.ndarray:
@@ -155,7 +157,7 @@ def in_order(records: Records, features: list[str]) -> Records:
         rows = order[tied]
         seen = row_hashes(records.features[features])[rows]
         others = [records.features.drop(columns=features), records.formula_inputs, records.keys, records.groups]
-        rest = row_hashes(pd.concat(others, axis=1, ignore_index=True))[rows]
+        rest = row_hashes(pd.concat([*others, records.sent], axis=1, ignore_index=True))[rows]
         known = pd.Series(records.known).to_numpy(dtype="datetime64[us]")[rows]
         order[tied] = rows[np.lexsort((rest, known, records.weight[rows], records.outcome[rows], seen, moments[rows]))]
     return records.take(order)

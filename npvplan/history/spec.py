@@ -28,6 +28,7 @@ class HistorySpec(Description):
     target: Target
     features: dict[str, str]  # each column that some model sees, and the scenario key that names it
     vendors: dict[str, VendorData]
+    fed: dict[str, str]  # each column that an incumbent is said to feed, and the scenario key that says so
     set_aside_for: tuple[str, ...]  # the vendors, of rows or missing values, that are simulated from our own records
     rules: dict[str, Formula]  # this and the next two are by scenario key, and without their numbers
     costs: dict[str, Formula]
@@ -39,9 +40,9 @@ class HistorySpec(Description):
     def of(cls, scenario: Scenario) -> "HistorySpec":
         """Takes from a scenario what its history depends on."""
         named_at = {
-            column: f"models.{name}.features"
+            column: f"models.{name}.{'score' if model.score else 'features'}"
             for name, model in scenario.models.items()
-            for column in model.features or ()
+            for column in scenario.features_of(model)
         } | dict.fromkeys(scenario.data.features, "data.features")
         rules = {f"models.{name}.decision": model.decision for name, model in scenario.models.items() if model.decision}
         costs, *perspectives = (
@@ -53,6 +54,11 @@ class HistorySpec(Description):
             target=target_of(scenario.data, scenario.costs),
             features={column: named_at[column] for column in scenario.features},
             vendors={name: vendor.data for name, vendor in scenario.vendors.items()},
+            fed={
+                column: f"vendors.{name}.current.feeds"
+                for name, contract in scenario.incumbents.items()
+                for column in contract.feeds or ()
+            },
             set_aside_for=tuple(
                 name
                 for name, vendor in scenario.vendors.items()
@@ -116,6 +122,8 @@ class HistorySpec(Description):
         stored = [*self.features, *self.columns_on_sale, *self.key_columns, *data.report_by]
         stored += filter(None, [data.target, data.weight, data.time, data.known_at])
         used = {source for name in stored if name in data.derive for source in self._names.sources(data.derive[name])}
+        for trial in (vendor.trial for vendor in self.vendors.values()):
+            used.update(self._names.sources(trial.sent) if trial and trial.sent else ())
         return [name for name in self.assume if name in used]
 
     def simulated(self, sells: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,8 @@ class Timeline:
     count: int  # how many batches there are
     warm_up: int  # how many of them are only learnt from
 
+    is_cross_fitted: ClassVar[bool] = False
+
     @property
     def scored(self) -> range:
         """The batches after the warm-up, in which strategies are judged."""
@@ -81,6 +84,16 @@ class Timeline:
         return np.flatnonzero(self.usable_from[: self.edges[min(batch, self.count)]] <= batch)
 
 
+class Folds(Timeline):
+    """Stands in for the timeline of a trial that is too short to walk forward in. Each batch is a fold."""
+
+    is_cross_fitted = True
+
+    def known_before(self, batch: int) -> np.ndarray:
+        """Returns the rows of every other fold, earlier or later."""
+        return np.flatnonzero(self.batch != batch)
+
+
 def split_into_batches(records: Records, data: Data) -> tuple[Calendar, np.ndarray]:
     """Returns the calendar of our records, and each record's batch."""
     if records.time is None:
@@ -113,11 +126,15 @@ def _refuse_outlying_dates(records: Records, batch: np.ndarray) -> None:
 
 def warm_up_of(data: Data, count: int) -> int:
     """Returns how many of the `count` batches are only learnt from."""
-    warm_up = max(1, count // 4) if data.warm_up is None else data.warm_up
-    if warm_up >= count:
+    return max(1, count // 4) if data.warm_up is None else data.warm_up
+
+
+def check_warm_up(timeline: Timeline) -> None:
+    """Refuses a warm-up that leaves too little to score."""
+    if timeline.warm_up >= timeline.count:
         raise UserError(
-            f"the records make {count} batch(es) and the warm-up takes {warm_up}, so none is left to score. "
-            "Use a shorter `period`, more batches or a smaller `warm_up`.",
-            "data.warm_up",
+            f"the records make {timeline.count} batch(es) and the warm-up takes {timeline.warm_up}, so none is left to "
+            "score. Use a shorter `period`, more batches or a smaller `warm_up`."
         )
-    return warm_up
+    if timeline.own - timeline.first_scored < 2:
+        raise UserError("too few records are left to score after the warm-up. Use a smaller one.")

@@ -50,13 +50,20 @@ class Account:
     schedule: DiscountSchedule
     phases: tuple[Phase, ...]
     mistakes: Cash
-    bills: dict[str, Bill]
+    bills: dict[str, Bill]  # under the quotes. An incumbent's begins at its renewal, and may be empty
+    current: dict[str, Bill]  # by incumbent: what its current contract still charges
     model: Cash
 
     @cached_property
     def data(self) -> Cash:
         """All the vendors' bills."""
-        return sum((bill.cash for bill in self.bills.values()), start=self.schedule.nothing)
+        return sum((bill.cash for bill in (*self.bills.values(), *self.current.values())), start=self.schedule.nothing)
+
+    @property
+    def units(self) -> dict[str, float]:
+        """The units that each vendor bills over the plan, under any contract. A cancelled incumbent may bill none."""
+        bills = {name: [bill, *filter(None, [self.current.get(name)])] for name, bill in self.bills.items()}
+        return {name: float(sum(bill.units.sum() for bill in each)) for name, each in bills.items()}
 
     @cached_property
     def spend(self) -> Cash:

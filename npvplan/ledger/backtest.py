@@ -1,7 +1,7 @@
 """What each strategy does with each scored record, and what its mistakes cost. No price or rate affects this."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
@@ -9,10 +9,14 @@ import numpy as np
 
 from npvplan.caching import Description, memoized
 from npvplan.decision import floors
-from npvplan.decision.loss import CostSpec, Loss, TwoClassLoss, loss_of
+from npvplan.decision.cut_offs import Tuning
+from npvplan.decision.grid import Grid
+from npvplan.decision.loss import FLAG, CostSpec, Loss, TwoClassLoss, loss_of
 from npvplan.decision.models import Model
-from npvplan.decision.strategies import Grid, Strategy
+from npvplan.decision.strategies import Strategy
+from npvplan.decision.trial_size import trial_size
 from npvplan.history.history import History
+from npvplan.history.trials import trial_of
 from npvplan.ledger.blocks import Blocks, blocks_of
 from npvplan.replay.forecasts import NOBODY, Asked, Forecast
 from npvplan.scenario import Scenario
@@ -26,7 +30,7 @@ class Capacity:
     """The most flags in a period."""
 
     flags: float
-    volume: float | None  # the records in a period for which that many are meant, if the scenario gives a volume
+    volume: float | None  # the records in a period for which that many are meant, if the plan is projected
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,8 @@ class DecisionSpec(Description):
     def of(cls, scenario: Scenario, history: History) -> "DecisionSpec":
         """Takes from a scenario what its decisions depend on."""
         volume = scenario.volume if isinstance(scenario.volume, float) else None
+        if volume is None and scenario.is_projected:
+            volume = history.flow.usual_volume(scenario.per_year)
         capacity = None if scenario.capacity is None else Capacity(scenario.capacity, volume)
         return cls(history, CostSpec.of(scenario), scenario.require, capacity)
 
@@ -55,6 +61,30 @@ class DecisionSpec(Description):
     def loss_of_rows(self, rows: np.ndarray | slice, period: np.ndarray | int) -> Loss:
         """Returns the loss of any records, decided in the given period."""
         return self.costs.loss(self.history, rows, period if self.period is None else self.period)
+
+    @memoized
+    def on_trial(self, vendors: frozenset[str]) -> "DecisionSpec":
+        """Returns the spec for the records of these vendors' trials, with the same share of them to be flagged."""
+        capacity = self.capacity and Capacity(self.capacity.flags, self._cases_per_period)
+        return replace(self, history=trial_of(self.history, vendors), capacity=capacity)
+
+    @property
+    def _cases_per_period(self) -> float:
+        replayed = float(self.history.volume.sum() / self.history.scored_coverage.sum())
+        return (self.capacity and self.capacity.volume) or replayed
+
+    @property
+    def tuning(self) -> Tuning:
+        """What a rule's cut-offs are set on."""
+        most_flags = self.capacity.flags / self._cases_per_period if self.capacity else None
+        return Tuning(self.history, self.costs.assume, self.loss_of_rows, self.floors, most_flags)
+
+    @cached_property
+    def perfect_by_batch(self) -> np.ndarray:
+        """What each scored batch would cost if every outcome were known beforehand."""
+        history = self.history
+        costs = self.loss.perfect(history.scored_outcome) * history.scored_weight
+        return np.bincount(history.timeline.period, costs, len(history.volume))
 
     @cached_property
     def worst_mistake(self) -> float:
@@ -72,10 +102,11 @@ class Decisions(Description):
     spec: DecisionSpec
     model: Model
     forecast: Forecast | None
+    as_replayed: "Decisions | None" = field(default=None, compare=False)  # if these are `in_period`, their source
 
     def in_period(self, period: int) -> "Decisions":
         """Returns the decisions as they would be if every record fell in this period."""
-        return replace(self, spec=replace(self.spec, period=period))
+        return replace(self, spec=replace(self.spec, period=period), as_replayed=self)
 
     def prediction(self, asked: Asked = NOBODY) -> np.ndarray | None:
         """Returns the predictions for the scored records, if the model makes any."""
@@ -83,12 +114,19 @@ class Decisions(Description):
 
     def actions(self, asked: Asked = NOBODY) -> np.ndarray:
         """Returns each scored record's action."""
-        return self._actions(asked)
+        return self._decided(asked)[0]
+
+    def part_flagged(self, asked: Asked = NOBODY) -> np.ndarray | None:
+        """Returns the share of each passed record's cases that are flagged after all, to fill the capacity, if any."""
+        return self._decided(asked)[1]
 
     def costs(self, asked: Asked = NOBODY) -> np.ndarray:
         """Returns what each scored record's action cost, for all the real cases that the record stands for."""
-        history = self.spec.history
-        return self.spec.loss.realised(self.actions(asked), history.scored_outcome) * history.scored_weight
+        history, loss, actions = self.spec.history, self.spec.loss, self.actions(asked)
+        costs = loss.realised(actions, history.scored_outcome)
+        if (part := self.part_flagged(asked)) is not None:
+            costs = costs + part * (loss.realised(np.full_like(actions, FLAG), history.scored_outcome) - costs)
+        return costs * history.scored_weight
 
     def saving(self, asked: Asked) -> np.ndarray:
         """Returns what asking these vendors about each scored record really saved."""
@@ -104,18 +142,32 @@ class Decisions(Description):
         """The same costs, summed over each scored batch."""
         return blocks_of(self.spec.history).by_batch(self.cost_by_cell)
 
+    @cached_property
+    def tuned_rule(self) -> str | None:
+        """The text of the rule to use from now on, if the model is a rule that sets its own cut-offs."""
+        return self.model.tuned_rule(self.spec.tuning)
+
+    @cached_property
+    def _settings(self) -> dict[str, np.ndarray]:
+        """The numbers that the model set itself, for each scored record."""
+        if self.as_replayed:
+            return self.as_replayed._settings
+        period = self.spec.history.timeline.period
+        return {name: by_batch[period] for name, by_batch in self.model.settings(self.spec.tuning).items()}
+
     @memoized
-    def _actions(self, asked: Asked) -> np.ndarray:
-        spec, history = self.spec, self.spec.history
+    def _decided(self, asked: Asked) -> tuple[np.ndarray, np.ndarray | None]:
+        spec, history, part = self.spec, self.spec.history, None
         if spec.floors and self.forecast and self.model.acts_by_threshold:
             actions = self._meeting_floors(spec.floors, self.forecast.predictions[asked], asked)
         else:
-            scope = history.scope(history.timeline.scored_rows, spec.costs.assume)
+            scope = history.scope(history.timeline.scored_rows, spec.costs.assume | self._settings)
             actions = self.model.act(spec.loss, self.prediction(asked), scope, history.class_words)
         if spec.capacity:
             priority = self.model.flag_priority(cast(TwoClassLoss, spec.loss), self.prediction(asked), len(actions))
-            actions = _within_capacity(history, spec.capacity, actions, priority)
-        return actions if spec.loss.is_quantity else actions.astype(np.int16)
+            part, actions = np.modf(_within_capacity(history, spec.capacity, actions, priority))
+            part = part if part.any() else None
+        return actions if spec.loss.is_quantity else actions.astype(np.int16), part
 
     def _meeting_floors(self, required: Floors, prediction: np.ndarray, asked: Asked) -> np.ndarray:
         """Flags above a cut-off that met the floors on the records whose outcomes were known before the batch."""
@@ -127,25 +179,18 @@ class Decisions(Description):
             past = past[usable[past]][-_MOST_FOR_CUT_OFF:]
             rows = np.concatenate([past, timeline.rows_of(batch)])
             margin = cast(TwoClassLoss, self.spec.loss_of_rows(rows, period)).margin(prediction[rows])
-            labels = history.records.outcome[past], history.records.weight[past]
+            labels = history.records.outcome[past], history.fit_weight(past, batch)
             parts.append(margin[len(past) :] > floors.cut_off_for(required, margin[: len(past)], *labels))
         return np.concatenate(parts)
 
 
 def _within_capacity(history: History, capacity: Capacity, actions: np.ndarray, priority: np.ndarray) -> np.ndarray:
-    """Keeps, in each batch, the flags of highest priority that fit that batch's share of the capacity."""
+    """The share of each record's cases that are flagged, when each batch keeps to its share of the capacity."""
     timeline = history.timeline
-    kept = timeline.own / (timeline.own + history.left_out.simulated_rows)
-    shares = history.volume / capacity.volume if capacity.volume else np.full(len(history.volume), kept)
+    shares = history.volume / capacity.volume if capacity.volume else history.scored_coverage
     cuts = timeline.edges[timeline.warm_up + 1 : -1] - timeline.first_scored
     batches = (np.split(column, cuts) for column in (actions, priority, history.tie_breaker, history.scored_weight))
-    parts, spare = [], 0.0
-    for flags, gain, tie_breaker, weight, share in zip(*batches, shares, strict=True):
-        room = share * capacity.flags + spare
-        parts.append(floors.within_capacity(flags, gain, tie_breaker, weight, room))
-        # Where a record stands for many cases, room for part of one is carried over, or every batch would lose it.
-        spare = room - weight @ parts[-1] if capacity.volume and (parts[-1] != flags).any() else 0.0
-    return np.concatenate(parts)
+    return np.concatenate(list(map(floors.within_capacity, *batches, shares * capacity.flags)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +199,8 @@ class Backtest:
 
     spec: DecisionSpec
     grid: Grid
-    decisions: dict[Strategy, Decisions]
+    decisions: dict[Strategy, Decisions]  # for a strategy with overlaid vendors, those of its second layer
+    controls: dict[Strategy, Decisions]  # for such a strategy, those of the second layer without the vendors
 
     @classmethod
     def of(
@@ -163,9 +209,18 @@ class Backtest:
         """Pairs each strategy with its forecast. Decisions that an `earlier` backtest has made are not made again."""
         alike = [backtest for backtest in earlier if backtest.spec == spec]
         spec = alike[0].spec if alike else spec
-        made = {decisions: decisions for backtest in alike for decisions in backtest.decisions.values()}
-        wanted = {s: Decisions(spec, grid.models[s.model], forecasts.get(s)) for s in grid.strategies}
-        return cls(spec, grid, {strategy: made.get(decisions, decisions) for strategy, decisions in wanted.items()})
+        made = {d: d for backtest in alike for d in (*backtest.decisions.values(), *backtest.controls.values())}
+        decisions, controls = {}, {}
+        for strategy in grid.strategies:
+            model, forecast = grid.models[strategy.model], forecasts.get(strategy)
+            if forecast and forecast.control and (layer := model.second_layer):
+                wanted = Decisions(spec.on_trial(grid.overlaid(strategy)), layer, forecast)
+                control = replace(wanted, forecast=forecast.control)
+                controls[strategy] = made.setdefault(control, control)
+            else:
+                wanted = Decisions(spec, model, forecast)
+            decisions[strategy] = made.setdefault(wanted, wanted)
+        return cls(spec, grid, decisions, controls)
 
     def with_scenario(self, scenario: Scenario) -> "Backtest":
         """Returns the decisions that the same forecasts give under a scenario with other figures. It refits nothing."""
@@ -181,6 +236,24 @@ class Backtest:
     def blocks(self) -> Blocks:
         """The blocks of scored records that the statistics are summed over."""
         return blocks_of(self.history)
+
+    @cached_property
+    def unjudged_incumbents(self) -> frozenset[str]:
+        """The incumbents that the history cannot test, and which must therefore be kept as they are."""
+        grid = self.grid
+        sampled = grid.incumbents & grid.sampled
+        too_small = {v for v in sampled if grid.baseline.model in trial_size(grid, self.history, v).too_small_for}
+        return self.incumbents_behind_declines | too_small
+
+    @property
+    def incumbents_behind_declines(self) -> frozenset[str]:
+        """The incumbents behind today's decision, if it declined records that therefore have no outcome.
+
+        Their value lies in whom they turned away, which the records that are left cannot show.
+        """
+        today = self.grid.models[self.grid.baseline.model]
+        behind_today = self.grid.incumbents if today.training else today.needs
+        return behind_today if self.history.flow.declined.any() else frozenset()
 
     @property
     def forecasts(self) -> dict[Strategy, Forecast]:
@@ -203,5 +276,5 @@ def validate_costs(scenario: Scenario, history: History, grid: Grid) -> None:
     spec = DecisionSpec.of(scenario, history)
     _ = spec.loss, perspective_losses(scenario, history)
     for name, model in grid.models.items():
-        if not model.training and name not in grid.constants:
+        if not model.training and name not in (*grid.constants, grid.retuned):
             Decisions(spec, model, None).actions()

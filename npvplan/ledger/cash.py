@@ -28,7 +28,7 @@ class Cash:
         return self.upfront + self.running
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DiscountSchedule:
     """The periods in which cash can fall, with their discount factors. A contract can outlast the plan."""
 
@@ -36,6 +36,20 @@ class DiscountSchedule:
     per_year: int
     annual_rate: float
     offset: float  # where in its period a running cost falls
+    covered: np.ndarray | None = None  # the share of each period that is charged for, if not all of every one
+
+    @cached_property
+    def share_of_period(self) -> np.ndarray:
+        """For each period, the share that is charged of a fee for that period."""
+        return np.ones(self.length) if self.covered is None else self.covered
+
+    @cached_property
+    def share_of_year(self) -> np.ndarray:
+        """For each period, the share that is charged of a fee for the year that begins with it."""
+        if self.covered is None:
+            return np.ones(self.length)
+        running = np.concatenate([[0], np.cumsum(self.covered)])
+        return (running[np.minimum(self.period + self.per_year, self.length)] - running[:-1]) / self.per_year
 
     @cached_property
     def period(self) -> np.ndarray:

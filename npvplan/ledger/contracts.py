@@ -55,9 +55,14 @@ class Contract:
         cash = self.committed() + self.staying(until)
         return cash + self.leaving(until) if leaves else cash
 
+    def running_until(self, until: int) -> Cash:
+        """Returns the recurring fees still to pay, for a contract that began before the plan."""
+        return self._recurring(self.schedule.period < until)
+
     def _recurring(self, owed: np.ndarray) -> Cash:
         yearly, each_period = (self.price.total(due) * self.rise for due in (Due.EACH_YEAR, Due.EACH_PERIOD))
-        return Cash(yearly * (owed & (self.age % self.schedule.per_year == 0)), each_period * owed)
+        renews = owed & (self.age % self.schedule.per_year == 0)
+        return Cash(yearly * self.schedule.share_of_year * renews, each_period * self.schedule.share_of_period * owed)
 
 
 @memoized
@@ -81,7 +86,7 @@ def resuming(model: ModelCosts, schedule: DiscountSchedule, period: int | np.nda
 
 def upkeep(model: ModelCosts, schedule: DiscountSchedule) -> Cash:
     """Returns what each period costs if the model runs in it. Refits fall every `retrain_every` periods of the plan."""
-    return Cash(np.zeros(schedule.length), model.running + _refits(model, schedule))
+    return Cash(np.zeros(schedule.length), model.running * schedule.share_of_period + _refits(model, schedule))
 
 
 def _refits(model: ModelCosts, schedule: DiscountSchedule) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from npvplan.errors import UserError
 from npvplan.history.history import History
 from npvplan.ledger.cash import OFFSETS, DiscountSchedule
+from npvplan.ledger.tariffs import Tariff
 from npvplan.scenario import Scenario
 from npvplan.scenario.schema import GrowingVolume
 
@@ -26,11 +27,18 @@ class Horizon:
     @classmethod
     def of(cls, scenario: Scenario, history: History, pooled: bool = False) -> "Horizon":
         """Lays out a scenario's periods. A plan with its own `horizon` or `volume` is always pooled."""
-        volume = _volume(scenario, history.volume)
+        volume = _volume(scenario, history)
         prices = [vendor.price for vendor in scenario.vendors.values()]
         wait = max([model.lead_time for model in scenario.models.values()] + [price.lead_time for price in prices])
         length = max(len(volume), wait + 1) + max((price.term for price in prices), default=0)
-        schedule = DiscountSchedule(length, scenario.per_year, scenario.discount, OFFSETS[scenario.timing])
+        covered = np.ones(len(volume)) if scenario.is_projected else history.scored_coverage
+        schedule = DiscountSchedule(
+            length,
+            scenario.per_year,
+            scenario.discount,
+            OFFSETS[scenario.timing],
+            None if scenario.has_own_length else np.pad(covered, (0, length - len(volume))),
+        )
         growth = max([1.0, *(1 + price.rises for price in prices)]) / min(1, 1 + scenario.discount)
         if not volume.max() < 1e18 or math.log10(growth) * length / scenario.per_year > 30:
             raise UserError("over so many years, these rates grow past any sum of money. Check them.", "horizon")
@@ -45,6 +53,20 @@ class Horizon:
     def scale(self) -> np.ndarray:
         """Each period's volume, as a multiple of the whole replay's."""
         return self.volume / self.replayed.sum()
+
+    @cached_property
+    def coverage(self) -> np.ndarray:
+        """The share of each period that the plan covers. It is under 1 only where a replayed batch is not whole."""
+        return self.schedule.share_of_period[: len(self)]
+
+    @cached_property
+    def to_whole_period(self) -> np.ndarray:
+        """What each period's units would be multiplied by, if the plan covered all of it."""
+        return 1 / np.where(self.coverage > 0, self.coverage, 1)
+
+    def usage_charge(self, tariff: Tariff, units: np.ndarray) -> np.ndarray:
+        """Returns each period's charge above the minimum. Part of a period has its part of each tier."""
+        return self.coverage * tariff.above_minimum(units * self.to_whole_period)
 
     def projected(self, by_batch: np.ndarray) -> np.ndarray:
         """Turns sums over each scored batch into sums over each period."""
@@ -77,8 +99,8 @@ class Horizon:
         return np.all(by_year <= (np.inf if budget is None else budget * (1 + 1e-9) + 1e-9), axis=-1)
 
 
-def _volume(scenario: Scenario, replayed: np.ndarray) -> np.ndarray:
-    given = scenario.volume
+def _volume(scenario: Scenario, history: History) -> np.ndarray:
+    given, replayed = scenario.volume, history.volume
     if not scenario.is_projected:
         return replayed
     if isinstance(given, list):
@@ -87,7 +109,7 @@ def _volume(scenario: Scenario, replayed: np.ndarray) -> np.ndarray:
     if isinstance(given, GrowingVolume):
         with np.errstate(over="ignore", invalid="ignore"):
             return given.start * (1 + given.growth) ** (periods / scenario.per_year)
-    return np.full(len(periods), replayed.mean() if given is None else given)
+    return np.full(len(periods), history.flow.usual_volume(scenario.per_year) if given is None else given)
 
 
 def _budget(scenario: Scenario, periods: int, schedule: DiscountSchedule) -> np.ndarray | None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from npvplan.caching import memoized
-from npvplan.decision.strategies import Grid, Strategy
+from npvplan.decision.grid import Grid
+from npvplan.decision.strategies import Purchase, Strategy
 from npvplan.history.history import History
 from npvplan.ledger import contracts
 from npvplan.ledger.accounts import Account, Bill, Phase, Step
@@ -15,9 +16,11 @@ from npvplan.ledger.backtest import Backtest
 from npvplan.ledger.cash import Cash
 from npvplan.ledger.contracts import Contract
 from npvplan.ledger.horizon import Horizon
-from npvplan.ledger.policies import PolicyRun, Projection, Rises, run_policy
+from npvplan.ledger.overlays import run_strategy
+from npvplan.ledger.policies import PolicyRun, Projection, Rises
 from npvplan.ledger.tariffs import Tariff
 from npvplan.scenario import Price, Scenario
+from npvplan.scenario.price import Due
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,7 @@ class Ledger:
     def of(cls, scenario: Scenario, backtest: Backtest, pooled: bool = False) -> "Ledger":
         """Opens a ledger at the scenario's quotes. If `pooled`, each period takes the replay's mean per record."""
         tariffs = {name: Tariff(vendor.price) for name, vendor in scenario.vendors.items()}
-        return cls(Projection(backtest, Horizon.of(scenario, backtest.history, pooled)), tariffs)
+        return cls(Projection(backtest, Horizon.of(scenario, backtest.history, pooled), scenario.incumbents), tariffs)
 
     def repriced(self, prices: Mapping[str, Price]) -> "Ledger":
         """Returns the ledger with other quotes, whose terms and lead times must be no longer than these."""
@@ -86,24 +89,37 @@ class Ledger:
     def _rolled_out(self, strategy: Strategy) -> Account:
         return self.account_of(self.rollout(strategy))
 
-    def ready(self, strategy: Strategy) -> int:
-        """Returns the first period in which a strategy can decide, given its model's and its vendors' lead times."""
-        waits = (self.price(vendor).lead_time for vendor in strategy.vendors)
-        return max([self.grid.model_costs[strategy.model].lead_time, *waits])
+    def ends_in(self, vendor: str) -> int:
+        """Returns the first period to which a vendor's quote applies: 0, unless it has a current contract."""
+        return contract.ends_in if (contract := self.projection.current.get(vendor)) else 0
 
-    def rollout(self, strategy: Strategy) -> list[Step]:
-        """Returns the steps to a strategy: the baseline until its model is built, then each vendor as it delivers."""
-        built = self.grid.model_costs[strategy.model].lead_time
-        waits = {vendor: self.price(vendor).lead_time for vendor in strategy.vendors}
-        if not built and not any(waits.values()):
+    def _waits(self, strategy: Strategy, wait: int) -> list[int]:
+        """When its vendors first deliver, and when the contracts that it does not carry on with end."""
+        changed = self.grid.incumbents - strategy.vendors_for_all
+        return [*(wait + self.price(vendor).lead_time for vendor in strategy.vendors), *map(self.ends_in, changed)]
+
+    def ready(self, strategy: Strategy, wait: int = 0) -> int:
+        """Returns the first period in which a strategy can decide, if work on it starts in the period `wait`."""
+        return max([wait + self.grid.model_costs[strategy.model].lead_time, *self._waits(strategy, wait)])
+
+    def rollout(self, strategy: Strategy, wait: int = 0) -> list[Step]:
+        """Returns the steps to a strategy: the baseline until its model is built, then each vendor as it delivers.
+
+        Work starts in the period `wait`. Every step goes on buying from an incumbent until its contract ends.
+        """
+        if not self.ready(strategy, wait):
             return [(0, strategy)]
-        starts = sorted({built, *(wait for wait in waits.values() if wait > built)})
-        steps = [(at, strategy.keeping(frozenset(v for v, wait in waits.items() if wait <= at))) for at in starts]
-        return [(0, self.grid.baseline), *steps] if built else steps
+        built = wait + self.grid.model_costs[strategy.model].lead_time
+        steps = [(0, self.grid.baseline)] if built else []
+        for at in sorted({built, *(later for later in self._waits(strategy, wait) if later > built)}):
+            delivering = frozenset(vendor for vendor in strategy.vendors if wait + self.price(vendor).lead_time <= at)
+            running = frozenset(vendor for vendor in self.grid.incumbents if self.ends_in(vendor) > at)
+            steps.append((at, self.grid.with_incumbents(strategy.keeping(delivering), running)))
+        return merged(steps)
 
     def run(self, strategy: Strategy, rises: Rises | None = None) -> PolicyRun:
         """Returns what a strategy would do and buy in each period, at the quoted prices or at `rises` times those."""
-        return run_policy(self.projection, strategy, self.tariffs, rises or {})
+        return run_strategy(self.projection, strategy, self.tariffs, rises or {})
 
     def account_of(self, steps: Sequence[Step]) -> Account:
         """Prices a sequence of strategies.
@@ -112,7 +128,12 @@ class Ledger:
         """
         horizon, periods = self.horizon, len(self.horizon)
         stops = [start for start, _ in steps[1:]] + [periods]
-        firsts = {vendor: start for start, strategy in reversed(steps) for vendor in strategy.vendors}
+        firsts: dict[str, int] = {}
+        for (start, strategy), stop in zip(steps, stops, strict=True):
+            for vendor in strategy.vendors:
+                first = max(start, self.ends_in(vendor))
+                if vendor not in self.grid.incumbents or first < min(stop, periods):
+                    firsts.setdefault(vendor, first)
         signed = {vendor: self.contract(vendor, firsts[vendor]) for vendor in self.tariffs if vendor in firsts}
         rises = {vendor: contract.rise[:periods] for vendor, contract in signed.items()}
         phases = tuple(
@@ -121,19 +142,39 @@ class Ledger:
         )
         mistakes = horizon.padded(sum((phase.active * phase.run.mistakes for phase in phases), np.zeros(periods)))
         bills = {vendor: self._bill(vendor, contract, phases) for vendor, contract in signed.items()}
+        current = {v: self.current_bill(v, firsts.get(v) == self.ends_in(v)) for v in self.projection.current}
+        unused = Bill(periods, periods, np.zeros(periods), horizon.schedule.nothing.running, horizon.schedule.nothing)
+        bills |= {vendor: unused for vendor in current if vendor not in bills}
         model = _model_cash(self.projection, tuple((p.strategy.model, p.start, p.stop) for p in phases))
-        return Account(horizon.schedule, phases, Cash(horizon.schedule.nothing.upfront, mistakes), bills, model)
+        return Account(
+            horizon.schedule, phases, Cash(horizon.schedule.nothing.upfront, mistakes), bills, current, model
+        )
 
     def contract(self, vendor: str, first: int) -> Contract:
         """Returns the contract with a vendor whose first delivery is in the given period."""
         return contracts.contract_of(self.tariffs[vendor], self.horizon.schedule, first)
 
+    def unused_periods(self, account: Account) -> dict[str, int]:
+        """Returns, by vendor, how many periods of a licence or a term are paid for but fall after the plan's end."""
+        schedule, found = self.horizon.schedule, {}
+        for vendor, bill in account.bills.items():
+            price = self.price(vendor)
+            paid = max(bill.until - bill.first, price.term if price.fees(Due.EACH_PERIOD, Due.EACH_YEAR) else 0)
+            paid += -paid % schedule.per_year if price.fees(Due.EACH_YEAR) else 0
+            found[vendor] = bill.first + paid - bill.until if bill.first < bill.until else 0
+        return {vendor: periods for vendor, periods in found.items() if periods and schedule.covered is None}
+
+    def current_bill(self, vendor: str, is_renewed: bool) -> Bill:
+        """Returns what an incumbent's current contract still charges. Unless it is renewed, that includes its exit."""
+        return _current_bill(self.projection, vendor, is_renewed)
+
     def _bill(self, vendor: str, contract: Contract, phases: Sequence[Phase]) -> Bill:
         tariff, periods = self.tariffs[vendor], len(self.horizon)
-        using = [phase for phase in phases if vendor in phase.run.units and phase.active.any()]
+        quoted = self.horizon.between(self.ends_in(vendor), periods)
+        using = [phase for phase in phases if vendor in phase.run.units and phase.active @ quoted]
         until = min(using[-1].stop, periods) if using else periods
-        units = sum((phase.active * phase.run.units[vendor] for phase in using), np.zeros(periods))
-        usage = contract.rise * self.horizon.padded(tariff.above_minimum(units))
+        units = quoted * sum((phase.active * phase.run.units[vendor] for phase in using), np.zeros(periods))
+        usage = contract.rise * self.horizon.padded(self.horizon.usage_charge(tariff, units))
         dumps = {key: phase for phase in reversed(using) for key in phase.run.dumped if key[0] == vendor}
         for key, phase in dumps.items():
             at, dumped = phase.start, phase.run.dumped[key]
@@ -141,6 +182,26 @@ class Ledger:
             units[at] += dumped
         fees = contract.all_fees(until, leaves=until < periods)
         return Bill(int(contract.first), until, units, usage, Cash(fees.upfront, fees.running + usage))
+
+
+def merged(steps: list[Step]) -> list[Step]:
+    """Joins neighbouring steps that have the same strategy."""
+    return [next(run) for _, run in groupby(steps, key=lambda step: step[1])]
+
+
+@memoized
+def _current_bill(projection: Projection, vendor: str, is_renewed: bool) -> Bill:
+    """What an incumbent charges until its contract ends. Its contract years are counted back from that end."""
+    horizon, schedule, current = projection.horizon, projection.horizon.schedule, projection.current[vendor]
+    assert current.price is not None
+    until = min(current.ends_in, len(horizon))
+    contract = Contract(current.price, schedule, -(-current.ends_in % schedule.per_year))
+    units = horizon.between(0, until) * projection.billed(Purchase(vendor), (), current.price.per)[0]
+    usage = contract.rise * horizon.padded(horizon.usage_charge(Tariff(current.price), units))
+    fees = contract.running_until(until)
+    if not is_renewed and until < len(horizon):
+        fees += contract.leaving(until)
+    return Bill(0, until, units, usage, Cash(fees.upfront, fees.running + usage))
 
 
 @memoized

@@ -4,25 +4,27 @@
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from npvplan.caching import memoized
 from npvplan.decision.floors import Confusion
+from npvplan.decision.loss import FLAG, Loss
 from npvplan.decision.strategies import BuyForAll, BuyingPolicy, Purchase, Strategy, Targeted
 from npvplan.history.history import History
-from npvplan.ledger.backtest import Backtest, Decisions
+from npvplan.ledger.backtest import Backtest, Decisions, DecisionSpec
 from npvplan.ledger.blocks import blocks_of
 from npvplan.ledger.gain_curve import Candidates, GainCurve, running_total
 from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.tariffs import Tariff
+from npvplan.ledger.units import RowOrder, units_for_all
 from npvplan.replay.forecasts import NOBODY, Asked, ExpectedLookup
 from npvplan.scenario.price import BillingUnit
+from npvplan.scenario.vendors import CurrentContract
 
-RowOrder = tuple[str, float]  # a vendor of rows, and the amount ordered
 Rises = Mapping[str, np.ndarray]  # by vendor: each period's prices, as a multiple of the quoted ones
 
 
@@ -32,6 +34,15 @@ class Projection:
 
     backtest: Backtest
     horizon: Horizon
+    current: Mapping[str, CurrentContract]  # by incumbent
+
+    def billed(
+        self, purchase: Purchase, row_orders: tuple[RowOrder, ...], per: BillingUnit
+    ) -> tuple[np.ndarray, dict[RowOrder, float]]:
+        """Returns the units billed in each period, and for each dump, when a purchase is made for all."""
+        is_incumbent = purchase.vendor in self.current
+        by_batch, by_dump = units_for_all(self.backtest.history, purchase, row_orders, per, is_incumbent)
+        return self.horizon.projected(by_batch), by_dump
 
     def by_period(self, decisions: Decisions, cost: Callable[[Decisions], np.ndarray]) -> np.ndarray:
         """Returns `cost(decisions)`, which has one entry for each period.
@@ -51,10 +62,15 @@ class Branch:
     and another in the rest, so the branches share out its weight.
     """
 
+    spec: DecisionSpec  # whose scored records these are: all of ours, or a trial's
     asked: Asked  # the targeted vendors that were asked on the way
     actions: np.ndarray
     weight: np.ndarray
     looked_up: np.ndarray | bool  # whether any vendor was asked about the record
+
+    def costs(self, loss: Loss | None = None) -> np.ndarray:
+        """Returns each record's weighted cost, by our own loss or by another party's on the same records."""
+        return self.weight * (loss or self.spec.loss).realised(self.actions, self.spec.history.scored_outcome)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,26 +83,31 @@ class PolicyRun(ABC):
     units: dict[str, np.ndarray]  # by vendor: the units billed in each period
     dumped: dict[tuple[str, RowOrder], float]  # by vendor and dump of rows: the units billed once, on its arrival
 
-    @classmethod
-    @abstractmethod
-    def of(cls, projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> "PolicyRun":
-        """Runs a strategy. A vendor that is not in `rises` charges its quoted prices throughout."""
-
     @abstractmethod
     def branches(self, period_weights: np.ndarray) -> list[Branch]:
         """Returns every record's action, weighted so that a sum over the records is a weighted sum over the periods."""
 
     @abstractmethod
-    def record_costs(self) -> np.ndarray:
-        """Returns what each scored record's actions cost in the replay."""
+    def residuals(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+        """Returns each cell's part of the weighted costs, less what its records would cost at the mean.
 
-    def cell_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
-        """Returns the costs that vary from record to record, summed over each cell of the blocks.
-
-        Those are the mistakes, and any look-ups that are chosen record by record, which cost `unit_prices`.
+        The costs are those that vary from record to record: the mistakes, and any look-ups that are chosen record by
+        record, which cost `unit_prices`. The cells are those of the whole history's blocks.
         """
-        counts = self.horizon.batch_weights(period_weights)[blocks_of(self.history).batch]
-        return counts * self.decisions.cost_by_cell
+
+    @property
+    @abstractmethod
+    def replayed(self) -> "DirectRun":
+        """The run in which all its vendors' data was really used: itself, or its second layer on a trial's records."""
+
+    @property
+    @abstractmethod
+    def on_all_records(self) -> "DirectRun":
+        """The run on the whole history: itself, or its first layer."""
+
+    @abstractmethod
+    def paired_with(self, rival: "PolicyRun", vendor: str | None) -> tuple["DirectRun", "DirectRun"]:
+        """Returns two runs on the same records, without and with what it adds to a rival: a vendor, or its model."""
 
     def highest_price(self, vendor: str) -> float:
         """Returns the unit price above which it stops choosing to ask a vendor that it targets."""
@@ -106,35 +127,89 @@ class PolicyRun(ABC):
         """Counts the two classes' outcomes over the whole plan. With a `power` of 2 it sums the squared weights."""
         branches = self.plan_branches()
         actions, weight = zip(*((branch.actions, branch.weight**power) for branch in branches), strict=True)
-        outcome = np.tile(self.history.scored_outcome, len(branches))
+        outcome = np.concatenate([branch.spec.history.scored_outcome for branch in branches])
         return Confusion.of(np.concatenate(actions), outcome, np.concatenate(weight))
 
-    def _record_weights(self, period_weights: np.ndarray) -> np.ndarray:
+
+@dataclass(frozen=True, eq=False)
+class DirectRun(PolicyRun):
+    """A run in which one model decides every record of a history. There is one kind for each kind of buying policy."""
+
+    @classmethod
+    @abstractmethod
+    def of(cls, projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> "DirectRun":
+        """Runs a strategy. A vendor that is not in `rises` charges its quoted prices throughout."""
+
+    @abstractmethod
+    def record_costs(self) -> np.ndarray:
+        """Returns what each scored record's actions cost in the replay."""
+
+    def weighted_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+        """Returns each scored record's part of the costs that `residuals` describes."""
+        return self.horizon.batch_weights(period_weights)[self.history.timeline.period] * self.decisions.costs()
+
+    def cell_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+        """Returns the same, summed over each cell of the blocks."""
+        counts = self.horizon.batch_weights(period_weights)[blocks_of(self.history).batch]
+        return counts * self.decisions.cost_by_cell
+
+    def residuals(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+        """Takes the mean cost of a case off each cell."""
+        blocks, cost = blocks_of(self.history), self.cell_costs(period_weights, unit_prices)
+        volume = self.horizon.batch_weights(period_weights)[blocks.batch] * blocks.weight
+        return cost - volume * (cost.sum() / volume.sum()) if volume.any() else cost
+
+    @property
+    def replayed(self) -> "DirectRun":
+        """Itself."""
+        return self
+
+    def paired_with(self, rival: PolicyRun, vendor: str | None) -> tuple["DirectRun", "DirectRun"]:
+        """Returns the rival's run on all our records, and itself."""
+        return rival.on_all_records, self
+
+    @property
+    def on_all_records(self) -> "DirectRun":
+        """Itself."""
+        return self
+
+    def record_weights(self, period_weights: np.ndarray) -> np.ndarray:
+        """Returns how many cases each scored record stands for, in a weighted sum over the periods."""
         return self.history.scored_weight * self.horizon.batch_weights(period_weights)[self.history.timeline.period]
 
 
 @dataclass(frozen=True, eq=False)
-class ForAllRun(PolicyRun):
+class ForAllRun(DirectRun):
     """Buying for all. Its actions and units are the same at any price, so one run serves every quote."""
 
     lookups: list[str]
 
     @classmethod
-    def of(cls, projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> PolicyRun:
+    def of(cls, projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> DirectRun:
         """Reads nothing from the tariffs but the unit that each vendor bills."""
         billed_per = tuple(tariffs[purchase.vendor].price.per for purchase in strategy.policy.purchases)
         return _run_for_all(projection, strategy, billed_per)
 
     def branches(self, period_weights: np.ndarray) -> list[Branch]:
-        """Returns the one branch that every record takes."""
-        history, looked_up = self.history, np.zeros(len(self.history.scored_weight), dtype=bool)
-        for vendor in self.lookups:
-            looked_up |= history.lookups[vendor].needed[history.timeline.scored_rows]
-        return [Branch(NOBODY, self.decisions.actions(), self._record_weights(period_weights), looked_up)]
+        """Returns the branch that every record takes and, under a capacity, the part of a record that is flagged."""
+        decisions, looked_up = self.decisions, asked_for_all(self.history, self.lookups)
+        whole = Branch(decisions.spec, NOBODY, decisions.actions(), self.record_weights(period_weights), looked_up)
+        if (part := decisions.part_flagged()) is None:
+            return [whole]
+        flagged = replace(whole, actions=np.full_like(whole.actions, FLAG), weight=whole.weight * part)
+        return [replace(whole, weight=whole.weight - flagged.weight), flagged]
 
     def record_costs(self) -> np.ndarray:
         """Returns the cost of each record's one action."""
         return self.decisions.costs()
+
+
+def asked_for_all(history: History, vendors: Iterable[str]) -> np.ndarray:
+    """Tells for each scored record whether buying for all from these vendors looks it up."""
+    looked_up = np.zeros(len(history.scored_weight), dtype=bool)
+    for vendor in vendors:
+        looked_up |= history.lookups[vendor].askable[history.timeline.scored_rows]
+    return looked_up
 
 
 @memoized
@@ -143,45 +218,10 @@ def _run_for_all(projection: Projection, strategy: Strategy, billed_per: tuple[B
     units: dict[str, np.ndarray] = {}
     dumped: dict[tuple[str, RowOrder], float] = {}
     for purchase, per in zip(policy.purchases, billed_per, strict=True):
-        by_batch, by_dump = _units_for_all(projection.backtest.history, purchase, policy.row_orders, per)
-        units[purchase.vendor] = horizon.projected(by_batch)
+        units[purchase.vendor], by_dump = projection.billed(purchase, policy.row_orders, per)
         dumped |= {(purchase.vendor, dump): count for dump, count in by_dump.items()}
     mistakes = projection.by_period(decisions, lambda made: horizon.projected(made.cost_by_batch))
     return ForAllRun(decisions, horizon, mistakes, units, dumped, policy.lookups)
-
-
-@memoized
-def _units_for_all(
-    history: History, purchase: Purchase, row_orders: tuple[RowOrder, ...], per: BillingUnit
-) -> tuple[np.ndarray, dict[RowOrder, float]]:
-    """The units that one vendor bills in each scored batch, and for each dump. Bought rows are looked up like ours."""
-    timeline = history.timeline
-    records, periods = np.arange(timeline.first_scored, timeline.own), timeline.period
-    if purchase.amount is not None:
-        records, periods, row_orders = records[:0], periods[:0], ((purchase.vendor, purchase.amount),)
-    dumps = [order for order in row_orders if history.spec.vendors[order[0]].delivery == "dump"]
-
-    def units(orders: list[RowOrder]) -> np.ndarray:
-        deliveries = [history.deliveries[order] for order in orders]
-        every = np.concatenate([records, *(delivery.rows for delivery in deliveries)])
-        when = np.concatenate([periods, *(delivery.period for delivery in deliveries)])
-        return _billed_units(history, purchase.vendor, per, every, when)
-
-    regular = [order for order in row_orders if order not in dumps]
-    by_batch = units(regular)
-    return by_batch, {dump: float((units([*regular, dump]) - by_batch).sum()) for dump in dumps}
-
-
-def _billed_units(
-    history: History, vendor: str, per: BillingUnit, records: np.ndarray, periods: np.ndarray
-) -> np.ndarray:
-    batches, weight = len(history.timeline.scored), history.records.weight[records]
-    if (lookups := history.lookups.get(vendor)) is None:
-        return np.bincount(periods, weight, minlength=batches).astype(float)
-    if per == "key" and lookups.key is not None:
-        asked = np.unique((lookups.key[records] * batches + periods)[lookups.askable[records]])
-        return np.bincount(asked % batches, minlength=batches).astype(float)
-    return np.bincount(periods, weight * (lookups.hit if per == "hit" else lookups.needed)[records], minlength=batches)
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +233,7 @@ class _Realised:
 
 
 @dataclass(frozen=True, eq=False)
-class TargetedRun(PolicyRun):
+class TargetedRun(DirectRun):
     """Targeting one vendor. In each period it buys a stretch of the gain curve, whose length depends on the price."""
 
     vendor: str
@@ -204,7 +244,7 @@ class TargetedRun(PolicyRun):
     scale: np.ndarray  # by period: how many records of the plan each replayed record stands for
 
     @classmethod
-    def of(cls, projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> PolicyRun:
+    def of(cls, projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> DirectRun:
         """Finds how many look-ups pay in each period, at that period's prices."""
         (vendor,), horizon = strategy.policy.targeted_vendors, projection.horizon
         decisions, tariff, ones = projection.backtest.decisions[strategy], tariffs[vendor], np.ones(len(horizon))
@@ -212,7 +252,8 @@ class TargetedRun(PolicyRun):
         per, history = tariff.price.per, projection.backtest.history
         curve = _gain_curve(decisions.forecast.lookups[vendor], history, vendor, per, horizon.pooled)
         part, scale = (np.zeros(len(ones), int), horizon.scale) if horizon.pooled else (np.arange(len(ones)), ones)
-        start, stop = curve.starts[part], curve.stops(tariff, part, scale, rises.get(vendor, ones))
+        whole = scale * horizon.to_whole_period
+        start, stop = curve.starts[part], curve.stops(tariff, part, whole, rises.get(vendor, ones))
 
         def bought(running: np.ndarray) -> np.ndarray:
             return scale * (running[stop] - running[start])
@@ -222,17 +263,20 @@ class TargetedRun(PolicyRun):
 
         realised = _realised(decisions, curve, vendor, per)
         costs, units = projection.by_period(decisions, mistakes), {vendor: bought(realised.billed)}
+        for kept in strategy.policy.for_all.purchases:
+            units[kept.vendor] = projection.billed(kept, (), tariffs[kept.vendor].price.per)[0]
         return cls(decisions, horizon, costs, units, {}, vendor, curve, realised, start, stop, scale)
 
     def branches(self, period_weights: np.ndarray) -> list[Branch]:
         """Returns the records that it looks up, and then those that it does not."""
-        weight = self._record_weights(period_weights)
+        weight = self.record_weights(period_weights)
         bought = np.zeros(len(weight))
         bought[self.curve.order] = self._times_bought(period_weights)
         bought = np.clip(bought * self.history.scored_weight, 0, weight)
+        spec, anyway = self.decisions.spec, asked_for_all(self.history, self.units.keys() - self._asked)
         return [
-            Branch(self._asked, self.decisions.actions(self._asked), bought, looked_up=True),
-            Branch(NOBODY, self.decisions.actions(), weight - bought, looked_up=False),
+            Branch(spec, self._asked, self.decisions.actions(self._asked), bought, looked_up=True),
+            Branch(spec, NOBODY, self.decisions.actions(), weight - bought, looked_up=anyway),
         ]
 
     def record_costs(self) -> np.ndarray:
@@ -241,11 +285,20 @@ class TargetedRun(PolicyRun):
         share = bought / np.maximum(bought + passed, 1e-300)
         return share * self.decisions.costs(self._asked) + (1 - share) * self.decisions.costs()
 
-    def cell_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+    def weighted_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
         """Adds what each look-up cost, less what it saved, to the cost of the mistakes without any."""
-        net = unit_prices[self.vendor] * np.diff(self.realised.billed) - np.diff(self.realised.saved)
-        bought = blocks_of(self.history).sums(net * self._times_bought(period_weights), self.curve.order)
+        costs = super().weighted_costs(period_weights, unit_prices)
+        costs[self.curve.order] += self._net_costs(period_weights, unit_prices)
+        return costs
+
+    def cell_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+        """Adds the same to each cell."""
+        bought = blocks_of(self.history).sums(self._net_costs(period_weights, unit_prices), self.curve.order)
         return super().cell_costs(period_weights, unit_prices) + bought
+
+    def _net_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+        net = unit_prices[self.vendor] * np.diff(self.realised.billed) - np.diff(self.realised.saved)
+        return net * self._times_bought(period_weights)
 
     def highest_price(self, vendor: str) -> float:
         """Returns the expected gain per billed unit of the most promising record."""
@@ -283,9 +336,9 @@ def _realised(decisions: Decisions, curve: GainCurve, vendor: str, per: BillingU
     return _Realised(running_total(saved[curve.order]), running_total(billed[curve.order]))
 
 
-_RUNS: Mapping[type[BuyingPolicy], type[PolicyRun]] = {BuyForAll: ForAllRun, Targeted: TargetedRun}
+_RUNS: Mapping[type[BuyingPolicy], type[DirectRun]] = {BuyForAll: ForAllRun, Targeted: TargetedRun}
 
 
-def run_policy(projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> PolicyRun:
+def run_policy(projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> DirectRun:
     """Runs a strategy by the kind of its buying policy."""
     return _RUNS[type(strategy.policy)].of(projection, strategy, tariffs, rises)

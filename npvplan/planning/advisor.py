@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from npvplan.advice import floors, groups, models, negotiation, sensitivity, verdict
+from npvplan.advice import floors, groups, models, negotiation, readings, sensitivity, verdict
 from npvplan.advice.columns import Replayer, column_values
 from npvplan.advice.comparison import Comparison
 from npvplan.advice.prices import VendorPricing
@@ -14,6 +15,7 @@ from npvplan.errors import UserError, suggest
 from npvplan.ledger.backtest import Backtest
 from npvplan.planning import entries
 from npvplan.report.wording.findings import audit_entry
+from npvplan.report.wording.readings import other_answer
 from npvplan.report.wording.strategies import summary
 from npvplan.report.wording.vendors import concession
 from npvplan.result import (
@@ -42,6 +44,7 @@ class Advisor:
     scenario: Scenario
     backtest: Backtest
     by_cost_factor: Callable[[], Mapping[float | None, Backtest]]  # for the sweep; these may need fits of their own
+    read_as: Callable[[Scenario], Backtest]  # for another reading of the inputs, which may need fits too
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -54,6 +57,16 @@ class Advisor:
         return verdict.audit(self.comparison, self.scenario)
 
     @cached_property
+    def other_answers(self) -> list[readings.OtherAnswer]:
+        """The other readings of the inputs that would change the choice."""
+
+        def reread(changes: Mapping[str, Any]) -> Comparison:
+            scenario = self.source.changed(changes).scenario()
+            return Comparison.of(scenario, self.read_as(scenario))
+
+        return readings.other_answers(self.comparison, self.scenario, reread)
+
+    @cached_property
     def setting(self) -> Setting:
         """What a reader needs to know of the scenario."""
         return entries.setting(self.comparison.ledger, self.scenario)
@@ -61,7 +74,8 @@ class Advisor:
     @cached_property
     def verdict(self) -> Verdict:
         """The choice, and how sure it is."""
-        return entries.verdict(self.comparison, verdict.judge(self.comparison, self.findings), self.scenario)
+        judgement = verdict.judge(self.comparison, self.findings, self.other_answers)
+        return entries.verdict(self.comparison, judgement, self.scenario)
 
     @cached_property
     def strategies(self) -> list[StrategyResult]:
@@ -72,7 +86,10 @@ class Advisor:
     def pricings(self) -> dict[str, VendorPricing]:
         """The search for the limits of each vendor that some strategy buys from."""
         offered = [name for name in self.scenario.vendors if name in self.backtest.grid.vendors]
-        return {name: VendorPricing(self.comparison, name) for name in offered}
+        doubted = [found.vendors for found in self.findings if verdict.doubts_refusal(self.comparison, found)]
+        untested = {vendors[0] for vendors in doubted if len(vendors) == 1}
+        untested |= {name for other in self.other_answers if (name := other.ambiguity.vendor) in other.strategy.vendors}
+        return {name: VendorPricing(self.comparison, name, name in untested) for name in offered}
 
     @cached_property
     def vendors(self) -> dict[str, VendorAdvice]:
@@ -142,23 +159,28 @@ class Advisor:
 
     def brief(self, vendor: str, replay: Replayer) -> Brief:
         """Returns the brief for one negotiation. `replay` makes the further fits that value the vendor's columns."""
-        pricing, scenario, grid = self._pricing(vendor), self.scenario, self.backtest.grid
+        pricing, scenario, ledger = self._pricing(vendor), self.scenario, self.comparison.ledger
         gain, interval = self.comparison.gain(pricing.best, pricing.alternative)
         worths = negotiation.concession_worths(pricing)
+        choice = self.comparison.choice
+        about_it = [
+            o for o in self.other_answers if vendor in (o.ambiguity.vendor, *o.strategy.vendors ^ choice.vendors)
+        ]
         return Brief(
             title=scenario.title,
             currency=scenario.currency,
             name=vendor,
             vendor=self.vendor(vendor),
-            best=summary(pricing.best, grid, scenario),
+            best=summary(pricing.best, ledger, scenario),
             gain=gain,
             interval=interval,
-            alternative=summary(pricing.alternative, grid, scenario),
+            alternative=summary(pricing.alternative, ledger, scenario),
             alternative_cost=self.comparison.npv(pricing.alternative),
             break_even_discount=negotiation.break_even_discount(pricing),
             concessions=[Concession(concession(key), worth) for key, worth in worths.items()],
             columns=column_values(pricing, scenario, replay),
             findings=[audit_entry(finding) for finding in self.findings if finding.vendors == (vendor,)],
+            readings=[other_answer(other, ledger, choice, scenario) for other in about_it],
         )
 
     def counter_offer(self, vendor: str) -> CounterOffer:

@@ -5,8 +5,10 @@ import numpy as np
 from npvplan import result
 from npvplan.advice.comparison import Comparison
 from npvplan.advice.prices import VendorPricing
+from npvplan.advice.readings import OtherAnswer
 from npvplan.advice.verdict import Judgement
 from npvplan.audit.matching import match_rates
+from npvplan.audit.trials import trial_coverage
 from npvplan.decision.strategies import Strategy
 from npvplan.ledger import returns
 from npvplan.ledger.accounts import Account
@@ -14,6 +16,7 @@ from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.ledger import Ledger
 from npvplan.report.wording import strategies as strategy_words
 from npvplan.report.wording import vendors as vendor_words
+from npvplan.report.wording.readings import as_written
 from npvplan.report.wording.verdict import reason
 from npvplan.roadmap.events import events_of
 from npvplan.roadmap.frontier import steps_of
@@ -46,7 +49,10 @@ def setting(ledger: Ledger, scenario: Scenario) -> result.Setting:
         budget=None if horizon.budget is None else horizon.budget[:years].tolist(),
         require={name: level for name, level in scenario.require or () if level},
         capacity=scenario.capacity,
-        retuned=ledger.grid.retuned,
+        retuned=(retuned := ledger.grid.retuned),
+        retuned_rule=ledger.backtest.decisions[ledger.grid.plainest(retuned)].tuned_rule if retuned else None,
+        volume=float(horizon.volume.sum() / horizon.coverage.sum()),
+        leaves_out_declined=bool(ledger.history.flow.declined.any()),
     )
 
 
@@ -57,13 +63,29 @@ def verdict(comparison: Comparison, judgement: Judgement, scenario: Scenario) ->
     return result.Verdict(
         choice=choice.id,
         call=judgement.call,
-        reason=reason(judgement, scenario.currency, scenario.data.period),
+        reason=reason(judgement, comparison.ledger, scenario),
         gain=gain,
         interval=interval,
         runner_up=next((s.id for s in comparison.distinct if not comparison.are_equivalent(s, choice)), None),
         lowest=comparison.lowest.id,
         more_data=judgement.more_data,
         compared_with=[strategy.id for strategy in judgement.compared_with],
+        readings=[_reading(doubt, scenario) for doubt in judgement.doubts if isinstance(doubt, OtherAnswer)],
+        rule=comparison.ledger.backtest.decisions[choice].tuned_rule,
+        unused_periods=comparison.ledger.unused_periods(comparison.ledger.account(choice)),
+    )
+
+
+def _reading(answer: OtherAnswer, scenario: Scenario) -> result.Reading:
+    ambiguity, summary = answer.ambiguity, strategy_words.summary(answer.strategy, answer.comparison.ledger, scenario)
+    return result.Reading(
+        ambiguity.question,
+        ambiguity.key,
+        as_written(ambiguity),
+        answer.strategy.id,
+        summary,
+        answer.lead,
+        answer.is_proven,
     )
 
 
@@ -83,7 +105,7 @@ def _strategy(comparison: Comparison, scenario: Scenario, strategy: Strategy, p_
     periods = _period_costs(account, ledger.horizon)
     return result.StrategyResult(
         id=strategy.id,
-        summary=strategy_words.summary(strategy, ledger.grid, scenario),
+        summary=strategy_words.summary(strategy, ledger, scenario),
         model=strategy.model,
         npv_cost=account.npv_cost,
         cost=result.CostSplit(schedule.present(account.mistakes), schedule.present(account.data), account.model_cost),
@@ -96,7 +118,7 @@ def _strategy(comparison: Comparison, scenario: Scenario, strategy: Strategy, p_
         irr=irr.rate,
         irr_note=strategy_words.irr_note(irr),
         payback=returns.payback(saved),
-        bought={name: round(float(bill.units.sum()), 6) for name, bill in account.bills.items()},
+        bought={name: round(units, 6) for name, units in account.units.items() if units or name in strategy.vendors},
         precision=confusion.precision if confusion else None,
         recall=confusion.recall if confusion else None,
         confusion=confusion,
@@ -104,6 +126,7 @@ def _strategy(comparison: Comparison, scenario: Scenario, strategy: Strategy, p_
         periods=periods,
         exclusions=exclusions,
         irr_status=irr.status,
+        cross_fitted=ledger.backtest.decisions[strategy].spec.history.timeline.is_cross_fitted,
     )
 
 
@@ -122,7 +145,7 @@ def vendor(pricing: VendorPricing, scenario: Scenario, curves: bool) -> result.V
     return result.VendorAdvice(
         sells=terms.sells,
         unit=terms.unit,
-        advice=vendor_words.price_advice(pricing, terms.unit, scenario.currency),
+        advice=vendor_words.price_advice(pricing, scenario),
         chosen=pricing.is_chosen,
         match_rate=rates.overall,
         match_by_batch=rates.by_batch.rates,
@@ -139,6 +162,8 @@ def vendor(pricing: VendorPricing, scenario: Scenario, curves: bool) -> result.V
         demand=pricing.demand() if curves else [],
         amounts=pricing.amount_curves(terms.amounts, scenario.sweep.price or [1.0]) if has_amounts else [],
         invoice=_first_invoice(pricing, terms.unit),
+        status=pricing.vendor_status,
+        coverage=trial_coverage(ledger.history, pricing.vendor),
     )
 
 

@@ -105,7 +105,7 @@ class Plan:
 
         with source.locating():
             backtest = study.backtest([scenario, *swept] if with_sweep else [scenario])[0]
-            self.advisor = Advisor(source, scenario, backtest, by_cost_factor)
+            self.advisor = Advisor(source, scenario, backtest, by_cost_factor, study.read_as)
             self.verdict: Verdict = self.advisor.verdict
 
     @classmethod

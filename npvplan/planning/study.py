@@ -3,15 +3,17 @@
 from collections import ChainMap
 from dataclasses import dataclass, field
 
-from npvplan.decision.strategies import Grid, Strategy
+from npvplan.decision.grid import Grid
+from npvplan.decision.strategies import Strategy
 from npvplan.history import loading
 from npvplan.history.history import History
 from npvplan.history.spec import HistorySpec
 from npvplan.ledger.backtest import Backtest, DecisionSpec, validate_costs
 from npvplan.ledger.horizon import Horizon
 from npvplan.replay.executor import Executor
-from npvplan.replay.forecasts import Forecast, ForecastSpec, Replay, Workload
+from npvplan.replay.forecasts import Forecast, ForecastSpec, Replay
 from npvplan.replay.tasks import Results
+from npvplan.replay.workload import Workload
 from npvplan.scenario import Scenario
 
 _MOST_FORECAST_SETS = 24  # these two are kept besides the first plan's
@@ -28,6 +30,7 @@ class Study:
     results: list[Results] = field(default_factory=list)  # of single fits, a set for each replay
     inherited: list[Backtest] = field(default_factory=list)  # those of the plan that this is a what-if on
     backtests: list[Backtest] = field(default_factory=list)
+    readings: dict[HistorySpec, "Study"] = field(default_factory=dict)  # of the same files, read in another way
     fits_made: int = 0
 
     @classmethod
@@ -39,7 +42,23 @@ class Study:
         """Returns the study for a changed scenario. It reads the files again only if it must, or is told to."""
         if (spec := HistorySpec.of(scenario)) != self.history.spec or reread:
             return Study(executor, loading.load(spec), results=list(self.results))
-        return Study(executor, self.history, list(self.forecasts), list(self.results), list(self.backtests))
+        return self._continued(executor)
+
+    def _continued(self, executor: Executor) -> "Study":
+        kept = list(self.forecasts), list(self.results), list(self.backtests)
+        return Study(
+            executor, self.history, *kept, readings={s: r._continued(executor) for s, r in self.readings.items()}
+        )
+
+    def read_as(self, scenario: Scenario) -> Backtest:
+        """Returns the backtest of a scenario that reads the same files in another way. It shares what fits it can."""
+        if (spec := HistorySpec.of(scenario)) == self.history.spec:
+            return self.backtest([scenario])[0]
+        if (other := self.readings.get(spec)) is None:
+            other = self.readings[spec] = Study(self.executor, loading.load(spec), results=list(self.results))
+        before, (backtest,) = other.fits_made, other.backtest([scenario])
+        self.fits_made += other.fits_made - before
+        return backtest
 
     def backtest(self, scenarios: list[Scenario]) -> list[Backtest]:
         """Returns each scenario's backtest. Those that need fits are replayed together, to share them and the cores."""

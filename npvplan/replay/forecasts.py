@@ -7,10 +7,11 @@ from functools import cache
 import numpy as np
 
 from npvplan.caching import Description
+from npvplan.decision.grid import Grid
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import CostSpec
-from npvplan.decision.models import Training
-from npvplan.decision.strategies import BuyForAll, BuyingPolicy, Grid, Strategy, Targeted
+from npvplan.decision.models import Model, Training
+from npvplan.decision.strategies import BuyForAll, BuyingPolicy, Strategy, Targeted
 from npvplan.errors import at_key
 from npvplan.history.history import History
 from npvplan.replay import targeting
@@ -18,7 +19,7 @@ from npvplan.replay.executor import Executor
 from npvplan.replay.planner import FitPlanner, FitSpec, OutOfSamplePredictions
 from npvplan.replay.splits import TrainingWindow
 from npvplan.replay.tasks import Results, Store
-from npvplan.scenario import Scenario
+from npvplan.scenario import Formula, Scenario
 
 Asked = frozenset[str]  # the targeted vendors that have been asked about a record
 NOBODY: Asked = frozenset()
@@ -34,22 +35,46 @@ class ForecastSpec(Description):
     costs: CostSpec | None  # given only if the fits read them, so that new costs refit nothing else
     predicts_warm_up: bool  # a cut-off that meets the floors is first set on the warm-up
     label: str = field(compare=False)  # the strategy to name if a fit fails
+    overlay: "Overlay | None" = None  # given if these fits are a second layer, on a trial's records
 
     @classmethod
     def of_grid(cls, scenario: Scenario, grid: Grid) -> dict[Strategy, "ForecastSpec"]:
-        """Returns the spec of each strategy whose model needs predictions."""
-        costs, learners, specs = CostSpec.of(scenario), {}, {}
+        """Returns the spec of each strategy that needs predictions."""
+        costs = CostSpec.of(scenario)
+
+        @cache
+        def learner(model: Model) -> Learner:
+            assert model.training is not None
+            with at_key(f"{model.key}.learner"):
+                return Learner.of(model.training.learner, model.training.params, scenario.costs, scenario.seed)
+
+        def spec(strategy: Strategy, model: Model, policy: BuyingPolicy) -> "ForecastSpec":
+            assert model.training is not None
+            training = grid.training_of(strategy, model.training)
+            reads_costs = training.uses_costs or policy.targeted_vendors
+            meets_floors = scenario.require is not None and model.acts_by_threshold
+            return cls(learner(model), training, policy, costs if reads_costs else None, meets_floors, strategy.id)
+
+        def on_the_trial(strategy: Strategy, layer: Model) -> "ForecastSpec":
+            used = grid.data_used(strategy)
+            return spec(strategy, layer, used.keeping(frozenset(used.lookups)))  # bought rows teach the first layer
+
+        specs = {}
         for strategy in grid.by_preference:
-            model, policy = grid.models[strategy.model], strategy.policy
-            if training := model.training:
-                if model not in learners:
-                    with at_key(f"{model.key}.learner"):
-                        learners[model] = Learner.of(training.learner, training.params, scenario.costs, scenario.seed)
-                reads_costs = training.uses_costs or policy.targeted_vendors
-                meets_floors = scenario.require is not None and model.acts_by_threshold
-                specs[strategy] = cls(
-                    learners[model], training, policy, costs if reads_costs else None, meets_floors, strategy.id
+            model, first = grid.models[strategy.model], grid.first_layer(strategy)
+            own = spec(first, model, grid.data_used(first)) if model.training else None
+            if first != strategy and (layer := model.second_layer):
+                inputs = model.layer_inputs(scenario.assume)
+                overlay = Overlay(
+                    grid.overlaid(strategy),
+                    own and replace(own, predicts_warm_up=True),
+                    inputs,
+                    scenario.assume if inputs else {},
+                    on_the_trial(first, layer),
                 )
+                specs[strategy] = replace(on_the_trial(strategy, layer), overlay=overlay)
+            elif own:
+                specs[strategy] = own
         return specs
 
     def fits(self, history: History, policy: BuyingPolicy) -> FitSpec:
@@ -69,6 +94,17 @@ class ForecastSpec(Description):
 
 
 @dataclass(frozen=True, eq=False)
+class Overlay(Description):
+    """What a second layer is fitted on, and the twin without the vendors against which it is measured."""
+
+    vendors: frozenset[str]  # it learns from, and predicts, only the records in all of their trials
+    first_layer: ForecastSpec | None  # the model on all our records, whose predictions it takes as columns
+    formulas: tuple[Formula, ...]  # further columns, which stand for a rule
+    assume: dict[str, float]  # that those may read
+    control: ForecastSpec  # the same layer, on the same records, without the vendors
+
+
+@dataclass(frozen=True, eq=False)
 class ExpectedLookup:
     """What asking one vendor about each record promised, judged only by what was known before the record's batch."""
 
@@ -81,11 +117,12 @@ class Forecast:
     """A strategy's out-of-sample predictions. Every array has one row for each of our records.
 
     A policy that targets vendors has a prediction for each set of them that it may have asked. The warm-up's rows are
-    NaN, unless targeting or floors needed them.
+    NaN, unless targeting or floors needed them. A second layer's arrays have a row for each record of its trial.
     """
 
     predictions: dict[Asked, np.ndarray]
     lookups: dict[str, ExpectedLookup] = field(default_factory=dict)  # by targeted vendor
+    control: "Forecast | None" = None  # for a second layer: its twin without the vendors
 
 
 _Gather = Callable[[OutOfSamplePredictions], np.ndarray]
@@ -99,7 +136,7 @@ def _plan_for_all(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
 
 def _plan_targeted(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
     (vendor,), spec = spec.policy.targeted_vendors, replace(spec, predicts_warm_up=True)
-    base, rich = (spec.fits(planner.history, policy) for policy in (spec.policy.keeping(NOBODY), spec.policy))
+    base, rich = (spec.fits(planner.history, policy) for policy in (spec.policy.for_all, spec.policy))
     models = targeting.before_and_after(planner, vendor, base, rich)
     assert spec.costs is not None
     gain, hit_rate = targeting.expected_gains(planner, vendor, base, models, spec.training.treatment, spec.costs)
@@ -120,22 +157,22 @@ _PLANS: Mapping[type[BuyingPolicy], Callable[[FitPlanner, ForecastSpec], _Finish
 
 @dataclass(frozen=True)
 class Replay:
-    """What running a workload gives."""
+    """What making some fits gives."""
 
     forecasts: dict[ForecastSpec, Forecast]
     results: Results  # of every task, so that a later replay can reuse them
     fits_made: int
 
 
-class Workload:
-    """The distinct fits that some forecasts over one history need."""
+class Fits:
+    """The distinct fits that some forecasts need, all of which are over the same records."""
 
     def __init__(self, history: History, specs: Iterable[ForecastSpec]) -> None:
         self._planner = FitPlanner(history)
         self._finishes = {spec: _PLANS[type(spec.policy)](self._planner, spec) for spec in dict.fromkeys(specs)}
 
     @property
-    def fits(self) -> int:
+    def count(self) -> int:
         """How many estimators it would train if nothing were cached."""
         tasks = self._planner.tasks.values()
         return sum({part.key: part.fits for task in tasks for part in (task, *task.needs)}.values())

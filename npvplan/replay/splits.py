@@ -32,7 +32,7 @@ class Split:
     period: int  # in which it is fitted
     train: np.ndarray  # row numbers whose outcomes were known by then
     test: np.ndarray
-    weight: np.ndarray | None  # of the training rows, if a half-life changes their own
+    weight: np.ndarray | None  # of the training rows, if a half-life or a trial changes their own
 
 
 def walk_forward(history: History, window: TrainingWindow) -> list[Split]:
@@ -42,27 +42,30 @@ def walk_forward(history: History, window: TrainingWindow) -> list[Split]:
     for period, batch in enumerate(timeline.scored):
         if not len(test := timeline.rows_of(batch)):
             continue
-        fitted = period - period % window.retrain_every if window.retrain_every else 0
+        every = 1 if timeline.is_cross_fitted else window.retrain_every
+        fitted = period - period % every if every else 0
         train = training_rows(history, window, fitted)
         last = splits[-1] if splits else None
         if last and np.array_equal(last.train, train) and (last.period == fitted or not window.by_period):
             splits[-1] = replace(last, test=np.concatenate([last.test, test]))
         else:
-            weight = decayed_weights(history, window, train)
+            weight = training_weights(history, window, train, fitted)
             splits.append(Split(timeline.calendar.name(batch), fitted, train, test, weight))
     return splits
 
 
 def warm_up_folds(history: History, window: TrainingWindow) -> Iterator[Split]:
     """Yields the cross-validation splits that predict the warm-up itself, each on records that its fit did not see."""
-    first_scored, known = history.timeline.first_scored, training_rows(history, window, 0)
+    if not (first_scored := history.timeline.first_scored):
+        return
+    known = training_rows(history, window, 0)
     fold = np.full(len(history.records), -1)
     _, clusters = history.clusters(slice(first_scored))
     fold[:first_scored] = draws.group_folds(history.spec.seed, clusters, FOLDS)
     for held in range(FOLDS):
         train, test = known[fold[known] != held], np.flatnonzero(fold == held)
         if len(train) and len(test):
-            yield Split("the warm-up", 0, train, test, decayed_weights(history, window, train))
+            yield Split("the warm-up", 0, train, test, training_weights(history, window, train, 0))
 
 
 def training_rows(history: History, window: TrainingWindow, period: int) -> np.ndarray:
@@ -88,12 +91,13 @@ def training_rows(history: History, window: TrainingWindow, period: int) -> np.n
     return rows.astype(np.int32)
 
 
-def decayed_weights(history: History, window: TrainingWindow, rows: np.ndarray) -> np.ndarray | None:
-    """Returns the rows' weights, halved for each half-life of their age, or None if the window has no half-life."""
-    if window.half_life is None:
-        return None
+def training_weights(history: History, window: TrainingWindow, rows: np.ndarray, period: int) -> np.ndarray | None:
+    """Returns the rows' weights in a fit, halved for each half-life of their age, or None if they keep their own."""
+    weight = history.fit_weight(rows, history.timeline.warm_up + period)
+    if window.half_life is None or history.timeline.is_cross_fitted:
+        return None if np.array_equal(weight, history.records.weight[rows]) else weight
     batch = _dated_batches(history, window)[rows]
-    return history.records.weight[rows] * 0.5 ** np.minimum((batch.max() - batch) / window.half_life, 40)
+    return weight * 0.5 ** np.minimum((batch.max() - batch) / window.half_life, 40)
 
 
 def _dated_batches(history: History, window: TrainingWindow) -> np.ndarray:

@@ -60,6 +60,7 @@ class _GainJob:
     treatment: Treatment
     past: _Predicted
     looked_up: np.ndarray  # the predictions for `past` after their look-ups
+    weight: np.ndarray  # of `past`
     present: _Predicted
     seed: int
 
@@ -68,8 +69,7 @@ class _GainJob:
             learnt.BeforeLookup(store.sample(self.columns, part.rows), part.loss, part.prediction, self.treatment)
             for part in (self.past, self.present)
         )
-        rows = self.past.rows
-        lookups = learnt.PastLookups(past, self.looked_up, store.outcome[rows], store.weight[rows])
+        lookups = learnt.PastLookups(past, self.looked_up, store.outcome[self.past.rows], self.weight)
         return learnt.learn(lookups, self.seed)(present)
 
 
@@ -98,10 +98,11 @@ def expected_gains(
     for split in planner.splits(replace(base.window, observed_by=(vendor,), by_period=costs.costs.vary_by_period)):
         past = split.train[usable[split.train]]
         past = past[:: len(past) // _MOST_PAST_LOOKUPS + 1]
-        task = _gain_task(planner, base, models, replace(split, train=past), treatment, costs)
+        weight = history.fit_weight(past, history.timeline.warm_up + split.period)
+        task = _gain_task(planner, base, models, replace(split, train=past, weight=weight), treatment, costs)
         parts.append((planner.add(task), split.test))
         if len(past):
-            rate = np.average(lookups.hit[past], weights=history.records.weight[past])
+            rate = np.average(lookups.hit[past], weights=weight)
             hit_rate[split.test] = rate * lookups.askable[split.test]
     return OutOfSamplePredictions(tuple(parts), own), hit_rate
 
@@ -109,20 +110,21 @@ def expected_gains(
 def _gain_task(
     planner: FitPlanner, base: FitSpec, models: BeforeAndAfter, split: Split, treatment: Treatment, costs: CostSpec
 ) -> Task:
-    history, past, present = planner.history, split.train, split.test
+    history, past, present, weight = planner.history, split.train, split.test, split.weight
+    assert weight is not None
 
     def job(results: Results) -> Job:
         before, after = models.gather(results)
         earlier, now = (
             _Predicted(rows, costs.loss(history, rows, split.period), before[rows]) for rows in (past, present)
         )
-        return _GainJob(base.columns, treatment, earlier, after[past], now, base.learner.seed)
+        return _GainJob(base.columns, treatment, earlier, after[past], weight, now, base.learner.seed)
 
     key = digest(
         "gain",
         treatment,
-        [model.keys_up_to(present[-1]) for model in models.models],
-        *(past, present, history.records.outcome[past], history.records.weight[past], models.hit[past]),
+        [model.keys_up_to(past.max(initial=present[-1])) for model in models.models],
+        *(past, present, history.records.outcome[past], weight, models.hit[past]),
         *(costs.loss(history, rows, split.period).table for rows in (past, present)),
     )
     seconds = 0.01 + 2e-7 * (len(past) + len(present)) * (len(base.columns) + 4)

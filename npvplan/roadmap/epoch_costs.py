@@ -16,7 +16,7 @@ from npvplan.ledger import contracts
 from npvplan.ledger.cash import Cash
 from npvplan.ledger.contracts import Contract
 from npvplan.ledger.ledger import Ledger
-from npvplan.ledger.policies import RowOrder
+from npvplan.ledger.units import RowOrder
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,17 @@ class EpochCosts:
     @memoized
     def _contract(self, vendor: str) -> Contract:
         """The vendor's contract, with one row for each epoch in which it could begin."""
-        return Contract(self.ledger.price(vendor), self.ledger.horizon.schedule, self.starts[:, None])
+        firsts = np.maximum(self.starts, self.ledger.ends_in(vendor))
+        return Contract(self.ledger.price(vendor), self.ledger.horizon.schedule, firsts[:, None])
+
+    @cached_property
+    def _owed(self) -> np.ndarray:
+        """What the current contracts charge in each epoch if none is renewed, whichever strategy runs."""
+        ledger = self.ledger
+        cash = sum(
+            (ledger.current_bill(v, False).cash for v in ledger.projection.current), ledger.horizon.schedule.nothing
+        )
+        return self._by_epoch(cash.upfront, upfront=True) + self._by_epoch(cash.running)
 
     @memoized
     def upkeep(self, model: str) -> np.ndarray:
@@ -87,9 +97,9 @@ class EpochCosts:
 
     @memoized
     def running(self, strategy: Strategy) -> np.ndarray:
-        """Returns a strategy's upkeep and mistakes in each epoch. Mistakes that depend on a price go with `usage`."""
+        """Returns a strategy's upkeep, mistakes and current bills by epoch. Targeted mistakes go with `usage`."""
         mistakes = 0 if strategy.policy.targeted_vendors else self._mistakes(self.ledger.run(strategy).mistakes)
-        return self.upkeep(strategy.model) + mistakes
+        return self.upkeep(strategy.model) + mistakes + self._owed
 
     def usage_key(self, strategy: Strategy, vendor: str) -> Hashable:
         """Returns a value that is equal for strategies with the same `usage` of a vendor."""
@@ -101,17 +111,18 @@ class EpochCosts:
 
         If prices never rise, the first epoch makes no difference, and there is only one row.
         """
-        periods, tariff = len(self.ledger.horizon), self.ledger.tariffs[vendor]
+        horizon, periods, tariff = self.ledger.horizon, len(self.ledger.horizon), self.ledger.tariffs[vendor]
+        quoted = horizon.between(self.ledger.ends_in(vendor), periods)
         rise = self._contract(vendor).rise[: len(self.starts) if tariff.price.rises else 1, :periods]
         if not strategy.policy.targeted_vendors:
-            return self._by_epoch(rise * tariff.above_minimum(self.ledger.run(strategy).units[vendor]))
+            return self._by_epoch(rise * horizon.usage_charge(tariff, quoted * self.ledger.run(strategy).units[vendor]))
         mistakes, charge = np.zeros((2, *rise.shape))
         for level in np.unique(rise):
             run, at_level = self.ledger.run(strategy, {vendor: np.full(periods, level)}), rise == level
             mistakes += (
                 at_level * run.mistakes * (vendor == strategy.policy.targeted_vendors[0])
             )  # so that they count once
-            charge += at_level * level * tariff.above_minimum(run.units[vendor])
+            charge += at_level * level * horizon.usage_charge(tariff, quoted * run.units[vendor])
         return self._mistakes(mistakes) + self._by_epoch(charge)
 
     @memoized
@@ -149,7 +160,13 @@ class EpochCosts:
 
     @memoized
     def _committed(self, vendor: str) -> np.ndarray:
-        return self._in_all(self._contract(vendor).committed())
+        """What signing commits to, by epoch. Renewing an incumbent in time saves the fee for leaving it."""
+        committed, ends = self._in_all(self._contract(vendor).committed()), self.ledger.ends_in(vendor)
+        if vendor not in self.ledger.grid.incumbents:
+            return committed
+        renewed, left = (self.ledger.current_bill(vendor, is_renewed).cash for is_renewed in (True, False))
+        in_time = (self.starts <= ends)[:, None]
+        return (committed + in_time * self._in_all(renewed - left)) * (ends < len(self.ledger.horizon))
 
     def _to_the_end(self, table: np.ndarray) -> np.ndarray:
         later = np.triu(np.ones((len(self.starts),) * 2))

@@ -16,6 +16,7 @@ class EventKind(StrEnum):
     """What happens at a step of the roadmap. Steps in the same period come in this order."""
 
     LEAVE = "leave"
+    RENEW = "renew"
     BUILD = "build"
     SIGN = "sign"
     SWITCH = "switch"
@@ -34,6 +35,12 @@ class Leave(Event):
     """End a vendor's contract."""
 
     kind = EventKind.LEAVE
+
+
+class Renew(Event):
+    """Renew an incumbent's contract, at its quote."""
+
+    kind = EventKind.RENEW
 
 
 @dataclass(frozen=True)
@@ -83,7 +90,12 @@ def _model_events(ledger: Ledger, route: Route) -> Iterator[Event]:
 def _vendor_events(ledger: Ledger, route: Route, is_projected: bool) -> Iterator[Event]:
     volume = ledger.horizon.volume
     for vendor, bill in route.account.bills.items():
-        has_grown = is_projected and volume[bill.first] > _GROWN * volume[0]
-        yield Sign(bill.first - ledger.price(vendor).lead_time, vendor, volume[bill.first] if has_grown else None)
+        is_renewed = False
+        if vendor in ledger.grid.incumbents and (ends := ledger.ends_in(vendor)) < len(volume):
+            is_renewed = bill.first == ends
+            yield (Renew if is_renewed else Leave)(ends, vendor)
+        if bill.first < len(volume) and not is_renewed:
+            has_grown = is_projected and volume[bill.first] > _GROWN * volume[0]
+            yield Sign(bill.first - ledger.price(vendor).lead_time, vendor, volume[bill.first] if has_grown else None)
         if bill.until < len(volume):
             yield Leave(bill.until, vendor)

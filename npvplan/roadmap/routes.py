@@ -12,9 +12,9 @@ from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import PairedTest
 from npvplan.evidence.support import SupportTest
 from npvplan.ledger.accounts import Account, Step
-from npvplan.ledger.ledger import Ledger
+from npvplan.ledger.ledger import Ledger, merged
 from npvplan.roadmap.epoch_costs import EpochCosts
-from npvplan.roadmap.sequencing import Sequencing, merged
+from npvplan.roadmap.sequencing import Sequencing
 from npvplan.scenario import Scenario
 
 Allowed = dict[Strategy, np.ndarray]  # the epochs in which each strategy may decide
@@ -70,7 +70,13 @@ class Router:
         """The costs by epoch. An epoch also starts whenever a strategy becomes ready."""
         periods = len(self.ledger.horizon)
         waits = set(map(self.ledger.ready, self.comparison.strategies))
-        starts = {*range(0, periods, self.stride), *waits, *(wait + self.quarter for wait in waits)}
+        later = (self.ledger.ready(strategy, self.quarter) for strategy in self.comparison.strategies)
+        starts = {
+            *range(0, periods, self.stride),
+            *waits,
+            *later,
+            *map(self.ledger.ends_in, self.ledger.grid.incumbents),
+        }
         return EpochCosts(self.ledger, np.array(sorted(start for start in starts if start < periods)))
 
     @cached_property
@@ -82,10 +88,11 @@ class Router:
         return np.array([self.ledger.ready(strategy) for strategy in self.comparison.strategies])[:, None]
 
     @cached_property
-    def _meets_floors(self) -> np.ndarray:
-        return np.array([not self.comparison.floors_missed(strategy) for strategy in self.comparison.strategies])[
-            :, None
-        ]
+    def _may_run(self) -> np.ndarray:
+        """Whether each strategy meets the floors, and keeps the incumbents that cannot be judged."""
+        comparison = self.comparison
+        barred = [comparison.floors_missed(s) or comparison.drops_unjudged(s) for s in comparison.strategies]
+        return np.array([[not reason] for reason in barred])
 
     @cached_property
     def _paired(self) -> PairedTest:
@@ -94,7 +101,7 @@ class Router:
     def _supported(self, budget: np.ndarray | None) -> np.ndarray:
         """Whether each strategy is supported from some epoch to the end, against the rivals that the budget allows."""
         comparison, horizon, starts = self.comparison, self.ledger.horizon, self.epochs.starts
-        possible = self._meets_floors & (starts >= self._ready)
+        possible = self._may_run & (starts >= self._ready)
         models = {name: self.epochs.model_tails(name) for name in self.ledger.grid.models}
         weight = np.cumsum((horizon.volume * horizon.discounts)[::-1])[::-1]
         support = SupportTest(
@@ -114,14 +121,14 @@ class Router:
         choice = (
             self.comparison if budget is self.comparison.budget else Comparison(self.comparison.ledger, budget)
         ).choice
-        steps = [(0, self.comparison.baseline)] if wait else []
-        steps += [(at + wait, strategy) for at, strategy in self.ledger.rollout(choice)]
+        steps = self.ledger.rollout(choice, wait)
         return merged([step for step in steps if step[0] < len(self.ledger.horizon)])
 
     def _allowed(self, budget: np.ndarray | None, wait: int, kept: list[Step]) -> Allowed:
         """The supported strategies once they are ready, and whatever the steps in `kept` run."""
         starts, place = self.epochs.starts, self.comparison.grid.place
-        allowed = self._supported(budget)[:, None] & (starts >= self._ready + wait)
+        ready = np.array([[self.ledger.ready(strategy, wait)] for strategy in self.comparison.strategies])
+        allowed = self._supported(budget)[:, None] & (starts >= ready)
         latest = np.searchsorted([start for start, _ in kept], starts, side="right") - 1
         allowed[[place[kept[step][1]] for step in latest], np.arange(len(starts))] = True
         return {strategy: allowed[at] for strategy, at in place.items() if allowed[at].any()}
@@ -165,6 +172,7 @@ class Router:
         if proven:
             return found, True
         coarse = (np.arange(len(starts)) % math.ceil(len(starts) / _COARSE_EPOCHS) == 0) | (starts == wait)
+        coarse |= np.isin(starts, list(map(self.ledger.ends_in, self.ledger.grid.incumbents)))
         coarse[np.searchsorted(starts, self._ready.max() + wait) % len(starts)] = True
         throughout = {s: np.logical_and.reduceat(may, np.flatnonzero(coarse)) for s, may in allowed.items()}
         rough = Sequencing(

@@ -7,6 +7,7 @@ import numpy as np
 
 from npvplan.decision.strategies import Strategy
 from npvplan.ledger.accounts import Step
+from npvplan.ledger.ledger import merged
 from npvplan.roadmap.epoch_costs import Asset, EpochCosts, ModelBuild, VendorContract
 from npvplan.roadmap.program import Program
 
@@ -66,6 +67,10 @@ class Sequencing:
         if not isinstance(asset, VendorContract) and not costs.any():
             return
         used = self._any_of(places)
+        if isinstance(asset, VendorContract):  # an incumbent's quote applies only once its current contract has ended
+            used = np.where(self._epochs.starts >= self._epochs.ledger.ends_in(asset.vendor), used, Program.NEVER)
+            if (used == Program.NEVER).all():
+                return
         begun = self._turned_on(used != Program.NEVER, used, costs)
         if isinstance(asset, VendorContract):
             self._add_contract(asset.vendor, places, used, begun)
@@ -139,8 +144,3 @@ class Sequencing:
 def _before(by_epoch: np.ndarray) -> np.ndarray:
     """Each epoch's variable from the epoch before."""
     return np.append(Program.NEVER, by_epoch[:-1])
-
-
-def merged(steps: list[Step]) -> list[Step]:
-    """Joins neighbouring steps that have the same strategy."""
-    return [next(run) for _, run in groupby(steps, key=lambda step: step[1])]

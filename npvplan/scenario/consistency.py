@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from npvplan.errors import UserError, suggest
+from npvplan.errors import UserError, listing, suggest
+from npvplan.scenario import feeds
 from npvplan.scenario.schema import Scenario
 
 
@@ -12,6 +13,7 @@ def contradictions(scenario: Scenario) -> list[UserError]:
         _baseline_errors,
         _model_errors,
         _vendor_errors,
+        _incumbent_errors,
         _projection_errors,
         _two_class_errors,
         _perspective_errors,
@@ -34,7 +36,7 @@ def _model_errors(scenario: Scenario) -> Iterator[UserError]:
     quantity = scenario.costs.is_quantity
     for name, model in scenario.models.items():
         key = f"models.{name}"
-        if model.learns and model.features is None and "features" not in scenario.data.model_fields_set:
+        if model.learner is not None and model.features is None and "features" not in scenario.data.model_fields_set:
             yield UserError("`features` is missing. List the columns known when the decision is made.", "data")
         if model.learns and scenario.data.warm_up == 0:
             yield UserError(f"the model {name!r} needs a batch to learn from. Use 1 or more.", "data.warm_up")
@@ -46,11 +48,21 @@ def _model_errors(scenario: Scenario) -> Iterator[UserError]:
 
 
 def _vendor_errors(scenario: Scenario) -> Iterator[UserError]:
-    learners = [model for model in scenario.models.values() if model.learns]
+    models, today = scenario.models.values(), scenario.models.get(scenario.baseline_name)
+    rule = today.decision if today and scenario.free_rivals else None
+    is_retuned = bool(rule and rule.with_cut_offs_named(scenario.assume)[1])
+    takes_rows = any(model.learner is not None for model in models)
+    takers = {
+        "rows": takes_rows,
+        "missing_values": any(model.learns for model in models),
+        "features": any(model.learns for model in models) or is_retuned,
+    }
     for name, vendor in scenario.vendors.items():
         key = f"vendors.{name}"
-        if not learners:
-            yield UserError("a `decision` takes no vendor. Add a model with a `learner`.", key)
+        if not takers[vendor.sells] and not vendor.current:
+            yield UserError(f"no model here takes a vendor of {vendor.sells}. Add a model with a `learner`.", key)
+        if vendor.trial and vendor.trial.file and not (vendor.match or scenario.data.id):
+            yield UserError("a list of keys needs `match` or `data.id`, to name the key. Add one.", f"{key}.trial")
         if vendor.known_at and not scenario.data.time:
             yield UserError("`known_at` needs `data.time`. Add it, or remove this.", f"{key}.known_at")
         if vendor.price.per == "key" and scenario.volume is not None:
@@ -59,9 +71,27 @@ def _vendor_errors(scenario: Scenario) -> Iterator[UserError]:
             yield UserError("`capacity` turns targeting off. Add `all`.", f"{key}.buy")
         if vendor.sells == "features" and not vendor.file:
             for column in vendor.columns:
-                if column in (scenario.data.target, *scenario.data.features):
+                if column in (scenario.data.target, *(() if vendor.current else scenario.data.features)):
                     role = "the target" if column == scenario.data.target else "already one of our features"
                     yield UserError(f"{column!r} is {role}, so it cannot be on sale. Remove it.", f"{key}.columns")
+
+
+def _incumbent_errors(scenario: Scenario) -> Iterator[UserError]:
+    if scenario.baseline_name not in scenario.models:
+        return
+    for name in scenario.incumbents:
+        vendor, fed, key = scenario.vendors[name], feeds.declared_feeds(scenario, name), f"vendors.{name}.current"
+        if fed is None:
+            read = listing(feeds.fixed_inputs(scenario, scenario.models[scenario.baseline_name]))
+            yield UserError(
+                f"`feeds` is missing, and today's rule reads several columns ({read}). List those that are computed "
+                "from this vendor's data, or write `feeds: []`.",
+                key,
+            )
+        elif scenario.data.target in fed:
+            yield UserError(f"{scenario.data.target!r} is the target, so it cannot be fed. Remove it.", f"{key}.feeds")
+        elif not (fed or vendor.file or vendor.columns):
+            yield UserError("nothing says what this vendor supplies. Give `feeds`, `columns` or a `file`.", key)
 
 
 def _projection_errors(scenario: Scenario) -> Iterator[UserError]:

@@ -1,8 +1,10 @@
 """Parses and checks formulas. A formula that passes can use only names, operators and the listed functions."""
 
 import ast
+import copy
 import re
 import warnings
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -69,6 +71,64 @@ class Formula:
         nodes = list(ast.walk(self.tree))
         called = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
         return tuple(dict.fromkeys(n.id for n in nodes if isinstance(n, ast.Name) and id(n) not in called))
+
+    def with_cut_offs_named(self, assume: Container[str]) -> tuple["Formula", list["CutOff"]]:
+        """Returns the formula with a name in place of each number that it compares with a column, and those cut-offs.
+
+        A cut-off may be written with the names in `assume`.
+        """
+        tree, cut_offs = copy.deepcopy(self.tree), list[CutOff]()
+        for node in [node for node in ast.walk(tree) if isinstance(node, ast.Compare)]:
+            sides = [node.left, *node.comparators]
+            for at, other, flips in _numbers_compared(node.ops, list(map(_formula_of, sides)), assume):
+                name = f"cut-off {len(cut_offs) + 1}"
+                cut_offs.append(CutOff(name, _formula_of(sides[at]), _formula_of(sides[other]), flips))
+                sides[at] = ast.Name(name, ast.Load())
+            node.left, node.comparators = sides[0], sides[1:]
+        return _formula_of(tree), cut_offs
+
+    def written_with(self, numbers: dict[str, float]) -> str:
+        """Returns the formula's text with numbers in place of some names."""
+        tree = copy.deepcopy(self.tree)
+        for node in (node for node in ast.walk(tree) if isinstance(node, ast.Name)):
+            plain = node.id if node.id.isidentifier() else f"`{node.id}`"
+            node.id = f"{numbers[node.id]:.12g}" if node.id in numbers else plain
+        return ast.unparse(tree)
+
+    def or_else(self, other: "Formula") -> "Formula":
+        """Returns a formula that gives this one's value or, where that is blank, the other's."""
+        is_blank = ast.Call(ast.Name("blank", ast.Load()), [self.tree], [])
+        return _formula_of(ast.IfExp(is_blank, other.tree, self.tree))
+
+
+@dataclass(frozen=True)
+class CutOff:
+    """A number with which a rule compares a column, such as the 620 of `score < 620`."""
+
+    name: str  # that stands for it in the formula
+    value: Formula
+    compared: Formula  # the other side of the comparison
+    equal_is_below: bool  # whether a record that equals the cut-off is treated like those below it
+
+
+def _formula_of(tree: ast.expr) -> Formula:
+    return Formula(ast.unparse(tree), tree)
+
+
+def _numbers_compared(
+    operators: list[ast.cmpop], sides: list[Formula], assume: Container[str]
+) -> Iterator[tuple[int, int, bool]]:
+    """For each number that is ordered against a column: its place, the column's place, and `equal_is_below`."""
+    reads_records = [any(name not in assume for name in side.names) for side in sides]
+    taken = set[int]()
+    for left, operator in enumerate(operators):
+        if isinstance(operator, ast.Eq | ast.NotEq) or reads_records[left] == reads_records[left + 1]:
+            continue
+        at, other = (left + 1, left) if reads_records[left] else (left, left + 1)
+        has_text = any(isinstance(n, ast.Constant) and isinstance(n.value, str) for n in ast.walk(sides[at].tree))
+        if not has_text and at not in taken:
+            taken.add(at)
+            yield at, other, isinstance(operator, ast.LtE | ast.Gt) == reads_records[left]
 
 
 def _parse_tree(text: str) -> ast.expr:

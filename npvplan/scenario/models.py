@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator, model_validator
 
 from npvplan.errors import UserError, UserErrors, suggest
-from npvplan.scenario.values import Amount, Columns, Cost, Periods, ScenarioBlock, SomePeriods
+from npvplan.scenario.values import Amount, Columns, Cost, Name, Periods, ScenarioBlock, SomePeriods
 
 BUILT_IN = ("tree", "forest", "logistic", "linear", "boosting")
 PACKAGES = ("sklearn", "lightgbm", "xgboost", "catboost")
 Treatment = Literal["threshold", "none", "weights", "metacost"]
 TRAINED_ON_COSTS: tuple[Treatment, ...] = ("weights", "metacost")
-_LEARNING_KEYS = {"params", "features", "cost_sensitive", "retrain_every", "window", "half_life", "retrain_cost"}
+_LEARNER_KEYS = {"params", "features", "cost_sensitive"}
+_LEARNING_KEYS = _LEARNER_KEYS | {"retrain_every", "window", "half_life", "retrain_cost"}
 
 
 class ModelBlock(ScenarioBlock):
@@ -25,6 +26,8 @@ class ModelBlock(ScenarioBlock):
     """Its own list, in place of data.features."""
     decision: Cost | None = None
     """In place of a learner: today's rule, as a column or formula that gives the action."""
+    score: Name | None = None
+    """In place of a learner: a column of scores or probabilities that were made at decision time."""
     cost_sensitive: Treatment = "threshold"
     """How the model takes costs into account."""
     build: Amount = 0.0
@@ -63,8 +66,10 @@ class ModelBlock(ScenarioBlock):
 
     @model_validator(mode="after")
     def _learns_or_decides(self) -> Self:
-        if (self.learner is None) == (self.decision is None):
-            raise UserError("a model needs either a `learner` or a `decision`, and not both.")
+        if sum(kind is not None for kind in (self.learner, self.decision, self.score)) != 1:
+            raise UserError("a model needs either a `learner`, a `decision` or a `score`, and only one of them.")
+        if self.score and (foreign := sorted(self.model_fields_set & _LEARNER_KEYS)):
+            raise UserErrors(UserError(f"a `score` is only calibrated. Remove `{key}`.", key) for key in foreign)
         if self.decision and (foreign := sorted(self.model_fields_set & _LEARNING_KEYS)):
             raise UserErrors(UserError(f"a `decision` learns nothing. Remove `{key}`.", key) for key in foreign)
         return self
@@ -72,7 +77,7 @@ class ModelBlock(ScenarioBlock):
     @property
     def learns(self) -> bool:
         """Whether the model is fitted on past records, as opposed to being a fixed rule."""
-        return self.learner is not None
+        return self.decision is None
 
     @property
     def trains_on_costs(self) -> bool:

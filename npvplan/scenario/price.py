@@ -97,6 +97,10 @@ class Price(ScenarioBlock):
         """Returns the same terms at one unit price."""
         return self.model_copy(update={"each": each, "tiers": None})
 
+    def already_started(self) -> "Price":
+        """Returns the same terms for a vendor that delivers already: with no fee for starting, and no wait."""
+        return self.model_copy(update={key: Price.model_fields[key].default for key in SUNK_ONCE_STARTED})
+
     def scaled_units(self, multiple: float) -> "Price":
         """Returns the same terms with every unit price multiplied, and the fees as they are."""
         update: dict[str, object] = {"each": self.each * multiple}
@@ -120,3 +124,4 @@ class Price(ScenarioBlock):
 
 FEES: dict[str, Due] = {key: due for due in Due for key, field in Price.model_fields.items() if due in field.metadata}
 """Every key of `Price` that is a fixed fee, and when it is owed."""
+SUNK_ONCE_STARTED = (*(key for key in FEES if FEES[key] in (Due.ON_SIGNING, Due.ON_FIRST_DELIVERY)), "lead_time")

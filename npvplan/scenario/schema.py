@@ -28,7 +28,7 @@ from npvplan.scenario.values import (
     as_list,
     distinct,
 )
-from npvplan.scenario.vendors import Vendor
+from npvplan.scenario.vendors import CurrentContract, Vendor
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 PER_YEAR: dict[Period, int] = {"day": 365, "week": 52, "month": 12, "quarter": 4, "year": 1}
@@ -58,6 +58,8 @@ class Data(ScenarioBlock):
     """How long an outcome takes to be known, such as '45 days'."""
     known_at: Name | None = None
     """The column for when each outcome became known."""
+    blank_outcomes: Literal["unknown", "declined"] | None = None
+    """Why some outcomes are blank: they are `unknown` but like the others, or today's rule `declined` the records."""
     id: Name | None = None
     """The record's name."""
     weight: Name | None = None
@@ -199,12 +201,24 @@ class Scenario(ScenarioBlock):
 
     def features_of(self, model: ModelBlock) -> list[str]:
         """Returns our own columns that a model sees."""
+        if model.score:
+            return [model.score]
         return self.data.features if model.features is None else model.features
 
     @property
     def features(self) -> list[str]:
         """Every column that some model sees."""
-        return distinct([*self.data.features, *(name for m in self.models.values() for name in m.features or ())])
+        return distinct([*self.data.features, *(name for m in self.models.values() for name in self.features_of(m))])
+
+    @property
+    def has_own_length(self) -> bool:
+        """Whether the user has said how long the plan is. If not, it is only as long as the scored history."""
+        return self.horizon is not None or isinstance(self.volume, list)
+
+    @property
+    def incumbents(self) -> dict[str, CurrentContract]:
+        """The contract with each vendor that we buy from today."""
+        return {name: vendor.current for name, vendor in self.vendors.items() if vendor.current}
 
     def cost_blocks(self) -> dict[str, Costs]:
         """Returns our costs and each perspective's, by dotted key."""
@@ -212,7 +226,9 @@ class Scenario(ScenarioBlock):
 
     def files(self) -> dict[str, File]:
         """Returns every file, by the dotted key of its block."""
-        return {"data": self.data.file} | {f"vendors.{name}": v.file for name, v in self.vendors.items() if v.file}
+        files = {"data": self.data.file} | {f"vendors.{name}": v.file for name, v in self.vendors.items() if v.file}
+        trials = {f"vendors.{name}.trial": vendor.trial for name, vendor in self.vendors.items() if vendor.trial}
+        return files | {key: trial.file for key, trial in trials.items() if trial.file}
 
     def at_factor(self, factor: float) -> "Scenario":
         """Returns the scenario with a false negative at `factor` times a false positive."""

@@ -95,6 +95,7 @@ class Source:
         for key, value in changes.items():
             with self.locating():
                 self._check_names(key, changes, values)
+                _spell_out_renewal(values, key)
                 _set_at_key(values, key, _copied(value, _snapshot), key)
         return replace(self, values=values)
 
@@ -175,6 +176,15 @@ def _split_first_name(block: dict[str, Any], key: str) -> tuple[str, str | None]
     names = [str(name) for name in block if f"{key}.".startswith(f"{name}.")]
     name = max(names, key=len, default=key.partition(".")[0])
     return name, key[len(name) + 1 :] if key != name else None
+
+
+def _spell_out_renewal(values: dict[str, Any], key: str) -> None:
+    """Before one term of a renewal quote that is left to its default changes, writes out the other terms."""
+    vendors = values.get("vendors")
+    for name, vendor in vendors.items() if isinstance(vendors, dict) else ():
+        if key.startswith(f"vendors.{name}.price.") and isinstance(vendor, dict) and vendor.get("price") is None:
+            current = vendor.get("current")
+            vendor["price"] = _copied(current.get("price")) if isinstance(current, dict) else None
 
 
 def _set_at_key(block: Any, key: str, value: Any, full_key: str) -> None:

@@ -7,18 +7,60 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from npvplan.errors import UserError, UserErrors
 from npvplan.scenario.files import FileOrPath
 from npvplan.scenario.price import Price
-from npvplan.scenario.values import Columns, Name, ScenarioBlock, Share, as_list, distinct
+from npvplan.scenario.values import Columns, Cost, Name, Periods, ScenarioBlock, Share, as_list, distinct
 
 Aggregate = Literal["mean", "sum", "count", "min", "max", "median", "std", "nunique"]
 Way = Literal["all", "targeted"]
 _ROW_KEYS = {"amounts", "delivery"}
 _FILE_KEYS = {"match", "known_at", "aggregate"}
-_LOOKUP_KEYS = _FILE_KEYS | {"columns", "buy", "explore", "finds"}
+_LOOKUP_KEYS = _FILE_KEYS | {"columns", "buy", "explore", "finds", "trial", "current"}
+_WHY_NOT_FOR_ROWS = {
+    "trial": "A trial lists the records that were looked up, and rows are not looked up. `amounts` sizes the order.",
+    "current": "Put the rows that you already get in `data.file`, and price only further ones here.",
+}
 
 
 def _pairs(given: Any) -> Any:
     names = given if isinstance(given, dict) else as_list(given)
     return {str(name): name for name in names} if isinstance(names, list | tuple) else names
+
+
+class Trial(ScenarioBlock):
+    """Which of our records the vendor was asked about. The others are neither hits nor misses."""
+
+    sent: Cost | None = None
+    """A formula that is true for the records that were sent."""
+    file: FileOrPath | None = None
+    """The keys that were sent. An optional column `chance` holds each one's probability of being picked."""
+    share: Share | None = None
+    """The size of a random sample whose list is lost."""
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if sum(form is not None for form in (self.sent, self.file, self.share)) != 1:
+            raise UserError("a trial is `all`, or has exactly one of `sent`, `file` and `share`.")
+        if self.share == 0:
+            raise UserError("this trial sends nothing. Give the share of the records that were sent.", "share")
+        return self
+
+
+def _trial_block(given: Any) -> Any:
+    if isinstance(given, dict | Trial):
+        return given
+    if str(given).strip().lower() != "all":
+        raise UserError("a trial is `all`, `{sent: FORMULA}`, `{file: sent.csv}` or `{share: 20%}`.")
+    return {"share": 1}
+
+
+class CurrentContract(ScenarioBlock):
+    """A contract that we already have with the vendor, which is then called an incumbent."""
+
+    price: Price | None = None
+    """What we pay now. By default, the vendor's `price`."""
+    ends_in: Periods = 0
+    """Periods until the contract ends. Until then every strategy keeps it, and pays for it."""
+    feeds: Columns | None = None
+    """Our columns that are computed from the vendor's data. By default, the one that today's rule or score reads."""
 
 
 class VendorData(ScenarioBlock):
@@ -55,12 +97,17 @@ class VendorData(ScenarioBlock):
     """The random share that `targeted` buys in order to keep learning."""
     finds: Share = 1.0
     """The chance that a look-up succeeds, on top of the file's own misses."""
+    trial: Annotated[Trial, BeforeValidator(_trial_block, json_schema_input_type=Literal["all"] | Trial)] | None = None
+    """Which records the vendor was asked about: `all`, {sent}, {file} or {share}."""
 
 
 class Vendor(VendorData):
     """A seller of data, with its quote and the ways to buy from it."""
 
     price: Price = Price()
+    """The quote. For an incumbent it is the renewal quote, which is by default the current price."""
+    current: CurrentContract | None = None
+    """The contract that we already have with this vendor."""
     enabled: bool = True
     """`no` leaves the vendor out of every strategy."""
     buy: Annotated[list[Way], BeforeValidator(as_list, json_schema_input_type=Way | list[Way]), Field(min_length=1)] = [
@@ -70,9 +117,22 @@ class Vendor(VendorData):
     """The ways to try."""
 
     @model_validator(mode="after")
+    def _with_both_prices(self) -> Self:
+        """Lets each of an incumbent's prices stand in for the other. What it took to start the contract is sunk."""
+        if (current := self.current) is None:
+            return self
+        now = current.price or self.price
+        renewal = self.price if "price" in self.model_fields_set else now
+        current = current.model_copy(update={"price": now.already_started()})
+        return self.model_copy(update={"price": renewal.already_started(), "current": current})
+
+    @model_validator(mode="after")
     def _keys_fit_what_is_sold(self) -> Self:
         foreign = self.model_fields_set & (_LOOKUP_KEYS if self.sells == "rows" else _ROW_KEYS)
-        errors = [UserError(f"a vendor of {self.sells} takes no `{key}`. Remove it.", key) for key in sorted(foreign)]
+        errors = [
+            UserError(f"a vendor of {self.sells} takes no `{key}`. {_WHY_NOT_FOR_ROWS.get(key, 'Remove it.')}", key)
+            for key in sorted(foreign)
+        ]
         if self.sells == "rows" and self.price.per != "lookup":
             errors.append(UserError("rows are billed by the row. Remove `per`.", "price.per"))
         if self.sells != "rows":
@@ -86,17 +146,24 @@ class Vendor(VendorData):
         if self.file and not self.match:
             errors.append(UserError("`match` is missing. Name the column that joins the vendor's file to ours."))
         if not self.file:
-            needless = self.model_fields_set & (_FILE_KEYS - ({"match"} if self.price.per == "key" else set()))
+            reads_keys = self._bills_keys or (self.trial is not None and self.trial.file is not None)
+            needless = self.model_fields_set & (_FILE_KEYS - ({"match"} if reads_keys else set()))
             errors += [UserError(f"`{key}` needs a `file`. Add one, or remove it.", key) for key in sorted(needless)]
-            if not self.columns:
+            if not self.columns and not (self.current and self.sells == "features"):
                 errors.append(UserError("without a `file`, `columns` must name the columns of our table on sale."))
         if self.sells == "missing_values" and self.aggregate:
             errors.append(UserError("a gap takes one value. Remove `aggregate`.", "aggregate"))
-        if self.price.per == "key" and not self.match:
+        if self.current and not self.enabled:
+            errors.append(UserError("a `current` contract is part of the baseline. Leave it on.", "enabled"))
+        if self._bills_keys and not self.match:
             errors.append(UserError("a price per key needs `match`, to name the key.", "price.per"))
         if self.price.per == "key" and "buy" in self.model_fields_set and "targeted" in self.buy:
             errors.append(UserError("a price per key cannot be targeted by record. Use `buy: [all]`.", "price.per"))
         return errors
+
+    @property
+    def _bills_keys(self) -> bool:
+        return "key" in (self.price.per, self.current and self.current.price and self.current.price.per)
 
     @property
     def data(self) -> VendorData:

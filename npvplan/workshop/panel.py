@@ -9,7 +9,7 @@ from npvplan.replay.forecasts import ForecastSpec
 from npvplan.report.wording.numbers import figure, money, percent
 from npvplan.report.wording.vendors import FEE_WORDS
 from npvplan.scenario import ModelBlock, Vendor
-from npvplan.scenario.price import FEES, Due, Price
+from npvplan.scenario.price import FEES, SUNK_ONCE_STARTED, Due, Price
 from npvplan.scenario.schema import GrowingVolume
 from npvplan.scenario.values import Range
 from npvplan.workshop.controls import Control, ControlGroup, ControlKind, ControlPanel, GroupKind, Slider
@@ -113,11 +113,16 @@ class _PanelBuilder:
             self.duration_control(f"{key}.term", "Term", price.term),
             self.duration_control(f"{key}.lead_time", "Lead time", price.lead_time),
         ]
+        if vendor.current:  # it is part of the baseline, and what it took to start is sunk
+            sunk = {f"{key}.{term}" for term in SUNK_ONCE_STARTED}
+            ends = self.duration_control(f"vendors.{name}.current.ends_in", "Contract ends in", vendor.current.ends_in)
+            terms = [ends, *(term for term in terms if term.key not in sunk)]
         shown = [*self._unit_prices(name, vendor), *(term for term in terms if term.value)]
         switch = Control(
             f"vendors.{name}.enabled", "Consider", ControlKind.SWITCH, vendor.enabled, refits=not vendor.enabled
         )
-        return ControlGroup(name, GroupKind.VENDOR, shown, [term for term in terms if not term.value], switch)
+        hidden = [term for term in terms if not term.value]
+        return ControlGroup(name, GroupKind.VENDOR, shown, hidden, None if vendor.current else switch)
 
     def _fees(self, key: str, price: Price, worth: float) -> Iterator[Control]:
         """The one-off fees and then the recurring ones, each with a slider that can use up the vendor's `worth`."""

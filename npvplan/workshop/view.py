@@ -104,7 +104,7 @@ class CaseView:
     def leaders(self) -> list[RankingRow]:
         """The rows that are always shown: the cheapest few, the choice, the baseline and the best without data."""
         case = self.case
-        best_without_data = next(strategy.id for strategy in case.strategies if not strategy.bought)
+        best_without_data = next((strategy.id for strategy in case.strategies if not strategy.bought), None)
         named = {case.verdict.choice, case.verdict.lowest, case.setting.baseline, best_without_data}
         ranked = enumerate(case.strategies, 1)
         return self._rows(

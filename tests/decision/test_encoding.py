@@ -12,8 +12,9 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from npvplan.decision import builtin, trees
+from npvplan.decision.builtin import CONSTANT
 from npvplan.decision.encoding import encode
-from npvplan.decision.learners import CONSTANT, Learner
+from npvplan.decision.learners import Learner
 from npvplan.decision.loss import LEVELS
 from npvplan.decision.sample import Examples, Sample
 from npvplan.scenario.models import BUILT_IN

@@ -4,15 +4,16 @@ import numpy as np
 
 from npvplan.audit.matching import match_rates
 from npvplan.audit.records import data_findings
+from npvplan.decision.grid import Grid
 from npvplan.decision.learners import Learner
-from npvplan.decision.strategies import Grid
 from npvplan.errors import UserError, UserErrors, collecting
 from npvplan.history import loading
 from npvplan.history.history import History
 from npvplan.history.spec import HistorySpec
 from npvplan.ledger.backtest import validate_costs
 from npvplan.ledger.horizon import Horizon
-from npvplan.replay.forecasts import ForecastSpec, Workload
+from npvplan.replay.forecasts import ForecastSpec
+from npvplan.replay.workload import Workload
 from npvplan.report.console import say, table
 from npvplan.report.terminal import show_findings
 from npvplan.report.wording.findings import audit_entry
@@ -37,7 +38,7 @@ def check_and_show(source: Source) -> None:
         rate = match_rates(history, name).overall
         say(f"Match rate of {name}: {'nothing to look up' if rate is None else percent(rate)}.")
     say(f"{len(grid.strategies):,} strategies, needing {count(fits, 'fit')}.")
-    show_findings(list(map(audit_entry, data_findings(history, scenario))))
+    show_findings(list(map(audit_entry, data_findings(history, scenario, grid))))
 
 
 def _history_if_sound(source: Source) -> History:

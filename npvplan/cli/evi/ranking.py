@@ -1,7 +1,7 @@
 """Works out which of today's records to look up, from fits on the whole history and the vendor's quote."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import CostSpec, Loss, loss_of
+from npvplan.decision.models import Training, model_of
 from npvplan.decision.sample import Examples, Sample
 from npvplan.errors import UserError, suggest
 from npvplan.evi import learnt
@@ -17,10 +18,11 @@ from npvplan.history.history import History
 from npvplan.history.loading import read_other_records
 from npvplan.history.records import Records, stacked
 from npvplan.history.table import Table
+from npvplan.history.trials import trial_of
 from npvplan.ledger.gain_curve import Candidates, GainCurve
 from npvplan.ledger.tariffs import Tariff
 from npvplan.replay import splits
-from npvplan.scenario import ModelBlock, Scenario
+from npvplan.scenario import Scenario, feeds
 from npvplan.tables import read
 
 _FEWEST = 30  # past records with the vendor's values
@@ -50,6 +52,8 @@ def chosen_model(scenario: Scenario, vendor: str, name: str | None) -> str:
     learners = [known for known in (scenario.baseline_name, *scenario.models) if scenario.models[known].learns]
     if name is not None and name not in learners:
         raise UserError(f"--model {name}: no model of that name has a learner. {suggest(name, learners)}")
+    if not learners:
+        raise UserError("this needs a model with a `learner` or a `score`. Add one.")
     return name or learners[0]
 
 
@@ -72,11 +76,11 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
 
     The model acts by `threshold` whatever its own treatment, so that a look-up gets no credit for a free retuning.
     """
-    lookups, terms, model = history.lookups[vendor], scenario.vendors[vendor], scenario.models[name]
+    lookups, terms, model = history.lookups[vendor], scenario.vendors[vendor], _training(scenario, name, vendor)
     assume = CostSpec.of(scenario).assume_in(len(history.volume))
     scope = history.scope_of(today, slice(None), assume, lambda nth: f"{file}, row {today.row[nth]}")
     loss = loss_of(scenario.costs, scope)
-    fields = [column for column in lookups.sold if column in scenario.features_of(model)] if lookups.fills_gaps else []
+    fields = [column for column in lookups.sold if column in model.features] if lookups.fills_gaps else []
     gaps = today.features[fields].isna().to_numpy() if lookups.fills_gaps else np.ones((len(today), 1), dtype=bool)
     askable = np.asarray(gaps.any(axis=1))
     for key in (key for key in terms.match if key in today.keys):
@@ -89,6 +93,7 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
         raise UserError(f"the fit of {name} with {vendor} failed: {type(error).__name__}: {error}") from error
     asked = lookups.askable[: history.timeline.own]
     finds = float(lookups.hit[: len(asked)][asked].mean()) if asked.any() and terms.file else terms.finds
+    finds = trial_of(history, frozenset([vendor])).hit_rate(vendor) if lookups.is_sampled else finds
     evi, tariff, size = evi * askable, Tariff(terms.price), len(today)
     billed = np.full(size, finds if terms.price.per == "hit" else 1.0)
     buy = _to_buy(
@@ -111,6 +116,15 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
     return Ranking(vendor, name, table, loss, finds, price, float(tariff.charge(units)), shows_no_value)
 
 
+def _training(scenario: Scenario, name: str, vendor: str) -> Training:
+    """How the model is fitted, without the features that cannot be had until the vendor has been asked."""
+    model = model_of(name, scenario)
+    if vendor in model.needs or model.training is None:
+        raise UserError(f"the model {name!r} needs {vendor} for every record, so it cannot choose. Use --model.")
+    kept = (column for column in model.training.features if vendor not in feeds.feeders(scenario, [column]))
+    return replace(model.training, features=tuple(kept))
+
+
 def _to_buy(candidates: Candidates, tariff: Tariff) -> np.ndarray:
     curve = GainCurve.of(candidates, np.zeros(len(candidates.gain), dtype=int), 1)
     buy = np.zeros(len(candidates.gain), dtype=bool)
@@ -125,7 +139,7 @@ class _TodaysFits:
     history: History
     scenario: Scenario
     vendor: str
-    model: ModelBlock
+    model: Training
     today: Records
     fields: list[str]  # those of the model's columns whose gaps the vendor fills
     gaps: np.ndarray  # today's record x field
@@ -136,18 +150,24 @@ class _TodaysFits:
         window = splits.TrainingWindow(1, model.window, model.half_life)
         past = splits.training_rows(history, window, len(history.volume) + 1)
         has_values = lookups.values[self.fields].notna().all(axis=1).to_numpy() if lookups.fills_gaps else lookups.hit
-        if (known := has_values[past]).sum() < _FEWEST:
+        if (count := has_values[past].sum()) < _FEWEST:
             raise UserError(
-                f"only {known.sum()} past records have the values of {self.vendor}. It takes {_FEWEST} to learn from."
+                f"only {count} past records have the values of {self.vendor}. It takes {_FEWEST} to learn from."
             )
-        columns = history.columns(scenario.features_of(model), [self.vendor])
+        columns = history.columns(model.features, [self.vendor])
         rich = {name: history.series[column] for name, column in columns.items()}
         base, now = self._before_lookup(rich), np.arange(len(self.today)) + len(history.records)
-        weight = splits.decayed_weights(history, window, past)
+        weight = splits.training_weights(history, window, past, len(history.volume) + 1)
         weight = history.records.weight[past] if weight is None else weight
         learner = Learner.of(model.learner, model.params, scenario.costs, scenario.seed)
         examples = Examples(Sample(base, past), history.records.outcome[past], weight)
         prediction = learner.fit(examples)(Sample(base, now))
+        if lookups.is_sampled:  # from here on, a record that was not sent would pass for a miss
+            trial, up = trial_of(history, frozenset([self.vendor])), np.zeros(len(history.records))
+            up[trial.rows] = trial.population_weight / history.records.weight[trial.rows]
+            examples = replace(examples, weight=weight * up[past]).take(up[past] > 0)
+            past, weight = examples.sample.rows, examples.weight
+        known = has_values[past]
         if lookups.fills_gaps and (whole := ~self.gaps.any(axis=1)).any():
             both = {name: stacked(column, self.today.features[name]) for name, column in rich.items()}
             predict = learner.fit(Examples(Sample(both, past), examples.outcome, weight))
@@ -163,7 +183,7 @@ class _TodaysFits:
     def _before_lookup(self, rich: dict[str, pd.Series]) -> dict[str, pd.Series]:
         """The model's columns before a look-up, for the history and then for today."""
         size, patterns = len(self.history.records), self.gaps[self.gaps.any(axis=1)]
-        columns = {name: rich[name] for name in self.scenario.features_of(self.model)}
+        columns = {name: rich[name] for name in self.model.features}
         if self.fields and len(patterns):
             drawn = patterns[draws.generator(self.scenario.seed, "today").integers(len(patterns), size=size)]
             columns |= {name: columns[name].mask(drawn[:, at]) for at, name in enumerate(self.fields)}

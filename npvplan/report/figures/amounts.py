@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 
 from npvplan.advice.prices import AmountCurve
-from npvplan.decision.strategies import Strategy
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.chart import Chart
@@ -80,7 +79,7 @@ def _curves(view: View, name: str, factor: float, discount: float) -> list[Amoun
     model, sizes = vendor.amounts[0].model, vendor.amounts[0].amounts
     rows = [row for row in view.result.sweep if (row.cost_factor, row.discount) == (factor, discount)]
     found = {(row.strategy, row.price): row.npv_cost for row in rows}
-    ids = [Strategy.buying_rows(model, name, size).id for size in sizes]
+    ids = vendor.amounts[0].strategies
     curves = []
     for multiple in scales.shown_prices({row.price for row in rows}):
         costs = [found[strategy, multiple] - found[ids[0], multiple] for strategy in ids]

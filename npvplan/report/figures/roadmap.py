@@ -61,7 +61,7 @@ def _preparing(result: Result, event: RoadmapEvent) -> _Span:
         left = (
             later.period
             for later in result.roadmap.events
-            if (later.kind, later.subject) == (EventKind.LEAVE, event.subject)
+            if (later.kind, later.subject) == (EventKind.LEAVE, event.subject) and later.period > event.period
         )
         end = next(left, len(result.setting.periods))
         return _Span(f"sign for {event.subject}", event.period, end, DATA, decides=False)

@@ -14,6 +14,7 @@ from npvplan.report.page.elements import (
     Tag,
 )
 from npvplan.report.wording.numbers import count, figure, joined
+from npvplan.report.wording.story import first_to_last
 from npvplan.result import Provenance
 
 
@@ -23,7 +24,8 @@ def audit_chapter(context: ReportContext) -> list[PageElement]:
     entries = [(Tag("Warning", "warn") if finding.alarm else Tag("Note"), finding.message) for finding in findings]
     checks = (
         "We look for columns that give the outcome away, poor or uneven match rates, undated vendor data, "
-        "outcomes too recent to be final, and gains that fade or rest on a few records or one batch."
+        "trials that are small or unlike the rest, scores fitted on these records, outcomes too recent to be final, "
+        "and gains that fade or rest on a few records or one batch."
     )
     if not any(finding.alarm for finding in findings):
         checks += " None of these raised a warning."
@@ -45,9 +47,11 @@ def assumptions_chapter(context: ReportContext, provenance: Provenance) -> list[
 def _assumption_items(context: ReportContext) -> Iterator[tuple[str, str]]:
     setting = context.result.setting
     warm_up = f", after a warm-up of {count(setting.warm_up, 'batch')}" if setting.warm_up else ""
-    yield "History", f"{count(setting.records, 'record')} scored, {_from_first_to_last(setting.batches)}{warm_up}."
+    yield "History", f"{count(setting.records, 'record')} scored, {first_to_last(setting.batches)}{warm_up}."
     basis = "projected from the history's mean cost for a record" if setting.projected else "as the history ran"
-    yield "Plan", f"{context.duration}, {_from_first_to_last(setting.periods)}, {basis}."
+    yield "Plan", f"{context.duration}, {first_to_last(setting.periods)}, {basis}."
+    if setting.retuned_rule:
+        yield "Retuned rule", f"On the whole history, {setting.retuned} is `{setting.retuned_rule}`."
     timing = f"Running costs fall at the {setting.timing} of each {setting.period}."
     yield "Discount", f"{figure(100 * setting.discount)}% a year. {timing}"
     if setting.budget:
@@ -58,7 +62,3 @@ def _assumption_items(context: ReportContext) -> Iterator[tuple[str, str]]:
         f"They compare strategies on the same records, in {blocks}. They hold for these fits and this history, "
         "and do not cover a future unlike the past, or a cost that was entered wrongly.",
     )
-
-
-def _from_first_to_last(names: list[str]) -> str:
-    return f"from {names[0]} to {names[-1]}" if len(names) > 1 else f"in {names[0]}"

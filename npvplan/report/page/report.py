@@ -37,6 +37,7 @@ def summary(context: ReportContext, story: Story) -> list[PageElement]:
     return [
         CardRow([_gain_card(context), _spend_card(context), *prices, _confidence_card(context)]),
         Paragraph(story.gain, "lead"),
+        Paragraph(story.scope, "note"),
         LabelledList(list(_key_points(context, story))),
     ]
 
@@ -65,7 +66,7 @@ def _spend_card(context: ReportContext) -> Card:
 def _price_card(context: ReportContext, name: str, vendor: VendorAdvice) -> Card:
     quote = f"the quote is {context.cash(vendor.quoted)}"
     if vendor.safe_price is None:
-        return Card(f"Price for {name}", "As quoted", f"{quote} a {vendor.unit}")
+        return Card(f"Price for {name}", vendors.price_without_a_limit(vendor), f"{quote} a {vendor.unit}")
     return Card(f"Safe price for {name}", context.limit(vendor.safe_price), f"{safe_price_basis(vendor)}; {quote}")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from npvplan.advice.prices import VendorStatus
 from npvplan.report.page.context import ReportContext, safe_price_basis
 from npvplan.report.page.elements import (
     Card,
@@ -57,12 +58,19 @@ def _vendor_subsection(context: ReportContext, name: str, vendor: VendorAdvice) 
 
 def _status_tag(context: ReportContext, name: str) -> Tag:
     """Says whether to buy from the vendor now, later in the roadmap, or not at all."""
-    if context.vendors[name].chosen:
-        return Tag("buy", "good")
+    if status := context.vendors[name].status:
+        return Tag(status, "good" if status in (VendorStatus.BUY, VendorStatus.RENEW) else "warn")
     signings = (
         event.when for event in context.result.roadmap.events if (event.kind, event.subject) == (EventKind.SIGN, name)
     )
     return next((Tag(f"the roadmap signs {when}") for when in signings), Tag("not now"))
+
+
+def price_without_a_limit(vendor: VendorAdvice) -> str:
+    """Stands on a card for a safe price that does not exist."""
+    if vendor.status in (VendorStatus.UNTESTED, VendorStatus.RENEW):
+        return "Not known"
+    return "As quoted" if vendor.chosen else "None"
 
 
 def _price_cards(context: ReportContext, vendor: VendorAdvice) -> Iterator[Card]:
@@ -71,7 +79,7 @@ def _price_cards(context: ReportContext, vendor: VendorAdvice) -> Iterator[Card]
     if vendor.safe_price is not None:
         yield Card("Safe price", context.limit(vendor.safe_price), safe_price_basis(vendor), tone)
     else:
-        yield Card("Safe price", "As quoted" if vendor.chosen else "None", "", tone)
+        yield Card("Safe price", price_without_a_limit(vendor), "", tone)
     has_fees = vendor.all_in is not None and context.cash(vendor.all_in) != context.cash(vendor.quoted)
     quote_note = f"{unit}; {context.cash(vendor.all_in or 0)} with all fees" if has_fees else unit
     yield Card("Quote", context.cash(vendor.quoted), quote_note)
@@ -83,7 +91,10 @@ def _price_cards(context: ReportContext, vendor: VendorAdvice) -> Iterator[Card]
         yield Card(
             "Walk away at", context.limit(vendor.targeted_walk_away), f"{unit}, buying only where it pays{caveat}"
         )
-    yield Card("Worth in all", context.limit(vendor.worth), f"over {context.duration}{caveat if vendor.worth else ''}")
+    if not vendor.is_kept_untested:
+        yield Card(
+            "Worth in all", context.limit(vendor.worth), f"over {context.duration}{caveat if vendor.worth else ''}"
+        )
 
 
 def _match_rates(vendor: VendorAdvice) -> Paragraph | None:
@@ -91,13 +102,14 @@ def _match_rates(vendor: VendorAdvice) -> Paragraph | None:
         return None
     if vendor.sells == "rows":
         return Paragraph(f"It delivered {percent(vendor.match_rate)} of the largest order.")
+    records = "the records" if not vendor.coverage or vendor.coverage.share == 1 else "the records that were sent"
     subgroup_rates = [*vendor.match_by_batch.values(), *vendor.match_by_outcome.values()]
     if all(percent(rate) == percent(vendor.match_rate) for rate in subgroup_rates):
-        return Paragraph(f"It found {percent(vendor.match_rate)} of the records, in every batch and for every outcome.")
+        return Paragraph(f"It found {percent(vendor.match_rate)} of {records}, in every batch and for every outcome.")
     outcomes = "; ".join(f"{outcome} {percent(rate)}" for outcome, rate in vendor.match_by_outcome.items())
     low, high = (percent(end(vendor.match_by_batch.values())) for end in (min, max))
     return Paragraph(
-        f"It found {percent(vendor.match_rate)} of the records. By batch: {low} to {high}. By outcome: {outcomes}."
+        f"It found {percent(vendor.match_rate)} of {records}. By batch: {low} to {high}. By outcome: {outcomes}."
     )
 
 

@@ -22,6 +22,8 @@ class Section:
 def brief_sections(brief: Brief) -> list[Section]:
     """Words the brief, which is for our eyes only."""
     vendor = brief.vendor
+    if vendor.is_kept_untested:  # its limits and its worth would come from records that cannot show them
+        return [Section(f"Negotiating with {brief.name}", [vendor.advice, *brief.readings, _PRIVATE]), *_asks(brief)]
 
     def cash(amount: float) -> str:
         return money(amount, brief.currency)
@@ -41,7 +43,10 @@ def brief_sections(brief: Brief) -> list[Section]:
     low, high = map(cash, brief.interval)
     sections = [
         Section(
-            f"Negotiating with {brief.name}", [vendor.advice, *luck, _PRIVATE], ["Price", f"a {vendor.unit}"], prices
+            f"Negotiating with {brief.name}",
+            [vendor.advice, *brief.readings, *luck, _PRIVATE],
+            ["Price", f"a {vendor.unit}"],
+            prices,
         ),
         Section(
             "The whole quote",
@@ -57,9 +62,7 @@ def brief_sections(brief: Brief) -> list[Section]:
             [f"Without {brief.name}: {brief.alternative}. Its NPV of costs is {cash(brief.alternative_cost)}."],
         ),
     ]
-    if brief.concessions:
-        rows = [[concession.name.capitalize(), cash(concession.worth)] for concession in brief.concessions]
-        sections.append(Section("What each concession is worth", [], ["Concession", "worth"], rows))
+    sections += _asks(brief)
     if brief.columns:
         rows = [[c.column, cash(c.alone), " to ".join(map(cash, c.interval)), cash(c.needed)] for c in brief.columns]
         proven = [column.column for column in brief.columns if column.interval[0] > 0]
@@ -79,6 +82,11 @@ def brief_sections(brief: Brief) -> list[Section]:
     if brief.findings:
         sections.append(Section("Raise these", [finding.message for finding in brief.findings]))
     return sections
+
+
+def _asks(brief: Brief) -> list[Section]:
+    rows = [[ask.name.capitalize(), money(ask.worth, brief.currency)] for ask in brief.concessions]
+    return [Section("What each concession is worth", [], ["Concession", "worth"], rows)] if rows else []
 
 
 def _discount(discount: float | None) -> str:

@@ -9,6 +9,10 @@ _AFTERWARDS = (
     "the outcome away, as if filled in afterwards. Check that it is known when the decision is made; "
     "if it is, list it in `data.known_in_time`, and if not, leave it out."
 )
+_FITTED = (
+    "That would hide the gain of anything else. Use the scores as they were made at decision time; if these are, list "
+    "the column in `data.known_in_time`."
+)
 
 
 def audit_entry(finding: Finding) -> AuditEntry:
@@ -36,18 +40,91 @@ def message(finding: Finding) -> str:
                 f"{count(finding.batches, finding.period)}: these outcomes may be too recent to be final. If so, leave "
                 "them blank, and set `label_delay`."
             )
+        case findings.UnknownOutcomes():
+            return (
+                f"No {subject!r} is known for {count(finding.records, 'record')}. They count in the gains and the "
+                "bills, as if they were like the others."
+            )
+        case findings.DeclinedRecords():
+            return (
+                f"Today's rule declined {count(finding.records, 'record')}, so their {subject!r} is not known. No "
+                "strategy passes them, and the plan covers only the rest."
+            )
+        case findings.UnfinishedBatches():
+            return (
+                f"From {finding.first} on, {subject!r} is often still blank, and bad outcomes tend to come first. So "
+                f"those {figure(finding.records)} records count for the volume, but are neither scored nor learnt from."
+            )
+        case findings.FadingScore():
+            return (
+                f"The score of {subject} may have been fitted on the earlier records: from {finding.since} on, it "
+                f"keeps only {percent(finding.share_left)} of its skill. {_FITTED}"
+            )
+        case findings.TooTimidScore():
+            return (
+                f"The score of {subject} may have been fitted on these very records: its probabilities are right far "
+                f"more often than they claim to be. {_FITTED}"
+            )
+        case findings.SampledTrial():
+            weighted = "by `chance`" if finding.by_chance else "to the history's outcome rates"
+            return (
+                f"The trial of {subject} covers {count(finding.records, 'record')} ({percent(finding.share)}). Its "
+                f"gain is measured on those, weighted {weighted}, and its bill is for the whole volume."
+            )
+        case findings.TrialDatesAssumed():
+            when = f"in {finding.first}" if finding.first == finding.last else f"from {finding.first} to {finding.last}"
+            return (
+                f"The vendor {subject} has matches only {when}, so the records before its first match and after its "
+                "last count as not sent. If they were sent, set `trial: all`."
+            )
+        case findings.TrialDrawnByOutcome():
+            return (
+                f"The matches of {subject} depend so much on the outcome that they count as a sample drawn by outcome, "
+                "in which every look-up was a hit. That hides its real match rate. List what was sent under `trial`."
+            )
+        case findings.CrossFittedTrial():
+            return (
+                f"The trial of {subject} is too short or too early to walk forward in, so it is cross-fitted: each "
+                "part is predicted from the others, later ones included. That cannot show a gain that fades."
+            )
+        case findings.SmallTrial():
+            return (
+                f"The trial of {subject} is too small for {joined(finding.models)}: it has {figure(finding.events)} "
+                f"{finding.counted}, and about {figure(finding.needed)} are needed. It may understate the vendor. Send "
+                "more records, or add a simpler model."
+            )
+        case findings.TooFewMatches():
+            return (
+                f"The vendor {subject} has a row for only {count(finding.records, 'record')}. If only those were sent, "
+                "they are too few or too alike to test it on. If every record was sent, set `trial: all`."
+            )
+        case findings.SentUnlikeTheRest():
+            return (
+                f"The records sent to {subject} differ from the rest in {finding.column!r}, so its gain on them may "
+                "not hold for all. Send a random sample, or give each record's `chance` in `trial.file`."
+            )
+        case findings.TrialsApart():
+            return (
+                f"The trials of {subject} share too few records. So buying both is not priced, and each is measured "
+                "on different records from the other. Send both vendors the same ones."
+            )
+        case findings.UnjudgedIncumbent():
+            return (
+                f"Dropping {subject} looks cheaper, but these records cannot show what it is worth, so it is kept. "
+                "Test it on a random sample of all the records that it is asked about."
+            )
         case findings.BlankOutcomes(vendors=()):
             return (
                 f"Left out for a blank {subject!r}: {count(finding.records, 'record')}. If a blank means an outcome, "
-                "fill it in; if these are records that were turned away, the plan holds only for those that were not."
+                "fill it in. Otherwise set `data.blank_outcomes` to `declined` or `unknown`."
             )
         case findings.BlankOutcomes():
             rows = count(finding.records, "row")
             return f"Left out for a blank outcome: {rows} from {subject}. Ask for their outcomes."
         case findings.RowsSetAside():
             return (
-                f"To play {subject}, {figure(finding.records)} of our records were set aside, so the replay covers "
-                "half of our volume. Give `volume` to plan for all of it."
+                f"To play {subject}, {figure(finding.records)} of our records were set aside, so the models learn from "
+                "half of them. The costs and the bills are scaled back up to the whole volume."
             )
         case findings.RandomGaps():
             return (
@@ -63,9 +140,10 @@ def message(finding: Finding) -> str:
         case findings.NothingToBuy():
             return f"No record has a gap for {subject} to fill. To price whole columns, use `sells: features`."
         case findings.LowMatchRate():
+            assumed = "" if finding.is_declared else " If some records were never sent, say which with `trial`."
             return (
-                f"Only {percent(finding.rate)} of the look-ups at {subject} find a match. The figures allow for that. "
-                "Check how the keys are spelt, and ask to pay per hit."
+                f"Only {percent(finding.rate)} of the look-ups at {subject} find a match, and the figures count the "
+                f"others as misses.{assumed} Check how the keys are spelt, and ask to pay per hit."
             )
         case findings.MatchRateByOutcome():
             return (

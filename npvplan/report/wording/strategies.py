@@ -1,8 +1,10 @@
 """Words for strategies, and for the periods and steps of a plan."""
 
 from npvplan.advice.comparison import Exclusion
-from npvplan.decision.strategies import Grid, Purchase, Strategy
+from npvplan.decision.grid import Grid
+from npvplan.decision.strategies import Purchase, Strategy
 from npvplan.history.timeline import Timeline
+from npvplan.ledger.ledger import Ledger
 from npvplan.ledger.returns import InternalRate, IrrStatus
 from npvplan.report.wording.numbers import count, figure, joined, money
 from npvplan.result import StrategyResult
@@ -16,6 +18,7 @@ _EXCLUSIONS = {
     Exclusion.RECALL_FLOOR: "under the recall floor",
     Exclusion.FLOOR_UNTIL_READY: "under a floor until it is ready",
     Exclusion.OVER_BUDGET: "over budget",
+    Exclusion.DROPS_UNTESTED: "drops an untested vendor",
 }
 NO_IRR = {  # in a table's cell
     IrrStatus.SEVERAL: "several",
@@ -25,10 +28,22 @@ NO_IRR = {  # in a table's cell
 }
 
 
-def summary(strategy: Strategy, grid: Grid, scenario: Scenario) -> str:
+def summary(strategy: Strategy, ledger: Ledger, scenario: Scenario) -> str:
     """Says what taking up a strategy means, as an instruction."""
-    parts = [_model(strategy.model, grid), *(_purchase(p, strategy, scenario) for p in strategy.policy.purchases)]
+    grid = ledger.grid
+    new = (purchase for purchase in strategy.policy.purchases if purchase.vendor not in grid.incumbents)
+    parts = [_model(strategy.model, grid), *(_incumbent(vendor, strategy, ledger) for vendor in scenario.incumbents)]
+    parts += [_purchase(purchase, strategy, scenario) for purchase in new]
     return f"{parts[0]}, and buy nothing" if strategy == grid.baseline and not strategy.vendors else joined(parts)
+
+
+def _incumbent(vendor: str, strategy: Strategy, ledger: Ledger) -> str:
+    ends_in = ledger.ends_in(vendor)
+    if vendor in strategy.vendors_for_all:
+        is_decided = ends_in < len(ledger.horizon) and vendor not in ledger.backtest.unjudged_incumbents
+        return f"renew {vendor}" if is_decided else f"keep {vendor} as it is"
+    change = f"cut {vendor} down to the look-ups that pay" if vendor in strategy.vendors else f"cancel {vendor}"
+    return f"{change} when its contract ends" if ends_in else change
 
 
 def _model(name: str, grid: Grid) -> str:
@@ -105,6 +120,8 @@ def event_text(event: events.Event, grid: Grid, scenario: Scenario) -> str:
             return f"sign for {event.subject}, for when the volume has reached {reached}"
         case events.Switch():
             return _switch(event.before, event.after, grid, scenario)
+        case events.Renew():
+            return f"renew {event.subject}"
         case events.Leave():
             return f"leave {event.subject}"
     raise NotImplementedError(f"{type(event).__name__} has no wording")

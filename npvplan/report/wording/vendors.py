@@ -1,10 +1,12 @@
 """Words for a vendor's price, its fees and the concessions to ask of it."""
 
+import math
 from dataclasses import dataclass
 
 from npvplan.advice.prices import PriceStatus, VendorPricing
 from npvplan.report.wording.numbers import at_most, money
 from npvplan.result import VendorAdvice
+from npvplan.scenario import Scenario, feeds
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,17 @@ FEE_WORDS = {
     "exit": FeeWords("Exit fee", "Exit fee", "no exit fee"),
 }
 _OTHER_CONCESSIONS = {"per": "pay per hit", "term": "a shorter term", "rises": "no yearly rise"}
+_WHY_UNTESTED = {
+    PriceStatus.BEHIND_DECLINES: (
+        "Untested, so keep it as it is. Its value lies in whom today's decision turns away, and those records have no "
+        "outcome. To test it, approve a small random share of them."
+    ),
+    PriceStatus.SMALL_TEST: "Untested, so keep it as it is. Its data covers too few records to show what it is worth.",
+    PriceStatus.RENEWAL_AFTER_PLAN: (
+        "Its contract runs to the end of the plan, so there is nothing to decide. Set a longer `horizon` to price the "
+        "renewal."
+    ),
+}
 _WHY_NOT_SAFE = {
     PriceStatus.FEES_OVER_BUDGET: "its fixed fees do not fit the budget from the start",
     PriceStatus.FEES_NOT_PROVEN: "not provably by more than its fixed fees",
@@ -41,8 +54,37 @@ def units_line(unit: str, included: bool) -> str:
     return f"Included {unit}s" if included else f"{unit.capitalize()}s"
 
 
-def price_advice(pricing: VendorPricing, unit: str, currency: str) -> str:
-    """Says in a sentence or two what is safe to pay, or why nothing is."""
+def price_advice(pricing: VendorPricing, scenario: Scenario) -> str:
+    """Says in a few sentences what to do about a vendor, and what is safe to pay or why nothing is."""
+    if untested := _WHY_UNTESTED.get(pricing.status):
+        return untested
+    price = _price(pricing, scenario.vendors[pricing.vendor].unit, scenario.currency)
+    if pricing.is_incumbent:
+        return f"{_renewal(pricing)} {price}"
+    if pricing.is_untested and not pricing.is_chosen and pricing.status is not PriceStatus.NOT_TESTED:
+        return f"{price} This trial may understate it: see the verdict's reason."
+    today = scenario.models[scenario.baseline_name]
+    if pricing.status is PriceStatus.NO_EVIDENCE and feeds.fixed_inputs(scenario, today):
+        kind = "score" if today.score else "rule"
+        return f"{price} If today's {kind} is already built on this vendor's data, say so with `current`."
+    return price
+
+
+def _renewal(pricing: VendorPricing) -> str:
+    when = " when the contract ends" if pricing.comparison.ledger.ends_in(pricing.vendor) else ""
+    if not pricing.is_chosen:
+        return f"Cancel{when}."
+    if pricing.is_targeted_by(pricing.comparison.choice):
+        return f"Renew{when}, but only for the look-ups that pay."
+    is_unproven = pricing.status is PriceStatus.TOO_THIN_TO_CANCEL or (pricing.safe_price or math.inf) < pricing.quoted
+    return (
+        f"Renew{when}, for as short a term as you can: the evidence is too thin to cancel on."
+        if is_unproven
+        else f"Renew{when}."
+    )
+
+
+def _price(pricing: VendorPricing, unit: str, currency: str) -> str:
     quote = f"the quote is {money(pricing.quoted, currency)}"
     match pricing.status, pricing.safe_price:
         case PriceStatus.SOLE_OPTION, _:
@@ -55,6 +97,10 @@ def price_advice(pricing: VendorPricing, unit: str, currency: str) -> str:
             if pricing.quoted <= safe and not pricing.is_chosen:
                 return f"{text} At the quote itself the evidence falls just short, so take this limit as rough."
             return text
+        case PriceStatus.TOO_THIN_TO_CANCEL, _:
+            return f"No price is shown to be safe; {quote} a {unit}."
+        case PriceStatus.NOT_TESTED, _:
+            return f"Untested: this trial cannot show what it is worth, as the verdict's reason says; {quote} a {unit}."
         case PriceStatus.NO_EVIDENCE, _:
             return f"No evidence of value, even for free; {quote} a {unit}."
     cause, worth = _WHY_NOT_SAFE[pricing.status], at_most(pricing.worth, currency)

@@ -1,7 +1,8 @@
 """Words for why a call is clear or close."""
 
+from npvplan.advice.comparison import MATERIAL
+from npvplan.advice.readings import OtherAnswer
 from npvplan.advice.verdict import (
-    MATERIAL,
     MOST_TIMES_THE_DATA,
     Contender,
     Doubt,
@@ -9,15 +10,19 @@ from npvplan.advice.verdict import (
     LateReversal,
     NothingEligible,
 )
+from npvplan.ledger.ledger import Ledger
 from npvplan.report.wording.findings import message
 from npvplan.report.wording.numbers import count, joined, money, percent, sentence
+from npvplan.report.wording.readings import other_answer
+from npvplan.scenario import Scenario
 
 
-def reason(judgement: Judgement, currency: str, period: str) -> str:
+def reason(judgement: Judgement, ledger: Ledger, scenario: Scenario) -> str:
     """Gives the doubts and what would settle them or, where there are none, what the choice beats."""
+    currency, period = scenario.currency, scenario.data.period
     if not judgement.doubts:
         return _clear(judgement, currency)
-    sentences = [_doubt(doubt, currency, period) for doubt in judgement.doubts]
+    sentences = [_doubt(doubt, judgement, ledger, scenario) for doubt in judgement.doubts]
     if more := judgement.more_data:
         batches, records = count(more.batches, f"more {period}"), count(more.records, "record")
         sentences.append(f"About {batches} of trial data ({records}) would settle it.")
@@ -33,8 +38,11 @@ def _clear(judgement: Judgement, currency: str) -> str:
     return sentence(f"{proof}, and {rest}" if proof else rest)
 
 
-def _doubt(doubt: Doubt, currency: str, period: str) -> str:
+def _doubt(doubt: Doubt, judgement: Judgement, ledger: Ledger, scenario: Scenario) -> str:
+    currency, period = scenario.currency, scenario.data.period
     match doubt:
+        case OtherAnswer():
+            return other_answer(doubt, ledger, judgement.choice, scenario)
         case NothingEligible():
             floors = [f"the {name} floor of {percent(level)} in `require`" for name, level in doubt.floors.items()]
             limits = joined([*floors, "the budget"] if doubt.budget else floors)

@@ -41,7 +41,8 @@ def write(sheet: SheetWriter, result: Result) -> None:
     for name, vendor in result.vendors.items():
         limits = (vendor.safe_price, vendor.walk_away, vendor.targeted_walk_away)
         prices: list[CellContent] = [no_limit(vendor) if price is None else price for price in limits]
-        details: list[CellContent] = [vendor.worth, vendor.bill, vendor.unit, vendor.best, vendor.against]
+        worth: CellContent = no_limit(vendor) if vendor.is_kept_untested else vendor.worth
+        details: list[CellContent] = [worth, vendor.bill, vendor.unit, vendor.best, vendor.against]
         sheet.write_row(_PRICE_COLUMNS, [name, vendor.match_rate, vendor.quoted, *prices, *details], bold=vendor.chosen)
     for name, vendor in result.vendors.items():
         _write_first_bill(sheet, name, vendor)

@@ -1,0 +1,247 @@
+"""The grid of all the strategies that a scenario compares."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, islice, product
+
+import numpy as np
+
+from npvplan.caching import memoized
+from npvplan.decision.builtin import CONSTANT
+from npvplan.decision.models import LearntModel, Model, ModelCosts, Rule, Training, model_of
+from npvplan.decision.strategies import BUY_NOTHING, BuyForAll, BuyingPolicy, Purchase, Strategy, Targeted
+from npvplan.errors import UserError
+from npvplan.history.history import History
+from npvplan.history.trials import can_be_tried_together
+from npvplan.scenario import Formula, Scenario, feeds, limits
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Every strategy of a scenario. An array with one entry for each strategy follows the order of `by_preference`."""
+
+    models: dict[str, Model]  # the scenario's own, and the free rivals
+    model_costs: dict[str, ModelCosts]
+    strategies: tuple[Strategy, ...]
+    baseline: Strategy  # what is done today, against which every gain is measured
+    retuned: str | None  # the free rival that is the baseline's model, tuned to the costs
+    constants: dict[str, str]  # the free rivals that treat all records alike, each with its action or its statistic
+    fed: dict[str, frozenset[str]]  # each feature, with the incumbents without which it cannot be had
+    sampled: frozenset[str]  # the vendors whose trials left out some records
+
+    @classmethod
+    def of(cls, scenario: Scenario, history: History) -> "Grid":
+        """Pairs every model with every buying policy that the scenario allows."""
+        blocks, today = scenario.models, scenario.baseline_name
+        own = {name: model_of(name, scenario) for name in blocks}
+        has_own_rival = not own[today].training and f"{today}-retuned" in blocks
+        tuned = own[today].retuned(scenario) if scenario.free_rivals and not has_own_rival else None
+        retuned = f"{today}-retuned" if tuned else None
+        constants = {f"always-{word}": word for word in _constant_words(scenario)}
+        if taken := sorted({*constants, *filter(None, [retuned])} & set(blocks)):
+            raise UserError("this is the name of a free rival. Choose another.", f"models.{taken[0]}")
+        models, costs = {}, {}
+        for name, model in own.items():
+            if blocks[name].enabled:
+                models[name], costs[name] = model, ModelCosts.of(blocks[name])
+            if name == today and tuned and retuned:
+                models[retuned], costs[retuned] = tuned, costs[name]
+        baseline = Strategy(today, BuyForAll(tuple(map(Purchase, scenario.incumbents))))
+        every = (
+            Strategy(name, policy) for name, model in models.items() for policy in _policies(scenario, history, model)
+        )
+        strategies = (*islice(every, limits.STRATEGIES + 1), *map(Strategy, constants))
+        if baseline not in strategies and len(strategies) <= limits.STRATEGIES:
+            raise UserError(
+                "these `current` vendors cannot be replayed together: they sell the same column, or their data covers "
+                "different records. Give each its own `columns`, and check their files.",
+                "vendors",
+            )
+        _check(strategies, scenario)
+        models |= {name: _constant_model(scenario, word) for name, word in constants.items()}
+        costs |= dict.fromkeys(constants, ModelCosts())
+        fed = {column: feeds.feeders(scenario, [column]) for column in scenario.features}
+        sampled = frozenset(name for name, lookups in history.lookups.items() if lookups.is_sampled)
+        return cls(models, costs, strategies, baseline, retuned, constants, fed, sampled)
+
+    @property
+    def incumbents(self) -> frozenset[str]:
+        """The vendors that we buy from today."""
+        return self.baseline.vendors
+
+    def plainest(self, model: str) -> Strategy:
+        """Returns a model's strategy that buys only what it cannot run without."""
+        return Strategy(model, self.baseline.policy.keeping(self.models[model].needs))
+
+    def with_incumbents(self, strategy: Strategy, vendors: frozenset[str]) -> Strategy:
+        """Returns what runs in place of a strategy while these incumbents must still be bought for all."""
+        if vendors <= strategy.vendors_for_all:
+            return strategy
+        for_all = {*strategy.policy.for_all.purchases, *map(Purchase, vendors)}
+        targeted = tuple(vendor for vendor in strategy.policy.targeted_vendors if vendor not in vendors)
+        nearest = (
+            (strategy.model, frozenset(for_all), targeted),
+            (strategy.model, frozenset(map(Purchase, vendors)), ()),
+        )
+        return next((self._by_parts[parts] for parts in nearest if parts in self._by_parts), self.baseline)
+
+    @cached_property
+    def _by_parts(self) -> dict[tuple[str, frozenset[Purchase], tuple[str, ...]], Strategy]:
+        return {(s.model, frozenset(s.policy.for_all.purchases), s.policy.targeted_vendors): s for s in self.strategies}
+
+    def data_used(self, strategy: Strategy) -> BuyingPolicy:
+        """Returns the part of a strategy's purchases whose columns or rows its model is fitted on.
+
+        A rule or a score that an incumbent feeds already holds that vendor's data, so it is not laid over them again.
+        """
+        model = self.models[strategy.model]
+        return strategy.policy.keeping(strategy.vendors - model.needs) if model.second_layer else BUY_NOTHING
+
+    def training_of(self, strategy: Strategy, training: Training) -> Training:
+        """Drops the features that are fed by an incumbent which the strategy does not buy for all."""
+        kept = tuple(name for name in training.features if self.fed[name] <= strategy.vendors_for_all)
+        return training if kept == training.features else replace(training, features=kept)
+
+    def overlaid(self, strategy: Strategy) -> frozenset[str]:
+        """Returns the vendors whose gain is measured by a second layer, because the model itself cannot take them.
+
+        A rule cannot take any vendor, and no model may learn from a record that was not sent as if it were a miss.
+        """
+        used = self.data_used(strategy)
+        if not self.models[strategy.model].training:
+            return frozenset(used.lookups)
+        sampled = self.sampled.intersection(used.lookups)
+        return sampled.union(used.targeted_vendors) if sampled else sampled
+
+    def first_layer(self, strategy: Strategy) -> Strategy:
+        """Returns the strategy without its overlaid vendors."""
+        return strategy.keeping(strategy.vendors - self.overlaid(strategy))
+
+    @cached_property
+    def by_preference(self) -> tuple[Strategy, ...]:
+        """The strategies in the order in which ties are settled, from the simplest."""
+
+        def complexity(strategy: Strategy) -> tuple[int, int, bool, bool]:
+            policy, model = strategy.policy, strategy.model
+            return (
+                len(strategy.vendors - self.incumbents) + len(self.incumbents - strategy.vendors_for_all),
+                len(policy.targeted_vendors),
+                model != self.baseline.model,
+                model in self.constants,
+            )
+
+        return tuple(sorted(self.strategies, key=complexity))
+
+    @cached_property
+    def place(self) -> dict[Strategy, int]:
+        """Each strategy's index in `by_preference`."""
+        return {strategy: place for place, strategy in enumerate(self.by_preference)}
+
+    @cached_property
+    def vendors(self) -> frozenset[str]:
+        """The vendors that some strategy buys from."""
+        return frozenset().union(*(strategy.vendors for strategy in self.strategies))
+
+    @memoized
+    def within(self, vendors: frozenset[str]) -> np.ndarray:
+        """Tells for each strategy whether it buys from none but these vendors."""
+        return np.array([strategy.vendors <= vendors for strategy in self.by_preference])
+
+    def using(self, vendor: str) -> np.ndarray:
+        """Tells for each strategy whether it buys from this vendor."""
+        return ~self.within(self.vendors - {vendor})
+
+    @memoized
+    def buying_for_all(self, vendor: str) -> np.ndarray:
+        """Tells for each strategy whether it buys from this vendor without targeting it."""
+        return np.array([vendor in strategy.vendors_for_all for strategy in self.by_preference])
+
+    def build_of(self, model: str) -> str:
+        """Returns the model whose build this one runs on. Retuning the baseline builds nothing new."""
+        return self.baseline.model if model == self.retuned else model
+
+
+def _constant_words(scenario: Scenario) -> tuple[str, ...]:
+    """What the rivals that use no column always do: take one action, or guess one statistic of the past."""
+    costs = scenario.costs
+    if not scenario.free_rivals or (costs.is_quantity and scenario.data.warm_up == 0):
+        return ()
+    return costs.action_names or ("quantile" if costs.needs_quantiles else "mean",)
+
+
+def _constant_model(scenario: Scenario, word: str) -> Model:
+    if scenario.costs.is_quantity:
+        return LearntModel("free_rivals", Training(CONSTANT))
+    return Rule("free_rivals", Formula.saying(word))
+
+
+def _check(strategies: tuple[Strategy, ...], scenario: Scenario) -> None:
+    if len(strategies) > limits.STRATEGIES:
+        raise UserError(
+            f"the grid passes the limit of {limits.STRATEGIES:,} strategies. Lower `combine`, or try fewer.",
+            "vendors" if scenario.vendors else "models",
+        )
+    if twice := [name for name, count in Counter(strategy.id for strategy in strategies).items() if count > 1]:
+        raise UserError(f"two strategies would be called {twice[0]!r}. Rename a model or a vendor.", "models")
+
+
+def _policies(scenario: Scenario, history: History, model: Model) -> Iterator[BuyingPolicy]:
+    """Each set of incumbents that the model can run on, with each way to buy more beside it."""
+    order, optional = list(scenario.vendors), [name for name in scenario.incumbents if name not in model.needs]
+    for dropped in (names for size in range(len(optional) + 1) for names in combinations(optional, size)):
+        kept = [Purchase(name) for name in scenario.incumbents if name not in dropped]
+        for more in _further_purchases(scenario, history, model, dropped):
+            used = [p.vendor for p in (*kept, *more.purchases) if p.vendor not in model.needs and model.second_layer]
+            if _can_combine(history, tuple(used)):
+                for_all = sorted([*kept, *more.for_all.purchases], key=lambda purchase: order.index(purchase.vendor))
+                yield type(more)((*for_all, *map(Purchase, more.targeted_vendors)))
+
+
+def _further_purchases(
+    scenario: Scenario, history: History, model: Model, dropped: tuple[str, ...]
+) -> Iterator[BuyingPolicy]:
+    """Buying nothing, each way to buy from one vendor, and buying for all from each allowed set of new vendors.
+
+    An incumbent that has been `dropped` as a purchase for all may still be targeted.
+    """
+    yield BUY_NOTHING
+    if not model.second_layer or not scenario.combine:
+        return
+    for_all: dict[str, list[Purchase]] = {}
+    for name, vendor in scenario.vendors.items():
+        if not vendor.enabled or (vendor.current and name not in dropped) or not _takes(model, history, name):
+            continue
+        if vendor.sells == "rows":
+            for_all[name] = [Purchase(name, amount) for amount in vendor.amounts]
+        else:
+            for_all[name] = [Purchase(name)] if "all" in vendor.ways and not vendor.current else []
+        yield from (BuyForAll((purchase,)) for purchase in for_all[name])
+        if vendor.sells != "rows" and "targeted" in vendor.ways and scenario.capacity is None:
+            yield Targeted((Purchase(name),))
+    for size in range(2, min(scenario.combine, len(for_all)) + 1):
+        sets = [names for names in combinations(for_all, size) if _can_combine(history, names)]
+        if not sets:
+            return
+        for names in sets:
+            yield from map(BuyForAll, product(*(for_all[name] for name in names)))
+
+
+def _takes(model: Model, history: History, vendor: str) -> bool:
+    """Whether a vendor has anything that the model can use."""
+    if (lookups := history.lookups.get(vendor)) is None:
+        return model.takes_rows
+    if lookups.fills_gaps:
+        return bool(model.training and set(model.training.features).intersection(lookups.sold))
+    return bool(lookups.sold)
+
+
+def sell_the_same(history: History, vendors: tuple[str, ...]) -> bool:
+    """Tells whether two of these vendors sell the same column, or the same half of our own rows."""
+    sold = [column.casefold() for name in vendors if name in history.lookups for column in history.lookups[name].sold]
+    return len(sold) > len(set(sold)) or len(set(vendors) & set(history.spec.simulated("rows"))) > 1
+
+
+def _can_combine(history: History, vendors: tuple[str, ...]) -> bool:
+    return not sell_the_same(history, vendors) and can_be_tried_together(history, frozenset(vendors))

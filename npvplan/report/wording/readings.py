@@ -1,0 +1,53 @@
+"""Words for an input that can be read in two ways: both answers, and the key that settles it."""
+
+from npvplan.advice.readings import YEARS_COMPARED, Ambiguity, OtherAnswer, Question
+from npvplan.decision.strategies import Strategy
+from npvplan.history.coverage import TrialBasis
+from npvplan.ledger.ledger import Ledger
+from npvplan.report.wording.numbers import count, figure, joined, money, percent
+from npvplan.report.wording.strategies import summary
+from npvplan.scenario import Scenario
+
+LONGER = f"{joined(map(str, YEARS_COMPARED), 'or')} years"
+
+
+def as_written(ambiguity: Ambiguity) -> str:
+    """Spells the key's value under the other reading, as it would stand in the scenario."""
+    value = ambiguity.values[0]
+    return f"{{share: {figure(100 * value['share'], 4)}%}}" if isinstance(value, dict) else str(value)
+
+
+def other_answer(answer: OtherAnswer, ledger: Ledger, choice: Strategy, scenario: Scenario) -> str:
+    """Says what can be read in two ways, what to do under each reading, and how to settle it."""
+    ambiguity, ours = answer.ambiguity, summary(choice, ledger, scenario)
+    theirs = summary(answer.strategy, answer.comparison.ledger, scenario)
+    if not answer.is_proven:
+        theirs = f"it may pay to {theirs}, though the trial is then too small to prove it"
+    elif answer.lead is not None:
+        span = " over a year" if ambiguity.question is Question.LONGER_PLAN else ""
+        theirs += f", which saves {money(answer.lead, scenario.currency)} more{span}"
+    vendor, settle = ambiguity.vendor, f"Set `{ambiguity.key}` to say which"
+    match ambiguity.question:
+        case Question.ONLY_MATCHES_SENT:
+            return (
+                f"The vendor {vendor} has a row for only {percent(ambiguity.values[0]['share'])} of the records. If "
+                f"the others were misses, as the figures assume, {ours}. If they were never sent, {theirs}. {settle}: "
+                f"`all`, or `{as_written(ambiguity)}`."
+            )
+        case Question.ALL_SENT:
+            by_outcome = ledger.history.lookups[str(vendor)].coverage.basis is TrialBasis.MATCHES_ONLY
+            seen = "depend strongly on the outcome" if by_outcome else "stop well before the history ends"
+            return (
+                f"The matches of {vendor} {seen}. If the other records were never sent, as the figures assume, {ours}. "
+                f"If they were sent and not found, {theirs}. {settle}: `all`, or the records that were sent."
+            )
+        case Question.BLANKS_UNKNOWN:
+            return (
+                f"The outcome of {count(ledger.history.flow.blank_outcomes, 'record')} is blank. If today's rule "
+                f"turned them away, as the figures assume, {ours}. If they are like the others, {theirs}. {settle}: "
+                "`declined` or `unknown`."
+            )
+    return (
+        f"The figures cover only the {count(len(ledger.horizon), scenario.data.period)} that could be scored, over "
+        f"which it is best to {ours}. Over {LONGER}, {theirs}. Set `horizon` to the periods that you are deciding for."
+    )
