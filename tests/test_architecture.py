@@ -64,10 +64,13 @@ def test_no_two_classes_share_a_name():
 @pytest.mark.parametrize(
     ("kind", "modules"),
     [
-        ("Targeted", {"decision/strategies.py", "replay/forecasts.py", "ledger/policies.py"}),
+        ("Targeted", {"decision/strategies.py", "decision/grid.py", "replay/forecasts.py", "ledger/policies.py"}),
         ("TargetedRun", {"ledger/policies.py"}),
-        ("Rule", {"decision/models.py", "decision/strategies.py"}),
-        ("LearntModel", {"decision/models.py", "decision/strategies.py"}),
+        ("Rule", {"decision/models.py", "decision/grid.py"}),
+        ("LearntModel", {"decision/models.py", "decision/grid.py"}),
+        ("Score", {"decision/models.py"}),
+        ("RetunedRule", {"decision/models.py"}),
+        ("OverlaidRun", {"ledger/overlays.py"}),
         ("SquaredLoss", {"decision/loss.py"}),
         ("OverUnderLoss", {"decision/loss.py"}),
     ],

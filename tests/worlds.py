@@ -107,3 +107,32 @@ def world(frame=None):
             "junk": {"sells": "features", "columns": ["noise"], "buy": ["all"], "price": {"each": 0.01}},
         },
     }
+
+
+def monthly_by_hand(months=4, vendor=None, **top):
+    """Months of 1,000 records, 200 positive in each. Flagging all costs 8,000 a month, and `truth` is the outcome."""
+    number = np.arange(1000 * months)
+    when = pd.date_range("2023-01-01", periods=months, freq="MS").repeat(1000)
+    positive = (number % 5 == 0).astype(int)
+    frame = pd.DataFrame({"id": number, "when": when, "one": 1, "truth": positive, "y": positive})
+    data = {"file": frame, "time": "when", "warm_up": 1, "target": "y", "features": ["one"], "known_in_time": "truth"}
+    return {
+        "discount": 0,
+        "data": data,
+        "costs": {"false_positive": 10, "false_negative": 100},
+        "models": {"today": {"learner": "logistic"}},
+        "vendors": {"v": {"sells": "features", "columns": ["truth"], "buy": "all"} | (vendor or {})},
+        **top,
+    }
+
+
+def offered(frame, sent=None, column="signal", **vendor):
+    """A world whose one vendor `v` has a file, with a row for each record that is `sent`."""
+    theirs = (frame if sent is None else frame[np.asarray(sent)])[["id", column]]
+    offer = {"sells": "features", "file": theirs, "match": "id", "buy": "all", "price": {"each": 0.5}} | vendor
+    return world(frame) | {"models": {"today": {"learner": "logistic"}}, "vendors": {"v": offer}}
+
+
+def kinds(found):
+    """The kinds of the audit's findings."""
+    return {finding.kind for finding in found.advisor.findings}

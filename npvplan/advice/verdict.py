@@ -139,7 +139,7 @@ def judge(comparison: Comparison, findings: list[Finding], other_answers: list[O
 def doubts_refusal(comparison: Comparison, finding: Finding) -> bool:
     """Tells whether a finding means that the choice refuses a vendor which was not properly tested, and could pay.
 
-    A finding about two vendors does so only if one is bought and the other would be worth buying in its place.
+    A finding about two vendors does so only if one is bought and the other may be worth buying alone.
     """
     choice = comparison.choice
     refused = [vendor for vendor in finding.vendors if vendor not in choice.vendors]
@@ -148,7 +148,8 @@ def doubts_refusal(comparison: Comparison, finding: Finding) -> bool:
     if len(finding.vendors) == 1:
         return comparison.could_pay(refused[0], choice)
     best = comparison.lowest_of(comparison.eligible & comparison.grid.using(refused[0]))
-    return best is not None and bool(comparison.support.supported(best)[0])
+    rival = comparison.rivals(best).get(refused[0]) if best else None
+    return bool(best and rival and comparison.gain(best, rival)[1][1] > comparison.material)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from npvplan.history.history import FEWEST_CLUSTERS, ClusterKind, History
 from npvplan.history.timeline import Calendar, Folds, Timeline
 
 FOLDS = 5
-_FIRST_FIT = 0.2  # the share of a trial that the first walk-forward fit must have, unless it has `_PLENTY` of records
+_FIRST_FIT = 0.15  # the share of a trial that the first walk-forward fit must have, unless it has `_PLENTY` of records
 _PLENTY = 2_000
 _FEWEST_IN_FIRST_FIT = 10  # of the second commonest outcome
 _FEWEST_SHARED = 100  # records that two trials must both cover, for their vendors to be combined

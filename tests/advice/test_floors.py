@@ -53,4 +53,4 @@ def test_capacity_is_scaled_with_the_records():
     halved = lines(plan(by_hand(), {"capacity": 100, "vendors.more": {"sells": "rows"}}))
     assert halved["today+vendor"].recall == pytest.approx(0.5, abs=0.02)
     thin = lines(plan(by_hand(), {"capacity": 1700, "volume": 1e6}))["today+vendor"]
-    assert thin.confusion.true_positive == pytest.approx(5000)  # of 3 x 1,700, in records that stand for 1,000 each
+    assert thin.confusion.true_positive == pytest.approx(3 * 1700)  # in records that stand for 1,000 each

@@ -157,7 +157,7 @@ def test_the_brief(exact):
     years = 1 + 1 / 1.1 + 1 / 1.21
     price = {"each": 9, "setup": 5000, "term": 4, "minimum": 100}
     changes = {"vendors.vendor.price": price, "vendors.vendor.columns": ["when", "truth"], "vendors.vendor.buy": "all"}
-    brief = exact.what_if(changes).negotiate("vendor")
+    brief = exact.what_if(changes | {"horizon": 3}).negotiate("vendor")
     assert brief.break_even_discount == pytest.approx(1 - 8000 * years / (9000 * years + 5000 + 100 / 1.1**3))
     worths = {"no setup fee": 5000, "no minimum": 100 / 1.1**3, "a shorter term": 100 / 1.1**3, "pay per hit": 0}
     assert {concession.name: concession.worth for concession in brief.concessions} == pytest.approx(worths)

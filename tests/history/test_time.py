@@ -178,3 +178,31 @@ def test_a_placeholder_date_is_refused():
     frame.loc[5, "when"] = pd.Timestamp("1900-01-01")
     with pytest.raises(UserError, match="row 7 is dated 1900-01-01"):
         plan(world(frame))
+
+
+def test_no_decision_of_a_score_a_retuned_rule_or_a_trial_moves_when_the_future_changes():
+    def early_decisions(frame, months):
+        sampled = {"sells": "features", "columns": "signal", "trial": {"sent": "picked == 1"}, "price": {"each": 0.3}}
+        changes = {
+            "models": {"today": {"decision": "x > 2"}, "scored": {"score": "x"}, "fitted": {"learner": "logistic"}},
+            "vendors.good": sampled,
+            "data.label_delay": "5 days",
+            "require": {"recall": 0.9},
+        }
+        backtest, found = plan(world(frame), changes).advisor.backtest, {}
+        for side, by_strategy in ("with", backtest.decisions), ("without", backtest.controls):
+            for strategy, made in by_strategy.items():
+                timeline = made.spec.history.timeline
+                early = timeline.batch[timeline.scored_rows] < months
+                for asked in made.forecast.predictions if made.forecast else [frozenset()]:
+                    found[side, strategy.id, asked] = made.actions(asked)[early].tolist()
+                for lookup in made.forecast.lookups.values() if made.forecast else ():
+                    found[side, strategy.id] = lookup.gain[timeline.scored_rows][early].tolist()
+        return found
+
+    frame = records(months=7).eval("picked = y == 1 or amount > 140")
+    later = frame["when"] >= "2023-06-01"
+    other = frame.assign(y=frame["y"].mask(later, 1 - frame["y"]), x=frame["x"].mask(later, -50 * frame["x"]))
+    before = early_decisions(frame, 5)
+    assert all(before.values()) and ("with", "today-retuned+good:targeted") in before
+    assert early_decisions(other, 5) == before and early_decisions(other, 7) != early_decisions(frame, 7)
