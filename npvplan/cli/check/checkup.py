@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from npvplan.audit.matching import match_rates
 from npvplan.audit.records import data_findings
+from npvplan.cli.check.vendors import vendor_lines
 from npvplan.decision.grid import Grid
 from npvplan.decision.learners import Learner
 from npvplan.errors import UserError, UserErrors, collecting
@@ -34,11 +34,14 @@ def check_and_show(source: Source) -> None:
         fits = Workload(history, [spec for case in cases for spec in ForecastSpec.of_grid(case, grid).values()]).fits
     say(f"{scenario.title}: no mistakes found.\n", "bold")
     _show_records(history, scenario)
+    say(_volume(history, scenario))
+    audit = data_findings(history, scenario, grid)
     for name in (name for name, vendor in scenario.vendors.items() if vendor.enabled):
-        rate = match_rates(history, name).overall
-        say(f"Match rate of {name}: {'nothing to look up' if rate is None else percent(rate)}.")
-    say(f"{len(grid.strategies):,} strategies, needing {count(fits, 'fit')}.")
-    show_findings(list(map(audit_entry, data_findings(history, scenario, grid))))
+        if lines := list(vendor_lines(history, scenario, name, audit)):
+            say(f"\n{name}:", "bold")
+            say("\n".join(f"  {line}" for line in lines))
+    say(f"\n{len(grid.strategies):,} strategies, needing {count(fits, 'fit')}.")
+    show_findings(list(map(audit_entry, audit)))
 
 
 def _history_if_sound(source: Source) -> History:
@@ -48,7 +51,7 @@ def _history_if_sound(source: Source) -> History:
     if scenario:
         for name, model in scenario.models.items():
             with collecting(errors, f"models.{name}.learner"):
-                if model.learns:
+                if model.learner is not None:
                     Learner.of(model.learner, model.params, scenario.costs, scenario.seed)
         with collecting(errors, "data"):
             history = loading.load(HistorySpec.of(scenario))
@@ -79,11 +82,33 @@ def _show_records(history: History, scenario: Scenario) -> None:
         ]
         for at in range(timeline.count)
     ]
+    rows += _unfinished_rows(history, scenario)
     if len(rows) > _MOST_BATCHES:
         rows[_MOST_BATCHES // 2 : -_MOST_BATCHES // 2] = [["...", "", "", ""]]
     table(["batch", "use", "records", heading], rows, left=2)
-    say(f"\n{count(timeline.own, 'record')} in {count(timeline.count, 'batch')}.")
+    replayed = " are replayed" if history.flow.unfinished else ""
+    say(f"\n{count(timeline.own, 'record')} in {count(timeline.count, 'batch')}{replayed}.")
     if costs.class_names:
         shares = (weight[outcome == at].sum() / weight.sum() for at in range(len(costs.class_names)))
         balance = (f"{name} {percent(share)}" for name, share in zip(costs.class_names, shares, strict=True))
         say(f"Class balance: {', '.join(balance)}.")
+
+
+def _unfinished_rows(history: History, scenario: Scenario) -> list[list[str]]:
+    """The table's rows for the final batches whose outcomes are not all in, and which count only for the volume."""
+    flow, unit = history.flow, " cases" if scenario.data.weight else ""
+    return [
+        [history.timeline.calendar.name(at), "volume only", f"{flow.cases[at] + flow.declined[at]:,.0f}{unit}", ""]
+        for at in range(flow.batches, len(flow.cases))
+    ]
+
+
+def _volume(history: History, scenario: Scenario) -> str:
+    """States the real flow in a period, and whether the scenario's own `volume` replaces it."""
+    flow, data = history.flow, scenario.data
+    usual = f"{figure(flow.usual_volume(scenario.per_year))} {'cases' if data.weight else 'records'} a {data.period}"
+    whole = f"in the whole {data.period}s of the latest year" if data.period != "year" else "in the latest whole year"
+    basis = whole if (flow.coverage == 1).any() else f"at the rate so far, since no {data.period} is whole"
+    declined = ", not counting those taken as declined" if flow.declined.any() else ""
+    replaced = "" if scenario.volume is None else " The plan uses your `volume` instead."
+    return f"Real volume: {usual} {basis}{declined}.{replaced}"
