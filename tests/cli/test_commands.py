@@ -210,7 +210,7 @@ def test_init_guesses_asks_and_writes_a_scenario_that_runs(export):
     ):
         assert f"# Left out {reason}" in text
     checked = command("check", "my loans.yaml").stdout
-    assert "1,200 records in 8 batches" in checked and "5 strategies, needing 12 fits" in checked
+    assert "1,200 records in 8 batches" in checked and "4 strategies, needing 12 fits" in checked
     assert json.loads(command("run", "my loans.yaml", "--json").stdout)["verdict"]["gain"] > 0
 
 

@@ -55,7 +55,7 @@ def init(
       npvplan init loans.xlsx --target defaulted --false-positive 40 --false-negative 900
     """
     from npvplan.cli.init.guess import guess
-    from npvplan.cli.init.scenario_text import scenario_text, second_look
+    from npvplan.cli.init.scenario_text import scenario_text, score_doubt, second_look
     from npvplan.report import console, saving
     from npvplan.scenario import File, Source, yaml_text
     from npvplan.tables import read
@@ -71,7 +71,7 @@ def init(
     )
     for column, reason in found.left_out.items():
         console.say(f"Left out {column}: {reason}")
-    for line in (*found.doubts, *second_look(found)):
+    for line in (*found.doubts, *score_doubt(found), *second_look(found)):
         console.say(line)
     costs = _costs(found, {key: value for key, value in given.items() if isinstance(value, float)})
     path = Path(os.path.relpath(data.resolve(), out.resolve().parent)).as_posix()

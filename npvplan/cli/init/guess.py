@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from npvplan.audit.leaks import LeakKind, gives_away
+from npvplan.cli.init.score import ScoreColumn, as_score, is_named_like_a_score
 from npvplan.errors import DateFormatError, UserError, listing, suggest
 from npvplan.history.targets import canonical
 from npvplan.tables import Sheet
@@ -37,10 +38,12 @@ class Guess:
     left_out: dict[str, str] = field(default_factory=dict)  # and why
     strongest: list[str] = field(default_factory=list)  # the features that say most about the outcome, best first
     doubts: list[str] = field(default_factory=list)
+    scores: list[ScoreColumn] = field(default_factory=list)  # the features that may be today's score, best first
+    blank_outcomes: int = 0  # records
 
 
 def guess(sheet: Sheet, target: str | None, positive: str | None, time: str | None) -> Guess:
-    """Guesses whatever the user has not named: the target, the positive, the time, the id and the features."""
+    """Guesses whatever the user has not named: the target, the positive, the time, the id, features and scores."""
     columns, unreadable = _readable(sheet)
     target, doubts = (sheet.header(target), []) if target else _likely_target(sheet, columns, unreadable)
     found, outcome = _outcome(sheet, target, positive)
@@ -69,7 +72,17 @@ def guess(sheet: Sheet, target: str | None, positive: str | None, time: str | No
         )
     shares = pd.Series({name: _explained(columns[name][known], outcome[known], found) for name in found.features})
     found.strongest = list(shares[shares >= _STRONG].nlargest(5).index)
+    found.blank_outcomes = int((~known).sum())
+    if found.positive is not None:
+        found.scores = _likely_scores({name: columns[name][known] for name in found.features}, outcome[known] == 1)
     return found
+
+
+def _likely_scores(features: dict[str, pd.Series], positive: np.ndarray) -> list[ScoreColumn]:
+    """The features that are named like a score and not like an id, and that rank the outcome, best first."""
+    named = (name for name in features if is_named_like_a_score(_words(name)) and not _words(name) & _ID_WORDS)
+    scores = filter(None, (as_score(name, features[name], positive) for name in named))
+    return sorted(scores, key=lambda score: -score.area)
 
 
 def _explained(column: pd.Series, outcome: np.ndarray, found: Guess) -> float:

@@ -1,10 +1,13 @@
 """Writes a guessed scenario as short, commented YAML."""
 
 import json
+import keyword
 import re
 from collections.abc import Iterable
 
 from npvplan.cli.init.guess import Guess
+from npvplan.cli.init.score import ScoreColumn
+from npvplan.errors import listing
 
 
 def _scalar(text: str) -> str:
@@ -40,6 +43,7 @@ def scenario_text(guess: Guess, title: str, file: dict[str, str], costs: dict[st
         f"  file: {_scalar(file['path']) if len(file) == 1 else '{' + spelt + '}'}",
         *(f"  # {_comment(doubt)}" for doubt in guess.doubts),
         *_target(guess),
+        *_blank_outcomes(guess),
         *_order(guess),
         *([f"  id: {_scalar(guess.id)}"] if guess.id else []),
         "  # Keep only what is known when the decision is made: one later column spoils every figure.",
@@ -51,11 +55,11 @@ def scenario_text(guess: Guess, title: str, file: dict[str, str], costs: dict[st
         *_costs(guess, costs),
         "",
         "models:  # the first is the one in use today",
-        "  today: {learner: tree, cost_sensitive: none}  # or today's rule: {decision: score < 620}",
+        *_today(guess),
         "  boosted: {learner: boosting, build: 0, running: 0}  # what would it cost to build and to run?",
         "",
         "# vendors:",
-        "#   bureau: {sells: features, file: trial.csv, match: customer, price: {each: 0.5, setup: 5000}}",
+        *_vendors(guess),
     ]
     return "\n".join(lines) + "\n"
 
@@ -64,6 +68,60 @@ def second_look(guess: Guess) -> list[str]:
     """Returns a line on the strongest features, since only the user can tell a weak leak from a good feature."""
     names = ", ".join(guess.strongest)
     return [f"Most telling on their own, so make sure that they are known in time: {names}."] if names else []
+
+
+def score_doubt(guess: Guess) -> list[str]:
+    """Returns a line on the column that is taken as today's score, since only the user knows whether it is in use."""
+    if not guess.scores:
+        return []
+    best, *others = guess.scores
+    doubt = f"Today's model is taken to be {best.name!r} (AUC {best.area:.2f}); make sure that it is the score you use"
+    return [f"{doubt}, and not {listing(score.name for score in others)}." if others else f"{doubt}."]
+
+
+def _today(guess: Guess) -> list[str]:
+    if not guess.scores:
+        return ["  today: {learner: tree, cost_sensitive: none}  # or today's rule: {decision: score < 620}"]
+    best = guess.scores[0]
+    return [
+        *(f"  # {_comment(line)}" for line in score_doubt(guess)),
+        f"  today: {{score: {_scalar(best.name)}}}  # as it stood at each decision; the costs set its cut-off",
+        f"  # today: {{decision: {_scalar(_rule(best))}}}  # instead, if you flag at a fixed cut-off: put in your own",
+    ]
+
+
+def _rule(score: ScoreColumn) -> str:
+    """The formula that flags the records on the positives' side of the example cut-off, and those with no score."""
+    is_plain = score.name.isascii() and score.name.isidentifier() and not keyword.iskeyword(score.name)
+    column = score.name if is_plain else f"`{score.name}`"
+    rule = f"{column} {'<' if score.low_is_positive else '>'} {score.cut_off:.12g}"
+    return f"blank({column}) or {rule}" if score.has_blanks else rule
+
+
+def _vendors(guess: Guess) -> list[str]:
+    if not guess.scores:
+        return ["#   bureau: {sells: features, file: trial.csv, match: customer, price: {each: 0.5, setup: 5000}}"]
+    return [
+        "#   bureau:  # a vendor that you pay today; `feeds` lists your columns that are computed from its data",
+        "#     sells: features",
+        f"#     current: {{price: {{each: 0.4}}, ends_in: 3, feeds: {_list([guess.scores[0].name])}}}",
+        "#     price: {each: 0.5}  # the renewal quote",
+        "#   challenger:  # a vendor that you have tried on a sample",
+        "#     sells: features",
+        "#     file: trial.csv",
+        f"#     match: {_scalar(guess.id or 'customer')}",
+        "#     trial: {file: sent.csv}  # the keys that you sent it; or `all`, {sent: FORMULA} or {share: 20%}",
+        "#     price: {each: 0.5, setup: 5000}",
+    ]
+
+
+def _blank_outcomes(guess: Guess) -> list[str]:
+    if not guess.blank_outcomes:
+        return []
+    return [
+        f"  # The outcome is blank in {guess.blank_outcomes:,} of the records. Are they like the rest, or turned away?",
+        "  # blank_outcomes: unknown  # or declined, if today's rule turned them away",
+    ]
 
 
 def _target(guess: Guess) -> list[str]:
