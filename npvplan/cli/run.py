@@ -8,7 +8,7 @@ from npvplan.cli.options import PATH, SharedOptions, scenario_argument, with_sha
 
 _PACKAGE = Path(__file__).parents[1]
 _SHIPPED = _PACKAGE / "scenarios" if (_PACKAGE / "scenarios").is_dir() else _PACKAGE.parent / "scenarios"
-_DEMOS = ("flights", "hospital", "roadmap", "pendigits")
+_DEMOS = ("flights", "lending", "hospital", "roadmap", "pendigits")
 _out_folder = click.option("--out", type=PATH, metavar="DIR", help="Where to write.  [default: reports/<scenario>]")
 _as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print the result as JSON, and write only if --out is given."

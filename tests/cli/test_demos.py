@@ -1,7 +1,9 @@
 """The shipped scenarios tell the stories that the docs say they do."""
 
+import gzip
 import json
 import re
+import runpy
 from pathlib import Path
 
 from worlds import command
@@ -16,6 +18,20 @@ def test_the_readme_shows_the_flights_demos_real_output(tmp_path):
     result = json.loads((tmp_path / "plan.json").read_text())
     assert [name for name, vendor in result["vendors"].items() if vendor["safe_price"]] == ["weather"]
     assert sum(path.stat().st_size for path in (ROOT / "scenarios/flights").iterdir()) < 3_000_000
+
+
+def test_the_lender_renews_adds_bank_data_where_it_pays_and_does_not_build():
+    result = json.loads(command("demo", "lending", "--json").stdout)
+    assert result["verdict"]["choice"] == "scorecard+bureau+cashflow:targeted"
+    assert result["vendors"]["bureau"]["safe_price"] > 4.5 and result["vendors"]["cashflow"]["safe_price"] > 6
+    assert sum(path.stat().st_size for path in (ROOT / "scenarios/lending").glob("*.*")) < 600_000
+
+
+def test_the_lending_files_are_those_that_its_script_simulates():
+    folder = ROOT / "scenarios/lending"
+    for name, table in runpy.run_path(str(folder / "simulate.py"))["tables"]().items():
+        shipped = gzip.decompress((folder / f"{name}.csv.gz").read_bytes()).decode()
+        assert shipped.splitlines() == table.to_csv(index=False, float_format="%g").splitlines()
 
 
 def test_the_hospital_phones_for_pneumonia_and_not_for_cataracts():
