@@ -417,6 +417,7 @@ class Brief:
     concessions: list[Concession]
     columns: list[ColumnValue]
     findings: list[AuditEntry]
+    current: str | None = None  # for an incumbent: its current contract, in words
     readings: list[str] = field(default_factory=list)  # other readings of the inputs that change the advice, in words
 
 
@@ -430,3 +431,4 @@ class CounterOffer:
     quoted: list[float]  # the unit price of each tier
     offered: list[float] | None  # None if we ask for a longer free trial first
     asks: list[str]
+    is_renewal: bool = False

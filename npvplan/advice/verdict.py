@@ -52,7 +52,8 @@ class Contender:
     strategy: Strategy
     lead: float  # by how much it looks cheaper than the choice
     most_lead: float  # the upper end of that lead's 90% interval
-    more_data: MoreData | None  # None if far too much would be needed
+    more_data: MoreData | None  # to settle every contender. None if far too much would be needed
+    hardest: Strategy  # the contender that needs the most
 
 
 @dataclass(frozen=True)
@@ -194,11 +195,11 @@ class _DoubtSearch:
         contenders = [s for s in most if most[s] > comparison.material + comparison.tolerance(comparison.npv(s))]
         if not contenders:
             return None
-        first, times = contenders[0], max(map(self._times_the_data, contenders))
-        if times > MOST_TIMES_THE_DATA:
-            return Contender(first, self.lead(first), most[first], None)
-        more = self._more_data(max(math.ceil((times - 1) * len(self.batches)), 1))
-        return Contender(first, self.lead(first), most[first], more)
+        first, hardest = contenders[0], max(contenders, key=self._times_the_data)
+        if (times := self._times_the_data(hardest)) > MOST_TIMES_THE_DATA:
+            return Contender(first, self.lead(first), most[first], None, hardest)
+        more = self._more_data(max(math.ceil((times - 1) * len(self.batches)), 1), hardest)
+        return Contender(first, self.lead(first), most[first], more, hardest)
 
     def _times_the_data(self, other: Strategy) -> float:
         """The multiple of the data at which, if today's means hold, the other strategy is ruled out or proven."""
@@ -211,9 +212,11 @@ class _DoubtSearch:
             to_prove = max(paired.lead_needed(other, rival) / gap for rival, gap in gaps.items())
         return min(to_rule_out, to_prove) ** 2  # a margin of error shrinks with the square root of the data
 
-    def _more_data(self, batches: int) -> MoreData:
-        records_each = len(self.comparison.ledger.history.scored_weight) / len(self.batches)
-        return MoreData(batches, round(batches * records_each))
+    def _more_data(self, batches: int, other: Strategy) -> MoreData:
+        """So many batches, with their records. Where a trial was a sample, only those like it count."""
+        decisions = self.comparison.ledger.backtest.decisions
+        records = min(len(decisions[s].spec.history.scored_weight) for s in (self.comparison.choice, other))
+        return MoreData(batches, round(batches * (records / len(self.batches))))
 
     def _late_reversal(self) -> LateReversal | None:
         """Prices the plan again as if every record had gone as those of the latest third did.
@@ -235,5 +238,5 @@ class _DoubtSearch:
             if lead > comparison.tolerance(comparison.npv(other)) + (
                 0 if other in rivals else comparison.material + margin
             ):
-                return LateReversal(other, self._more_data(late))
+                return LateReversal(other, self._more_data(late, other))
         return None

@@ -30,16 +30,14 @@ class OverlaidRun(PolicyRun):
     overlay: DirectRun
     share: float  # of the difference that counts. It is under 1 only where that would beat perfect decisions
     vendors: frozenset[str]  # those that are overlaid
-    lookups: list[str]  # every vendor that is looked up for all
+    lookups: list[str]  # the vendors that are looked up for all, unless another is targeted
 
     def branches(self, period_weights: np.ndarray) -> list[Branch]:
         """Returns the first layer's branches and the overlay's, and the control's with negative weights."""
         for_all = asked_for_all(self.history, self.lookups)
         found = [replace(branch, looked_up=for_all) for branch in self.first.branches(period_weights)]
         for run, sign in (self.overlay, self.share), (self.control, -self.share):
-            for branch in run.branches(period_weights):
-                targeted = bool(branch.asked) & ~asked_for_all(run.history, self.lookups)
-                found.append(replace(branch, weight=sign * branch.weight, looked_up=targeted))
+            found += [replace(b, weight=sign * b.weight, looked_up=bool(b.asked)) for b in run.branches(period_weights)]
         return found
 
     def residuals(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
@@ -117,7 +115,7 @@ def _combined(
     for purchase, per in zip(policy.for_all.purchases, billed_per, strict=True):
         if purchase.vendor in vendors:
             units[purchase.vendor] = projection.billed(purchase, (), per)[0]
-    parts = first, control, overlay, share, vendors, policy.for_all.lookups
+    parts = first, control, overlay, share, vendors, [] if policy.targeted_vendors else policy.lookups
     return OverlaidRun(first.decisions, horizon, first.mistakes - share * saved, units, first.dumped, *parts)
 
 

@@ -66,7 +66,7 @@ class Branch:
     asked: Asked  # the targeted vendors that were asked on the way
     actions: np.ndarray
     weight: np.ndarray
-    looked_up: np.ndarray | bool  # whether any vendor was asked about the record
+    looked_up: np.ndarray | bool  # whether a vendor was asked about the record; if any is targeted, one of those
 
     def costs(self, loss: Loss | None = None) -> np.ndarray:
         """Returns each record's weighted cost, by our own loss or by another party's on the same records."""
@@ -273,10 +273,10 @@ class TargetedRun(DirectRun):
         bought = np.zeros(len(weight))
         bought[self.curve.order] = self._times_bought(period_weights)
         bought = np.clip(bought * self.history.scored_weight, 0, weight)
-        spec, anyway = self.decisions.spec, asked_for_all(self.history, self.units.keys() - self._asked)
+        spec = self.decisions.spec
         return [
             Branch(spec, self._asked, self.decisions.actions(self._asked), bought, looked_up=True),
-            Branch(spec, NOBODY, self.decisions.actions(), weight - bought, looked_up=anyway),
+            Branch(spec, NOBODY, self.decisions.actions(), weight - bought, looked_up=False),
         ]
 
     def record_costs(self) -> np.ndarray:

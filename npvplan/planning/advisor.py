@@ -17,7 +17,7 @@ from npvplan.planning import entries
 from npvplan.report.wording.findings import audit_entry
 from npvplan.report.wording.readings import other_answer
 from npvplan.report.wording.strategies import summary
-from npvplan.report.wording.vendors import concession
+from npvplan.report.wording.vendors import concession, current_contract
 from npvplan.result import (
     FORMAT,
     Brief,
@@ -180,6 +180,7 @@ class Advisor:
             concessions=[Concession(concession(key), worth) for key, worth in worths.items()],
             columns=column_values(pricing, scenario, replay),
             findings=[audit_entry(finding) for finding in self.findings if finding.vendors == (vendor,)],
+            current=current_contract(pricing, scenario),
             readings=[other_answer(other, ledger, choice, scenario) for other in about_it],
         )
 
@@ -189,7 +190,8 @@ class Advisor:
         quoted, share = [tier.each for tier in pricing.quote.unit_tiers], negotiation.offered_share(pricing)
         offered = None if share is None else [each * share for each in quoted]
         asks = list(map(concession, negotiation.concessions(pricing)))
-        return CounterOffer(vendor, scenario.currency, scenario.vendors[vendor].unit, quoted, offered, asks)
+        unit = scenario.vendors[vendor].unit
+        return CounterOffer(vendor, scenario.currency, unit, quoted, offered, asks, pricing.is_incumbent)
 
     def _pricing(self, vendor: str) -> VendorPricing:
         if vendor not in self.pricings:

@@ -40,7 +40,7 @@ def setting(ledger: Ledger, scenario: Scenario) -> result.Setting:
         per_year=scenario.per_year,
         timing=scenario.timing,
         projected=scenario.is_projected,
-        periods=strategy_words.period_names(timeline, len(horizon), scenario.is_projected),
+        periods=strategy_words.period_names(ledger.history, len(horizon), scenario.is_projected),
         batches=[timeline.calendar.name(batch) for batch in timeline.scored],
         warm_up=timeline.warm_up,
         records=timeline.own - timeline.first_scored,

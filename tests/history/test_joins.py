@@ -164,7 +164,7 @@ def test_bought_rows_are_looked_up_and_billed_like_our_own(delivery):
 def test_without_a_file_half_of_our_records_play_the_vendor_for_all_strategies():
     found = lines(plan(selling_rows(file=None, amounts=[0.5])))
     assert [period.records for period in found["today"].periods] == [400] * 6
-    assert found["today+partner:0.5"].bought == {"partner": 600}
+    assert found["today+partner:0.5"].bought == {"partner": 1200}
 
 
 def gappy():

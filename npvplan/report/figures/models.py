@@ -48,7 +48,10 @@ def aging(view: View) -> Chart | None:
         return None
 
     def draw(canvas: Canvas) -> None:
-        keys = [Key(name, view.colours[name], *look) for name, *look in zip(series, _LINES, _MARKERS, strict=False)]
+        keys = [
+            Key(name, view.colours[view.models[name]], *look)
+            for name, *look in zip(series, _LINES, _MARKERS, strict=False)
+        ]
         canvas.legend(keys)
         y = scales.cash([0, *seen], view.currency, "Cost of mistakes for one record")
         axes = canvas.plot(scales.named(setting.batches), y, 140)
@@ -57,7 +60,7 @@ def aging(view: View) -> Chart | None:
             axes.plot(values, color=key.colour, ls=key.line, marker=key.marker, ms=3 if len(costs) < 40 else 1, lw=1.2)
 
     total = len(view.result.aging)
-    note = "Each model with no bought data, over the replayed history, undiscounted."
+    note = "Each model with no data that it can do without, over the replayed history, undiscounted."
     if total > len(series):
         note += f" {len(series)} of {total} models."
     return Chart("aging", _aging_title(view, series, seen), note, draw)

@@ -37,14 +37,21 @@ class View:
         result = self.result
         wins = Counter(winner.choice for winner in [*result.by_price.winners, *result.winners])
         names = [result.verdict.choice, result.verdict.lowest, *(step.strategy for step in result.roadmap.steps)]
-        names += [*self.models, *(name for name, _ in wins.most_common()), *(line.id for line in result.strategies)]
+        names += [
+            *self.models.values(),
+            *(name for name, _ in wins.most_common()),
+            *(line.id for line in result.strategies),
+        ]
         return strategy_colours(result.setting.baseline, names)
 
     @cached_property
-    def models(self) -> list[str]:
-        """The ids of up to five models to follow over time, always with the baseline and the choice's model."""
-        alone = [line for line in self.result.strategies if line.id in self.result.aging]
-        return [line.id for line in shortlist(alone, [self.baseline.model, self.choice.model], 5)]
+    def models(self) -> dict[str, str]:
+        """Up to five models to follow over time, with today's and the choice's, each with its plainest strategy."""
+        from_plainest = sorted(self.result.strategies, key=lambda line: (line.id != line.model, len(line.bought)))
+        plainest = {line.model: line.id for line in reversed(from_plainest) if line.model in self.result.aging}
+        lines = [line for line in self.result.strategies if line.id in plainest.values()]
+        wanted = filter(None, map(plainest.get, (self.baseline.model, self.choice.model)))
+        return {line.model: line.id for line in shortlist(lines, wanted, 5)}
 
     def leading(self, most: int, *also: str) -> list[StrategyResult]:
         """Return about `most` strategies to show, always with the verdict's own and those whose ids are in `also`."""

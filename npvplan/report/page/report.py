@@ -60,7 +60,9 @@ def _spend_card(context: ReportContext) -> Card:
         joined(f"{context.short(amount)} for {what}" for amount, what in parts) if parts[1:] else f"for {parts[0][1]}"
     )
     counted = "the cost" if context.choice is context.baseline else "the gain"
-    return Card("To pay", context.cash(cost.paid), f"{breakdown}, already counted in {counted}")
+    today = context.baseline.cost.paid if context.baseline.bought and context.choice is not context.baseline else 0
+    against = f"; carrying on would take {context.short(today)}" if today else ""
+    return Card("To pay", context.cash(cost.paid), f"{breakdown}, already counted in {counted}{against}")
 
 
 def _price_card(context: ReportContext, name: str, vendor: VendorAdvice) -> Card:

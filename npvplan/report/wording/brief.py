@@ -21,9 +21,9 @@ class Section:
 
 def brief_sections(brief: Brief) -> list[Section]:
     """Words the brief, which is for our eyes only."""
-    vendor = brief.vendor
+    vendor, lead = brief.vendor, [brief.vendor.advice, *filter(None, [brief.current]), *brief.readings]
     if vendor.is_kept_untested:  # its limits and its worth would come from records that cannot show them
-        return [Section(f"Negotiating with {brief.name}", [vendor.advice, *brief.readings, _PRIVATE]), *_asks(brief)]
+        return [Section(f"Negotiating with {brief.name}", [*lead, _PRIVATE]), *_asks(brief)]
 
     def cash(amount: float) -> str:
         return money(amount, brief.currency)
@@ -44,7 +44,7 @@ def brief_sections(brief: Brief) -> list[Section]:
     sections = [
         Section(
             f"Negotiating with {brief.name}",
-            [vendor.advice, *brief.readings, *luck, _PRIVATE],
+            [*lead, *luck, _PRIVATE],
             ["Price", f"a {vendor.unit}"],
             prices,
         ),
@@ -104,7 +104,8 @@ def offer_sections(offer: CounterOffer) -> list[Section]:
     title = f"Counter-offer to {offer.name}"
     asks = [Section("We also ask for", [f"{ask.capitalize()}." for ask in offer.asks])] if offer.asks else []
     if offer.offered is None:
-        text = "We cannot sign at this quote. We would look again at a revised one, with a longer free trial."
+        text = "We cannot sign at this quote. We would look again at a revised one"
+        text += "." if offer.is_renewal else ", with a longer free trial."
         return [Section(title, [text]), *asks]
     rows = [
         [
@@ -116,7 +117,7 @@ def offer_sections(offer: CounterOffer) -> list[Section]:
     return [
         Section(
             title,
-            ["Thank you for the trial. We propose these unit prices."],
+            [f"Thank you for the {'renewal quote' if offer.is_renewal else 'trial'}. We propose these unit prices."],
             ["Price", "your quote", "our offer"],
             rows,
         ),

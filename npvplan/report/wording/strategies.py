@@ -3,7 +3,7 @@
 from npvplan.advice.comparison import Exclusion
 from npvplan.decision.grid import Grid
 from npvplan.decision.strategies import Purchase, Strategy
-from npvplan.history.timeline import Timeline
+from npvplan.history.history import History
 from npvplan.ledger.ledger import Ledger
 from npvplan.ledger.returns import InternalRate, IrrStatus
 from npvplan.report.wording.numbers import count, figure, joined, money
@@ -95,11 +95,12 @@ def shown_irr(line: StrategyResult, discount: float) -> float | str | None:
     return f"over {_HIGHEST_IRR:,.0%}" if line.irr > _HIGHEST_IRR else line.irr
 
 
-def period_names(timeline: Timeline, periods: int, is_projected: bool) -> list[str]:
+def period_names(history: History, periods: int, is_projected: bool) -> list[str]:
     """Names the periods of the plan. A projected plan begins where the history ends."""
+    timeline = history.timeline
     if timeline.calendar.origin is None:
         return [f"{timeline.calendar.period} {period}" for period in range(periods)]
-    first = timeline.count if is_projected else timeline.warm_up
+    first = len(history.flow.cases) if is_projected else timeline.warm_up
     return [timeline.calendar.name(first + period) for period in range(periods)]
 
 

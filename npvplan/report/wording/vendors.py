@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from npvplan.advice.prices import PriceStatus, VendorPricing
-from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.numbers import at_most, count, money
 from npvplan.result import VendorAdvice
 from npvplan.scenario import Scenario, feeds
 
@@ -68,6 +68,20 @@ def price_advice(pricing: VendorPricing, scenario: Scenario) -> str:
         kind = "score" if today.score else "rule"
         return f"{price} If today's {kind} is already built on this vendor's data, say so with `current`."
     return price
+
+
+def current_contract(pricing: VendorPricing, scenario: Scenario) -> str | None:
+    """Says what an incumbent is paid now, and for how long."""
+    if (current := scenario.vendors[pricing.vendor].current) is None:
+        return None
+    period, bill = scenario.data.period, pricing.comparison.ledger.baseline.current[pricing.vendor]
+    if not current.ends_in:
+        return "The current contract ends now, and the figures here are for its renewal."
+    paid = (
+        f", at {money(bill.cash.total.sum() / bill.units.sum(), scenario.currency)} a unit" if bill.units.any() else ""
+    )
+    left = count(current.ends_in, f"more {period}")
+    return f"The current contract runs for {left}{paid}. The figures here are for its renewal."
 
 
 def _renewal(pricing: VendorPricing) -> str:

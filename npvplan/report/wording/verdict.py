@@ -55,7 +55,8 @@ def _doubt(doubt: Doubt, judgement: Judgement, ledger: Ledger, scenario: Scenari
             )
             if doubt.more_data:
                 return text
-            return f"{text} Over {MOST_TIMES_THE_DATA} times the trial data would be needed to settle that."
+            what = "that" if doubt.hardest == doubt.strategy else f"the like doubt about {doubt.hardest.id}"
+            return f"{text} Over {MOST_TIMES_THE_DATA} times the trial data would be needed to settle {what}."
         case LateReversal():
             span = count(doubt.more_data.batches, period)
             return f"The latest third of the history ({span}) contradicts it: there, {doubt.strategy.id} was cheaper."
