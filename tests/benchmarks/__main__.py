@@ -10,12 +10,12 @@ from pathlib import Path
 from common import machine
 
 ALONE = ("grid", "scale", "commands", "reading", "workshop", "roadmaps", "targeting", "verdicts", "peers")
-WITH_DATA = ("learners", "paper")
+WITH_DATA = ("learners", "paper", "trials")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Runs the benchmarks. With no name, all that can run.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(ALONE + WITH_DATA))
-    parser.add_argument("--data", type=Path, help=f"the folder of public files that {' and '.join(WITH_DATA)} read")
+    parser.add_argument("--data", type=Path, help=f"the folder of public files for {', '.join(WITH_DATA)}")
     given = parser.parse_args()
     possible = ALONE + (WITH_DATA if given.data else ())
     if unknown := set(given.names) - set(possible):
