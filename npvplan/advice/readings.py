@@ -13,11 +13,13 @@ from npvplan.advice.comparison import Comparison
 from npvplan.audit.trials import matches_can_be_a_sample
 from npvplan.decision.strategies import Strategy
 from npvplan.decision.trial_size import trial_size
+from npvplan.evidence.signal import shows_signal
 from npvplan.scenario import Scenario
 from npvplan.scenario.price import Due
 
 Reread = Callable[[Mapping[str, Any]], Comparison]  # compares the strategies again, with some keys changed
 YEARS_COMPARED = (1, 3)
+BENEFIT_OF_THE_DOUBT = 2  # times the usual margin, before an undeclared sample may refuse a vendor that shows a signal
 
 
 class Question(StrEnum):
@@ -110,7 +112,9 @@ def _answer(ambiguity: Ambiguity, ours: Strategy, there: Comparison) -> OtherAns
     # Read as a sample, the trial is small. It must not refuse a vendor only because it then proves nothing.
     if (buyer := there.lowest_of(there.eligible & there.grid.using(vendor))) is None:
         return None
-    lead, (_, most) = there.gain(buyer, ours)
+    lead = there.npv(ours) - there.npv(buyer)
     is_too_small = buyer.model in trial_size(there.grid, there.ledger.history, vendor).too_small_for
-    may_pay = (lead > 0 and most > there.material) or (is_too_small and there.could_pay(vendor, ours))
+    most = lead + BENEFIT_OF_THE_DOUBT * there.paired.half_width(buyer, ours)
+    may_pay = most > there.material and shows_signal(there.ledger.backtest, buyer)
+    may_pay |= is_too_small and there.could_pay(vendor, ours)
     return OtherAnswer(ambiguity, there, buyer, lead, False) if may_pay else None

@@ -9,12 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from npvplan.advice.comparison import Comparison
-from npvplan.advice.readings import OtherAnswer
+from npvplan.advice.readings import BENEFIT_OF_THE_DOUBT, OtherAnswer
 from npvplan.audit.findings import Finding, UnjudgedIncumbent
 from npvplan.audit.gains import fragile_gain
 from npvplan.audit.records import data_findings
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import LEVEL
+from npvplan.evidence.signal import shows_signal
+from npvplan.history.coverage import TrialBasis
 from npvplan.scenario import Scenario
 
 MOST_TIMES_THE_DATA = 20  # a doubt that needs more than this is not worth a longer trial
@@ -51,7 +53,7 @@ class Contender:
 
     strategy: Strategy
     lead: float  # by how much it looks cheaper than the choice
-    most_lead: float  # the upper end of that lead's 90% interval
+    most_lead: float  # the most that this lead could be: as a rule, the upper end of its 90% interval
     more_data: MoreData | None  # to settle every contender. None if far too much would be needed
     hardest: Strategy  # the contender that needs the most
 
@@ -191,7 +193,7 @@ class _DoubtSearch:
     def _contender(self) -> Contender | None:
         """The cheapest alternative whose interval reaches a material saving, with the data to settle all such."""
         comparison = self.comparison
-        most = {s: self.lead(s) + comparison.paired.half_width(comparison.choice, s) for s in self.alternatives}
+        most = {s: self.lead(s) + self._margin(s) for s in self.alternatives}
         contenders = [s for s in most if most[s] > comparison.material + comparison.tolerance(comparison.npv(s))]
         if not contenders:
             return None
@@ -201,12 +203,20 @@ class _DoubtSearch:
         more = self._more_data(max(math.ceil((times - 1) * len(self.batches)), 1), hardest)
         return Contender(first, self.lead(first), most[first], more, hardest)
 
+    def _margin(self, other: Strategy) -> float:
+        """By how much more than it seems to another strategy could lead the choice."""
+        comparison, backtest = self.comparison, self.comparison.ledger.backtest
+        refused = (comparison.grid.overlaid(other) & comparison.grid.sampled) - comparison.choice.vendors
+        is_guess = any(backtest.history.lookups[vendor].coverage.basis is not TrialBasis.DECLARED for vendor in refused)
+        widening = BENEFIT_OF_THE_DOUBT if is_guess and shows_signal(backtest, other) else 1
+        return widening * comparison.paired.half_width(comparison.choice, other)
+
     def _times_the_data(self, other: Strategy) -> float:
         """The multiple of the data at which, if today's means hold, the other strategy is ruled out or proven."""
         comparison, paired, lead = self.comparison, self.comparison.paired, self.lead(other)
         to_rule_out, to_prove = math.inf, math.inf
         if lead < comparison.material:
-            to_rule_out = paired.half_width(comparison.choice, other) / (comparison.material - lead)
+            to_rule_out = self._margin(other) / (comparison.material - lead)
         gaps = {rival: comparison.npv(rival) - comparison.npv(other) for rival in comparison.rivals(other).values()}
         if lead > 0 and gaps and min(gaps.values()) > 0:
             to_prove = max(paired.lead_needed(other, rival) / gap for rival, gap in gaps.items())

@@ -226,3 +226,11 @@ def test_the_brief_values_the_columns_of_a_trial():
 def test_a_trial_that_cannot_be_right_is_refused(trial, message):
     with pytest.raises(UserError, match=message):
         plan(offered(FRAME, FIFTH, trial=trial))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_unlucky_sample_of_a_vendor_with_a_signal_gives_no_clear_no_unless_the_price_is_out_of_reach(seed):
+    frame = records(seed, months=12, each=500)
+    found = plan(offered(frame, DRAW < 0.06, price={"each": 1.5}))
+    assert (found.verdict.choice, found.verdict.call) == ("today", "close")
+    assert found.what_if({"vendors.v.price.each": 30}).verdict.call == "clear"
