@@ -31,7 +31,8 @@ def break_even_discount(pricing: VendorPricing) -> float | None:
     """Returns the discount on the whole quote at which buying breaks even: 0 if it does now, None if it never does."""
 
     def pays(multiple: float) -> bool:
-        return _lowest_npv(pricing, pricing.quote.scaled_whole(multiple)) <= pricing.break_even_npv
+        quote = pricing.quote.scaled_whole(multiple)
+        return _lowest_npv(pricing, quote) <= pricing.break_even_npv(pricing.at_quote(quote))
 
     multiple = search.highest(pays, search.down_from(1.0, even=20, halvings=4), steps=30) if pricing.worth else None
     return None if multiple is None else 1 - multiple
@@ -42,7 +43,7 @@ def offered_share(pricing: VendorPricing) -> float | None:
 
     It is a whole number of tenths, so that the vendor cannot work out a limit of ours from it.
     """
-    is_kept_anyway = pricing.is_incumbent and pricing.is_chosen and pricing.safe_price is None
+    is_kept_anyway = pricing.is_bridged or (pricing.is_incumbent and pricing.is_chosen and pricing.safe_price is None)
     limit = pricing.quoted if pricing.units_are_included or is_kept_anyway else pricing.safe_price
     tenths = (n for n in range(9, 0, -1) if limit and pricing.quoted * n / 10 <= _OPENING * limit)
     return next((n / 10 for n in tenths), None)

@@ -23,6 +23,7 @@ class PriceStatus(Enum):
     BEHIND_DECLINES = auto()  # an incumbent whose value lies in records that were declined, and have no outcome
     SMALL_TEST = auto()  # an incumbent whose data covers too few records to test it
     RENEWAL_AFTER_PLAN = auto()  # an incumbent whose contract outlasts the plan
+    NOTHING_ELIGIBLE = auto()  # an incumbent that stays because no strategy meets the limits
     SOLE_OPTION = auto()  # only strategies with this vendor are eligible, so there is nothing to walk away to
     UNITS_INCLUDED = auto()  # it is chosen, and the included units cover the volume
     HAS_SAFE_PRICE = auto()
@@ -78,9 +79,14 @@ class VendorPricing:
         return self.vendor in self.comparison.grid.incumbents
 
     @property
+    def is_bridged(self) -> bool:
+        """Whether the choice drops or cuts down an incumbent, but must first renew it until its model is ready."""
+        return self.comparison.ledger.bridges(self.comparison.choice, self.vendor)
+
+    @property
     def vendor_status(self) -> VendorStatus | None:
         """What to do about the vendor. None for a new one that was tested and is not chosen."""
-        if self._why_untested or (self.is_untested and not self.is_chosen):
+        if self._why_untested or (self.is_untested and not self.is_chosen and not self.is_incumbent):
             return VendorStatus.UNTESTED
         if self.is_incumbent:
             return VendorStatus.RENEW if self.is_chosen else VendorStatus.CANCEL
@@ -125,10 +131,12 @@ class VendorPricing:
         """The best strategy without the vendor."""
         return self.comparison.best_without(self.vendor)
 
-    @cached_property
-    def break_even_npv(self) -> float:
-        """The most that a strategy can cost and still tie with the alternative."""
-        npv = self.comparison.npv(self.alternative)
+    def break_even_npv(self, at: Comparison) -> float:
+        """Returns the most that a strategy can cost, under some quote, and still tie with the alternative.
+
+        The quote matters only if the alternative has to renew an incumbent until its own model is ready.
+        """
+        npv = at.npv(self.alternative)
         return npv + self.comparison.tolerance(npv) / 100
 
     @cached_property
@@ -166,7 +174,7 @@ class VendorPricing:
         if self._why_untested:
             return self._why_untested
         if self._is_sole_option:
-            return PriceStatus.SOLE_OPTION
+            return PriceStatus.SOLE_OPTION if self.comparison.eligible.any() else PriceStatus.NOTHING_ELIGIBLE
         if self.units_are_included and self.is_chosen:
             return PriceStatus.UNITS_INCLUDED
         if self.safe_price is not None:
@@ -267,7 +275,7 @@ class VendorPricing:
         if self._is_sole_option or self._why_untested:
             return []
         fees_only = self.at(0.0)
-        viable = (s for s in self.buyers if fees_only.npv(s) <= self.break_even_npv and self.if_free.is_eligible(s))
+        viable = (s for s in self.buyers if self._excess(0.0, s) <= 0 and self.if_free.is_eligible(s))
         return sorted(viable, key=fees_only.npv)
 
     @cached_property
@@ -279,8 +287,10 @@ class VendorPricing:
         ledger = self.at(each).ledger
         bill, horizon = ledger.account(strategy).bills[self.vendor], ledger.horizon
         rise = ledger.contract(self.vendor, bill.first).rise[: len(horizon)]
-        billable = ledger.tariffs[self.vendor].billable(bill.units) @ (horizon.discounts * np.minimum(rise, 1))
-        room = abs(self.break_even_npv - self.at(0.0).npv(strategy)) + horizon.schedule.present(bill.cash)
+        tariff, bridge = ledger.tariffs[self.vendor], ledger.account(self.alternative).bills.get(self.vendor)
+        units = tariff.billable(bill.units) - (tariff.billable(bridge.units) if bridge else 0)
+        billable = units @ (horizon.discounts * np.minimum(rise, 1))
+        room = abs(self._excess(0.0, strategy)) + horizon.schedule.present(bill.cash)
         return float(2 * room / billable) if billable > 1e-9 else None
 
     def _units(self, each: float, strategy: Strategy) -> np.ndarray:
@@ -291,10 +301,10 @@ class VendorPricing:
 
     def _excess(self, each: float, strategy: Strategy) -> float:
         """How much more than the alternative a strategy costs at a unit price."""
-        return self.at(each).npv(strategy) - self.break_even_npv
+        return self.at(each).npv(strategy) - self.break_even_npv(self.at(each))
 
     def _demand(self, each: float) -> Demand:
-        at, without = self.at(each), self.comparison.npv(self.alternative)
+        at, without = self.at(each), self.at(each).npv(self.alternative)
         best = min((s for s in self._viable_strategies if not at.floors_missed(s)), key=at.npv, default=None)
         if best is None or at.npv(best) >= without:
             return Demand(each, 0.0, 0.0)

@@ -64,7 +64,8 @@ def ambiguities(comparison: Comparison, scenario: Scenario) -> Iterator[Ambiguit
                 yield Ambiguity(Question.ALL_SENT, key, ("all",), vendor)
             elif matches_can_be_a_sample(history, vendor):
                 yield Ambiguity(Question.ONLY_MATCHES_SENT, key, ({"share": share},), vendor)
-    if scenario.data.blank_outcomes is None and history.flow.declined.any():
+    may_have_declined = history.flow.declined.any() or comparison.ledger.backtest.incumbents_behind_declines
+    if scenario.data.blank_outcomes is None and may_have_declined:
         yield Ambiguity(Question.BLANKS_UNKNOWN, "data.blank_outcomes", ("unknown",))
 
 

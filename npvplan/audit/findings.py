@@ -68,6 +68,14 @@ class UnknownOutcomes(BlankOutcomes):
     kind, alarm = "unknown_outcomes", False
 
 
+@dataclass(frozen=True, kw_only=True)
+class BlanksUnlikeTheRest(Finding):
+    """Records with no outcome are said to be like the others, but differ from them in one of our columns."""
+
+    kind, is_serious = "blanks_unlike_the_rest", True
+    column: str
+
+
 class DeclinedRecords(BlankOutcomes):
     """Records with no outcome were turned away by today's rule, and the plan covers only the rest."""
 
@@ -96,6 +104,24 @@ class TooTimidScore(Finding):
     """A score's probabilities are far less extreme than the outcomes, as they are on a model's own training records."""
 
     kind, is_serious = "fitted_score", True
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartialScore(Finding):
+    """A score is blank for many records, as it is if it ran in shadow, and is priced as if it always would be."""
+
+    kind = "partial_score"
+    share: float  # of the records that have it
+
+    def undermines(self, strategy: Strategy) -> bool:
+        """It makes its own model look worse, and so doubts the choice of any other."""
+        return strategy.model != self.model
+
+
+class UnusedVendor(Finding):
+    """No model can use what a vendor sells, so it was not tested. Its subject is the vendor."""
+
+    kind, is_serious = "unused_vendor", True
 
 
 @dataclass(frozen=True, kw_only=True)

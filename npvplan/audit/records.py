@@ -22,6 +22,8 @@ def data_findings(history: History, scenario: Scenario, grid: Grid) -> list[Find
     for name in history.lookups:
         if scenario.vendors[name].enabled:
             found += [*leaks.in_vendor_columns(history, name), *matching.match_findings(history, name)]
+    offered = (name for name, vendor in scenario.vendors.items() if vendor.enabled and scenario.combine)
+    found += [findings.UnusedVendor(subject=name) for name in offered if name not in grid.vendors]
     return [*found, *trials.trial_findings(history, grid), *_undelivered_rows(history, scenario), *_left_out(history)]
 
 
@@ -31,6 +33,8 @@ def _left_out(history: History) -> Iterator[Finding]:
         readings = {"unknown": findings.UnknownOutcomes, "declined": findings.DeclinedRecords}
         kind = readings.get(spec.data.blank_outcomes or "", findings.BlankOutcomes)
         yield kind(subject=spec.data.target, records=flow.blank_outcomes)
+    if flow.blanks_differ_in:
+        yield findings.BlanksUnlikeTheRest(subject=spec.data.target, column=flow.blanks_differ_in)
     if flow.unfinished:
         first = history.timeline.calendar.name(flow.batches)
         yield findings.UnfinishedBatches(subject=spec.data.target, first=first, records=flow.unfinished)

@@ -1,4 +1,4 @@
-"""Checks for a score that was fitted on the records it scores, and so looks better here than it will in use."""
+"""Checks for a score that will fare otherwise in use: one that was fitted on these records, or that many lack."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,12 +8,13 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from npvplan.audit.findings import FadingScore, Finding, TooTimidScore
+from npvplan.audit.findings import FadingScore, Finding, PartialScore, TooTimidScore
 from npvplan.caching import memoized
 from npvplan.history.history import History
 from npvplan.scenario import Scenario
 
 _MOST_RECORDS = 30_000
+_LEAST_SCORED = 0.8  # of the records
 _FEWEST = 30  # of each class, on each side of a split
 _SPLITS = (0.33, 0.5, 0.67, 0.8)  # where the records that a score was fitted on may end
 _DROP = 0.15  # in the Gini coefficient, or in a quantity's correlation
@@ -33,13 +34,13 @@ def score_findings(history: History, scenario: Scenario) -> Iterator[Finding]:
 @memoized
 def _finding(history: History, column: str) -> Finding | None:
     timeline, values = history.timeline, history.records.features[column]
+    if (share := float(values.iloc[: timeline.own].notna().mean())) < _LEAST_SCORED:
+        return PartialScore(share=share)
     if values.dtype.kind != "f":
         return None
     rows = np.flatnonzero(values.iloc[: timeline.own].notna())
     rows = rows[:: len(rows) // _MOST_RECORDS + 1]
     score, outcome, batch = values.to_numpy()[rows], history.records.outcome[rows], timeline.batch[rows]
-    if not len(rows):
-        return None
     if has_classes := bool(history.spec.target.class_names):
         outcome = (outcome != np.bincount(outcome.astype(np.intp)).argmax()).astype(float)
     drops = []

@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
-import pandas as pd
 
 from npvplan.audit import findings
 from npvplan.audit.findings import Finding
 from npvplan.caching import memoized
 from npvplan.decision.grid import Grid
 from npvplan.decision.trial_size import trial_size
+from npvplan.history.balance import UNLIKE, as_numbers, gap_in, widest
 from npvplan.history.coverage import TrialBasis, can_be_weighted_up
 from npvplan.history.history import History
 from npvplan.history.trials import can_be_tried_together, trial_of
 
-_UNLIKE = 0.3  # standard deviations between the means of the trial and of all the records
-_SIGMAS = 4.0
-_MOST_LEVELS = 5  # of a text column, from the commonest
+_UNLIKE_IN_COSTS = 0.15  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -95,25 +93,21 @@ def _sampled(history: History, grid: Grid, vendor: str) -> Iterator[Finding]:
 
 @memoized
 def _most_unlike(history: History, vendor: str) -> str | None:
-    """The column in which the weighted trial differs most from all the records, if that is both much and clear."""
-    trial, own = trial_of(history, frozenset([vendor])), history.timeline.own
-    askable = np.flatnonzero(history.lookups[vendor].askable[:own])
-    weight, sent = trial.population_weight[trial.was_sent], trial.rows[trial.was_sent]
-    least = max(_UNLIKE, _SIGMAS * np.linalg.norm(weight) / weight.sum())
-    gaps: dict[str, float] = {}
-    for frame in (history.records.features, history.records.formula_inputs):
-        for name in (name for name in frame if name not in history.spec.columns_on_sale):
-            for values in _as_numbers(frame[name].iloc[:own]):
-                mean = np.average(values[askable], weights=history.records.weight[askable])
-                spread = np.sqrt(np.average((values[askable] - mean) ** 2, weights=history.records.weight[askable]))
-                gap = abs(np.average(values[sent], weights=weight) - mean)
-                gaps[str(name)] = max(gaps.get(str(name), 0.0), gap / spread if spread > 1e-9 else 0.0)
-    return max((name for name in gaps if gaps[name] > least), key=gaps.__getitem__, default=None)
+    """The column in which the weighted trial differs most from all the records, if that is both much and clear.
 
-
-def _as_numbers(column: pd.Series) -> list[np.ndarray]:
-    """A column's ranks, so that no outlier decides, or a mark for each of its commonest words. Times are left out."""
-    if column.dtype.kind == "f":
-        return [column.rank(pct=True).fillna(0.5).to_numpy()]
-    common = [] if column.dtype.kind == "M" else column.value_counts().index[:_MOST_LEVELS]
-    return [(column == word).to_numpy(dtype=float) for word in common]
+    What sets the costs is also compared within each stratum, since a trial may hold all the largest losses.
+    """
+    trial, records, own = trial_of(history, frozenset([vendor])), history.records, history.timeline.own
+    askable, weight = history.lookups[vendor].askable[:own], np.zeros(own)
+    weight[trial.rows] = trial.population_weight
+    columns = {**dict(records.features.items()), **dict(records.formula_inputs.items())}
+    ours = {str(name): column[:own] for name, column in columns.items() if name not in history.spec.columns_on_sale}
+    tests = [(name, values, askable, UNLIKE) for name, column in ours.items() for values in as_numbers(column)]
+    stakes = {
+        name: columns[name].to_numpy()[:own] for name in history.spec.cost_columns if columns[name].dtype.kind == "f"
+    }
+    stakes |= {} if history.spec.target.class_names else {history.spec.data.target: records.outcome[:own]}
+    for stratum, (name, values) in product(np.unique(history.stratum), stakes.items()):
+        tests.append((name, values, askable & (history.stratum == stratum) & ~np.isnan(values), _UNLIKE_IN_COSTS))
+    cases = records.weight[:own]
+    return widest((gap_in(v[among], cases[among], weight[among], least), name) for name, v, among, least in tests)

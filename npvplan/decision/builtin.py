@@ -22,7 +22,8 @@ from npvplan.decision.encoding import Encoding
 
 CONSTANT = "constant"  # the learner that sees no column
 ADDITIVE = "additive"  # the learner that calibrates a score, and lays a vendor's columns over it
-LINEAR = ("logistic", "linear", ADDITIVE)
+STRAIGHT = "straight"  # the same, but it never bends
+LINEAR = ("logistic", "linear", ADDITIVE, STRAIGHT)
 _EVENTS_TO_BEND = 150  # for each column
 _BIN_FROM = 8_000  # from this many examples, trees split on coarse bins, which sort faster
 _STOPPING_SETTINGS = {"max_iter", "early_stopping", "tol", "n_iter_no_change", "validation_fraction", "scoring", "loss"}
@@ -35,7 +36,7 @@ def estimator(name: str, quantity: bool, examples: int) -> Any:
     overfitted.
     """
     leaf = int(np.clip(math.sqrt(examples) / 3, 2, 100))
-    match ("linear" if quantity else "logistic") if name == ADDITIVE else name:
+    match ("linear" if quantity else "logistic") if name in (ADDITIVE, STRAIGHT) else name:
         case "tree":
             return (DecisionTreeRegressor if quantity else DecisionTreeClassifier)(min_samples_leaf=leaf, max_depth=12)
         case "forest":
@@ -60,8 +61,8 @@ def estimator(name: str, quantity: bool, examples: int) -> Any:
 
 def encoding(name: str, examples: int, weighted: bool, events_per_column: float) -> Encoding:
     """Choose how columns are encoded for a built-in learner, given the number of examples and if weights vary."""
-    if name == ADDITIVE:
-        return "curves" if events_per_column >= _EVENTS_TO_BEND else "logits"
+    if name in (ADDITIVE, STRAIGHT):
+        return "curves" if name == ADDITIVE and events_per_column >= _EVENTS_TO_BEND else "logits"
     if name in LINEAR:
         return "scaled"
     if name == "boosting":

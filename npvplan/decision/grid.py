@@ -35,7 +35,7 @@ class Grid:
     def of(cls, scenario: Scenario, history: History) -> "Grid":
         """Pairs every model with every buying policy that the scenario allows."""
         blocks, today = scenario.models, scenario.baseline_name
-        own = {name: model_of(name, scenario) for name in blocks}
+        own = {name: model_of(name, scenario, history) for name in blocks}
         has_own_rival = not own[today].training and f"{today}-retuned" in blocks
         tuned = own[today].retuned(scenario) if scenario.free_rivals and not has_own_rival else None
         retuned = f"{today}-retuned" if tuned else None
@@ -62,7 +62,7 @@ class Grid:
         _check(strategies, scenario)
         models |= {name: _constant_model(scenario, word) for name, word in constants.items()}
         costs |= dict.fromkeys(constants, ModelCosts())
-        fed = {column: feeds.feeders(scenario, [column]) for column in scenario.features}
+        fed = {column: feeds.feeders(scenario, [column], history.sold) for column in scenario.features}
         sampled = frozenset(name for name, lookups in history.lookups.items() if lookups.is_sampled)
         return cls(models, costs, strategies, baseline, retuned, constants, fed, sampled)
 

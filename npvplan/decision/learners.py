@@ -46,7 +46,15 @@ class Learner:
     @property
     def is_built_in(self) -> bool:
         """Whether the learner is one of npvplan's own, rather than a user's estimator."""
-        return isinstance(self.source, str) and self.source in (*BUILT_IN, builtin.CONSTANT, builtin.ADDITIVE)
+        return isinstance(self.source, str) and self.source in (*BUILT_IN, builtin.CONSTANT, *builtin.LINEAR)
+
+    @property
+    def for_floors(self) -> "Learner":
+        """The learner to use where a cut-off is set on earlier fits' probabilities, to meet a floor.
+
+        A curve may be almost flat at the cut-off, and the least change in the next fit then moves many records over it.
+        """
+        return replace(self, source=builtin.STRAIGHT) if self.is_built_in and self.source == builtin.ADDITIVE else self
 
     @property
     def reads_names(self) -> bool:

@@ -15,6 +15,7 @@ from npvplan.decision.loss import FLAG, Loss, TwoClassLoss
 from npvplan.decision.treatments import act
 from npvplan.errors import at_key
 from npvplan.history.formulas import Scope
+from npvplan.history.history import History
 from npvplan.scenario import CostForm, Formula, ModelBlock, Scenario, feeds
 from npvplan.scenario.models import TRAINED_ON_COSTS, Treatment
 
@@ -210,10 +211,10 @@ class ModelCosts:
         return cls(**{key: getattr(block, key) for key in cls.__dataclass_fields__})
 
 
-def model_of(name: str, scenario: Scenario) -> Model:
+def model_of(name: str, scenario: Scenario, history: History) -> Model:
     """Returns the kind of model that a block of the scenario describes."""
     block, key = scenario.models[name], f"models.{name}"
-    needs = feeds.feeders(scenario, feeds.fixed_inputs(scenario, block))
+    needs = feeds.feeders(scenario, feeds.fixed_inputs(scenario, block), history.sold)
     if block.decision:
         return Rule(key, block.decision, needs=needs)
     training = Training(

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from npvplan.history.balance import as_numbers, gap_in, widest
 from npvplan.history.records import Records
 from npvplan.history.timeline import Calendar
 from npvplan.scenario import limits
@@ -15,6 +16,7 @@ from npvplan.scenario.schema import Data
 NOTABLE_BLANKS = 0.01  # of the records. With fewer blank outcomes, how they are read makes no difference
 _MORE_BLANKS = 0.02  # than usual, as a share of a batch
 _SIGMAS = 4.0
+_STILL_KNOWN = 0.4  # of the outcomes that are usually known
 _LONG_WEEKEND = 4  # days. So many without a record are days with no business, and not a hole in the export
 _STRAY = 0.1  # of the usual batch
 
@@ -29,6 +31,7 @@ class Flow:
     batches: int  # how many of the batches are replayed
     blank_outcomes: int  # the records with no outcome, apart from the `unfinished` ones
     unfinished: int  # the records in the batches after the replayed ones
+    blanks_differ_in: str | None = None  # if they are said to be like the others: a column in which they are not
 
     def usual_volume(self, per_year: int) -> float:
         """Returns the mean cases in the whole periods of the latest year, or the rate of flow if none is whole."""
@@ -51,7 +54,8 @@ def flow_of(everything: Records, ours: Records, batch: np.ndarray, calendar: Cal
         at = calendar.batch_of(times)
         placed = (at >= 0) & (at < (count := _batches_in_flow(len(labelled), at)))
         blanks, labelled = np.bincount(at[placed], weight[placed], count), np.pad(labelled, (0, count - len(labelled)))
-        counts = _BlankCounts(np.bincount(at[placed], minlength=count), np.bincount(batch, minlength=count))
+        rarer = ours.outcome != pd.Series(ours.outcome).mode().iloc[0]
+        counts = _BlankCounts(*(np.bincount(part, minlength=count) for part in (at[placed], batch, batch[rarer])))
         replayed = counts.finished_batches(fewest=max(data.warm_up or 1, 1) + 1)
         unfinished = int(counts.records[replayed:].sum())
         labelled[replayed:] += blanks[replayed:]
@@ -60,9 +64,20 @@ def flow_of(everything: Records, ours: Records, batch: np.ndarray, calendar: Cal
         coverage = _coverage(pd.concat([ours.time, times[placed]]), labelled + blanks, calendar)
         blank[np.flatnonzero(blank)[dated][placed & (at >= replayed)]] = False
     if data.blank_outcomes == "unknown":
-        return Flow(labelled + blanks, 0 * blanks, coverage, replayed, int(blank.sum()), unfinished)
+        unlike = _blanks_differ_in(everything, blank)
+        return Flow(labelled + blanks, 0 * blanks, coverage, replayed, int(blank.sum()), unfinished, unlike)
     are_declined = data.blank_outcomes == "declined" or blank.mean() >= NOTABLE_BLANKS
     return Flow(labelled, blanks * are_declined, coverage, replayed, int(blank.sum()), unfinished)
+
+
+def _blanks_differ_in(everything: Records, blank: np.ndarray) -> str | None:
+    """The column in which the records with no outcome differ most from all of them, if any clearly does."""
+    if blank.mean() < NOTABLE_BLANKS:
+        return None
+    among = blank | ~np.isnan(everything.outcome)
+    columns = (*everything.features.items(), *everything.formula_inputs.items())
+    numbers = ((str(name), values) for name, column in columns for values in as_numbers(column[among]))
+    return widest((gap_in(values, np.ones(len(values)), blank[among] * 1.0), name) for name, values in numbers)
 
 
 def _batches_in_flow(labelled: int, blanks: np.ndarray) -> int:
@@ -81,6 +96,7 @@ class _BlankCounts:
 
     blank: np.ndarray
     labelled: np.ndarray
+    rarer: np.ndarray  # those whose outcome is not the commonest
 
     @cached_property
     def records(self) -> np.ndarray:
@@ -104,8 +120,21 @@ class _BlankCounts:
         variance = self.usual * (1 - self.usual) / np.maximum(self.records, 1) + self._early.var()
         most = (self.usual + np.maximum(_SIGMAS * np.sqrt(variance), _MORE_BLANKS)) * self.records
         finished = np.flatnonzero((self.blank <= np.maximum(most, 1)) & (self.labelled > 0))
-        enough = len(finished) and finished[-1] + 1 >= fewest
+        enough = len(finished) and finished[-1] + 1 >= fewest and not self._are_more_declines(finished[-1] + 1)
         return int(finished[-1] if enough else np.flatnonzero(self.labelled)[-1]) + 1
+
+    def _are_more_declines(self, since: int) -> bool:
+        """Whether the blanks from a batch on look like the work of a stricter rule, and not like a wait.
+
+        That takes blanks all along, many outcomes even in the last batch, and no rush of the rarer ones.
+        """
+        if self.usual < NOTABLE_BLANKS or not self.labelled[since:].any():
+            return False
+        last = np.flatnonzero(self.records)[-1]
+        before, after = (self.rarer[part].sum() / self.labelled[part].sum() for part in np.s_[:since, since:])
+        return bool(
+            self.labelled[last] >= _STILL_KNOWN * (1 - self.usual) * self.records[last] and after <= 1.1 * before
+        )
 
 
 def _coverage(times: pd.Series, cases: np.ndarray, calendar: Calendar) -> np.ndarray:

@@ -108,6 +108,11 @@ class History:
                     seen[name] = (vendor, name)
         return seen
 
+    @property
+    def sold(self) -> dict[str, list[str]]:
+        """The columns on sale from each vendor of look-ups."""
+        return {name: list(lookups.sold) for name, lookups in self.lookups.items()}
+
     @cached_property
     def series(self) -> dict[Column, pd.Series]:
         """Every column that a model may see, ours and the vendors'."""

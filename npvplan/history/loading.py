@@ -74,6 +74,9 @@ def _history(
         if vendor.sells != "rows":
             with collecting(errors, f"vendors.{name}"):
                 lookups[name] = look_up(name, spec, pool.records, timeline, sheets.get(name), pool.truth)
+    if flow.unfinished:  # a trial of those batches alone would seem to have the wrong keys
+        note = f"The records from {calendar.name(count)} on do not count, since their outcomes are not all in."
+        errors = [UserError(f"{e} {note}", e.key) if str(e.key).endswith((".match", ".trial")) else e for e in errors]
     with collecting(errors, "data.warm_up"):
         check_warm_up(timeline)
     if errors:

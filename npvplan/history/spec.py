@@ -108,6 +108,12 @@ class HistorySpec(Description):
         }
 
     @cached_property
+    def cost_columns(self) -> list[str]:
+        """The file's columns that our own costs read."""
+        read = {name for cost in self.costs.values() for name in self._names.sources(cost)}
+        return [name for name in self.formula_columns if name in read]
+
+    @cached_property
     def key_columns(self) -> dict[str, str]:
         """The columns that identify or join records, each with a scenario key that names it."""
         columns = {name: f"data.{key}" for key in ("id", "together") if (name := getattr(self.data, key))}

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from npvplan.caching import Description, memoized
-from npvplan.decision import floors
+from npvplan.decision import floors, selection
 from npvplan.decision.cut_offs import Tuning
 from npvplan.decision.grid import Grid
 from npvplan.decision.loss import FLAG, CostSpec, Loss, TwoClassLoss, loss_of
@@ -70,8 +70,9 @@ class DecisionSpec(Description):
 
     @property
     def _cases_per_period(self) -> float:
-        replayed = float(self.history.volume.sum() / self.history.scored_coverage.sum())
-        return (self.capacity and self.capacity.volume) or replayed
+        if self.capacity and self.capacity.volume:
+            return self.capacity.volume
+        return float(self.history.volume.sum() / self.history.scored_coverage.sum())
 
     @property
     def tuning(self) -> Tuning:
@@ -240,20 +241,31 @@ class Backtest:
     @cached_property
     def unjudged_incumbents(self) -> frozenset[str]:
         """The incumbents that the history cannot test, and which must therefore be kept as they are."""
-        grid = self.grid
-        sampled = grid.incumbents & grid.sampled
-        too_small = {v for v in sampled if grid.baseline.model in trial_size(grid, self.history, v).too_small_for}
-        return self.incumbents_behind_declines | too_small
+        grid, history = self.grid, self.history
 
-    @property
+        def has_too_few(vendor: str) -> bool:
+            if vendor in grid.sampled:
+                return grid.baseline.model in trial_size(grid, history, vendor).too_small_for
+            return bool(history.lookups[vendor].coverage.other_readings)  # its few matches may be only a sample
+
+        return self.incumbents_behind_declines.union(filter(has_too_few, grid.data_used(grid.baseline).lookups))
+
+    @cached_property
     def incumbents_behind_declines(self) -> frozenset[str]:
-        """The incumbents behind today's decision, if it declined records that therefore have no outcome.
+        """The incumbents behind today's decision, if it may have declined records, which are blank or left out.
 
         Their value lies in whom they turned away, which the records that are left cannot show.
         """
-        today = self.grid.models[self.grid.baseline.model]
-        behind_today = self.grid.incumbents if today.training else today.needs
-        return behind_today if self.history.flow.declined.any() else frozenset()
+        grid, history = self.grid, self.history
+        today, declared = grid.models[grid.baseline.model], history.spec.data.blank_outcomes
+        behind_today = grid.incumbents if today.training else today.needs
+        if declared is not None or history.flow.declined.any():
+            return frozenset() if declared == "unknown" else behind_today
+        if not today.needs:
+            return frozenset()
+        if today.training:
+            return today.needs if selection.is_cut_off(history, today.training.features[0]) else frozenset()
+        return today.needs if selection.takes_one_action(self.decisions[grid.baseline].actions()) else frozenset()
 
     @property
     def forecasts(self) -> dict[Strategy, Forecast]:

@@ -117,6 +117,11 @@ class Ledger:
             steps.append((at, self.grid.with_incumbents(strategy.keeping(delivering), running)))
         return merged(steps)
 
+    def bridges(self, strategy: Strategy, vendor: str) -> bool:
+        """Tells whether a strategy drops or cuts down an incumbent whose contract ends before its model is ready."""
+        built = min(self.grid.model_costs[strategy.model].lead_time, len(self.horizon))
+        return vendor in self.grid.incumbents - strategy.vendors_for_all and built > self.ends_in(vendor)
+
     def run(self, strategy: Strategy, rises: Rises | None = None) -> PolicyRun:
         """Returns what a strategy would do and buy in each period, at the quoted prices or at `rises` times those."""
         return run_strategy(self.projection, strategy, self.tariffs, rises or {})
@@ -161,7 +166,7 @@ class Ledger:
             price = self.price(vendor)
             paid = max(bill.until - bill.first, price.term if price.fees(Due.EACH_PERIOD, Due.EACH_YEAR) else 0)
             paid += -paid % schedule.per_year if price.fees(Due.EACH_YEAR) else 0
-            found[vendor] = bill.first + paid - bill.until if bill.first < bill.until else 0
+            found[vendor] = max(bill.first + paid - len(self.horizon), 0) if bill.first < bill.until else 0
         return {vendor: periods for vendor, periods in found.items() if periods and schedule.covered is None}
 
     def current_bill(self, vendor: str, is_renewed: bool) -> Bill:

@@ -53,7 +53,8 @@ class ForecastSpec(Description):
             training = grid.training_of(strategy, model.training)
             reads_costs = training.uses_costs or policy.targeted_vendors
             meets_floors = scenario.require is not None and model.acts_by_threshold
-            return cls(learner(model), training, policy, costs if reads_costs else None, meets_floors, strategy.id)
+            fitted = learner(model).for_floors if meets_floors else learner(model)
+            return cls(fitted, training, policy, costs if reads_costs else None, meets_floors, strategy.id)
 
         def on_the_trial(strategy: Strategy, layer: Model) -> "ForecastSpec":
             used = grid.data_used(strategy)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from npvplan.caching import Description, memoized
 from npvplan.decision import treatments
-from npvplan.decision.builtin import ADDITIVE
+from npvplan.decision.builtin import ADDITIVE, STRAIGHT
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import ClassLoss, CostSpec
 from npvplan.decision.sample import Examples
@@ -23,7 +23,7 @@ from npvplan.scenario import limits
 from npvplan.scenario.models import Treatment
 
 _SECONDS_PER_CELL = {"tree": 4e-7, "forest": 6e-6, "boosting": 4e-7, "logistic": 1e-7, "linear": 5e-8}
-_SECONDS_PER_CELL[ADDITIVE] = 3e-7
+_SECONDS_PER_CELL |= {ADDITIVE: 3e-7, STRAIGHT: 1e-7}
 
 
 @dataclass(frozen=True, eq=False)

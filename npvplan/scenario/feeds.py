@@ -1,6 +1,6 @@
 """Which of our own columns come from an incumbent's data, and so are lost if it is cancelled."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from npvplan.scenario.models import ModelBlock
 from npvplan.scenario.schema import Scenario
@@ -22,12 +22,15 @@ def declared_feeds(scenario: Scenario, vendor: str) -> list[str] | None:
     return next((columns for columns in (in_the_file, read) if len(columns) <= 1), None)
 
 
-def feeders(scenario: Scenario, columns: Iterable[str]) -> frozenset[str]:
-    """Returns the incumbents without which some of these columns could not be had."""
+def feeders(scenario: Scenario, columns: Iterable[str], sold: Mapping[str, Iterable[str]]) -> frozenset[str]:
+    """Returns the incumbents without which some of these columns could not be had.
+
+    `sold` gives each vendor's columns. A column of ours with the name of one of an incumbent's came from there.
+    """
     behind, found = {name.strip().casefold() for name in _lineage(scenario, columns)}, set()
     for name in scenario.incumbents:
         vendor = scenario.vendors[name]
-        supplied = [*(declared_feeds(scenario, name) or ()), *(vendor.columns if vendor.sells == "features" else ())]
+        supplied = [*(declared_feeds(scenario, name) or ()), *(sold[name] if vendor.sells == "features" else ())]
         if not behind.isdisjoint(column.strip().casefold() for column in supplied):
             found.add(name)
     return frozenset(found)

@@ -132,3 +132,36 @@ def test_a_vendor_on_a_retuned_rule_gets_no_credit_for_acting_by_each_records_co
 def test_mistakes_in_a_score(model, message):
     with pytest.raises(UserError, match=message):
         plan(offered(FRAME), {"models.today": model})
+
+
+@pytest.mark.parametrize("code", [9999, 0, -1])
+def test_a_code_for_no_score_counts_as_a_blank(code):
+    score, none = (680 - 50 * FRAME["x"]).round(), FRAME.index % 50 == 0
+    coded, blank = (offered(FRAME.assign(score=score.mask(none, value))) for value in (code, np.nan))
+    assert npvs(plan(coded, {"models.today": {"score": "score"}})) == npvs(
+        plan(blank, {"models.today": {"score": "score"}})
+    )
+
+
+def test_a_challenger_that_ran_in_shadow_for_a_while_gets_no_clear_no():
+    frame = FRAME.assign(shadow=(FRAME["x"] + 1.5 * FRAME["signal"]).where(FRAME["when"] >= "2023-08-01"))
+    found = plan(
+        world(frame), {"models": {"today": {"score": "x"}, "new": {"score": "shadow", "build": 500}}, "vendors": None}
+    )
+    assert found.verdict.call == "close" and "Only 12% of the records have the score of new" in found.verdict.reason
+
+
+def test_a_score_meets_a_floor_that_lies_where_its_curve_is_flat():
+    rng = np.random.default_rng(0)
+    for seed in range(4):
+        frame = records(seed, months=12, each=500)
+        frame["y"] = (rng.random(len(frame)) < np.where(frame["x"] > 1, 0.7, 0.12 + 0.005 * frame["x"])).astype(int)
+        line = lines(plan(world(frame), {"models.today": {"score": "x"}, "vendors": None, "require": {"recall": 0.75}}))
+        assert line["today"].recall == pytest.approx(0.75, abs=0.03)
+
+
+def test_a_vendor_that_no_model_can_use_is_not_refused_in_silence():
+    gaps = {"sells": "missing_values", "columns": "noise"}
+    changes = {"models.today": {"score": "x"}, "data.features": "noise", "vendors.v": gaps}
+    found = plan(offered(FRAME.assign(noise=FRAME["noise"].mask(FRAME.index % 3 == 0))), changes)
+    assert found.verdict.call == "close" and "No model can use what v sells" in found.verdict.reason

@@ -140,3 +140,18 @@ def test_a_blank_key_is_billed_under_no_way_of_buying():
     ours = frame.assign(id=frame["id"].mask(frame.index % 4 == 0))
     found = plan(offered(frame, buy=["all", "targeted"], explore=1), {"data.file": ours})
     assert lines(found)["today+v"].bought == lines(found)["today+v:targeted"].bought == {"v": 1800}
+
+
+@pytest.mark.parametrize(("late_blanks", "last_scored"), [("x > 0", "Aug 2023"), ("x > 1 or y == 0", "May 2023")])
+def test_a_stricter_rule_is_not_taken_for_a_wait(late_blanks, last_scored):
+    frame = records()
+    blank = frame.eval("x > 1") | (frame.eval(late_blanks) & (frame["when"] >= "2023-06-01"))
+    found = plan(offered(frame.assign(y=frame["y"].mask(blank))), {"data.blank_outcomes": "declined"})
+    assert found.advisor.setting.batches[-1] == last_scored
+
+
+@pytest.mark.parametrize(("blank", "call"), [("x > 1", "close"), ("noise > 1", "clear")])
+def test_unknown_outcomes_must_resemble_the_rest(blank, call):
+    frame = records()
+    found = plan(offered(frame.assign(y=frame["y"].mask(frame.eval(blank)))), {"data.blank_outcomes": "unknown"})
+    assert found.verdict.call == call and ("differ from the rest in 'x'" in found.verdict.reason) == (call == "close")

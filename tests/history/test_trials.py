@@ -234,3 +234,26 @@ def test_an_unlucky_sample_of_a_vendor_with_a_signal_gives_no_clear_no_unless_th
     found = plan(offered(frame, DRAW < 0.06, price={"each": 1.5}))
     assert (found.verdict.choice, found.verdict.call) == ("today", "close")
     assert found.what_if({"vendors.v.price.each": 30}).verdict.call == "clear"
+
+
+@pytest.mark.parametrize(
+    ("largest", "changes", "column"),
+    [
+        ((FRAME["y"] == 1) & (FRAME["amount"] > 160), {"costs.false_negative": "amount"}, "amount"),
+        (
+            FRAME["size"] > 13.5,
+            {"costs": {"squared": 1}, "data.target": "size", "models.today.learner": "linear"},
+            "size",
+        ),
+    ],
+)
+def test_a_trial_that_holds_all_the_largest_losses_is_unlike_the_rest(largest, changes, column):
+    found, fair = (plan(offered(FRAME, sent, trial=listing(sent)), changes) for sent in (FIFTH | largest, FIFTH))
+    assert found.verdict.call == "close" and f"differ from the rest in {column!r}" in found.verdict.reason
+    assert "unlike_the_rest" not in kinds(fair)
+
+
+def test_a_trial_of_records_that_have_no_outcome_yet_says_so():
+    frame = FRAME.assign(y=FRAME["y"].mask(MONTH > 10))
+    with pytest.raises(UserError, match="from Nov 2023 on do not count, since their outcomes are not all in"):
+        plan(offered(frame, MONTH == 12))

@@ -175,3 +175,39 @@ def test_a_column_derived_from_a_fed_one_is_fed_too():
     assert npvs(found)["plain"] > npvs(found)["plain+bureau"]
     without = found.what_if({"models.plain.features": "x"})
     assert lines(found)["plain"].periods[-1] == lines(without)["plain"].periods[-1]
+
+
+@pytest.mark.parametrize("today", [{"decision": "score > 0"}, {"score": "score"}])
+def test_an_incumbent_is_not_cancelled_on_a_file_of_approved_records_alone(today):
+    changes = {"models": {"today": today, "plain": {"learner": "logistic", "features": "x"}}}
+    found = plan(lender(FRAME.query("score <= 0"), price={"each": 2}), changes)
+    assert (found.verdict.call, found.result.vendors["bureau"].is_kept_untested) == ("close", True)
+    assert "only the records that today's decision approved" in found.verdict.reason
+    assert "bureau" in found.what_if({"data.blank_outcomes": "declined"}).verdict.choice
+    assert "bureau" not in found.what_if({"data.blank_outcomes": "unknown"}).verdict.choice
+
+
+def test_a_contract_that_ends_before_the_new_model_is_ready_is_renewed_until_then():
+    changes = {"models.new": {"learner": "logistic", "lead_time": 4}, "models.today.running": 900, "free_rivals": False}
+    found = plan(by_hand(renewal={"each": 9, "licence": 100}, horizon=20), changes)
+    vendor = found.result.vendors["v"]
+    assert found.story.decision == "Switch to new and cancel v after renewing it until new is ready."
+    assert vendor.advice.startswith("Renew for as short a term") and found.counter_offer("v").offered
+    assert lines(found)["new"].cost.data == 2 * 5000 + 2 * 9000 + 100 and not found.verdict.unused_periods
+    tied = npvs(found.what_if({"vendors.v.price.each": vendor.walk_away}))
+    assert tied["new+v"] == pytest.approx(tied["new"]) and vendor.walk_away == pytest.approx(8 - 100 / 16_000)
+
+
+def test_our_columns_that_an_incumbents_file_holds_too_are_lost_with_it():
+    found = plan(offered(FRAME, current={"price": {"each": 0.5}}), {"data.features": ["x", "signal"]})
+    assert (
+        found.verdict.choice == "today+v"
+        and npvs(found)["today"] == npvs(plan(offered(FRAME), {"data.features": "x"}))["today"]
+    )
+
+
+def test_an_incumbent_whose_few_matches_may_be_a_sample_is_kept_until_the_trial_is_declared():
+    found = plan(offered(FRAME, np.arange(len(FRAME)) % 10 == 0, current={"price": {"each": 0.5}}))
+    assert found.result.vendors["v"].is_kept_untested and found.verdict.call == "close"
+    assert found.what_if({"vendors.v.trial": "all"}).result.vendors["v"].status == "cancel"
+    assert found.what_if({"vendors.v.trial": {"share": "10%"}}).result.vendors["v"].status == "renew"

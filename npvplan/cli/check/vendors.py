@@ -23,7 +23,7 @@ def vendor_lines(history: History, scenario: Scenario, name: str, audit: list[Fi
     """Yields the sentences on one vendor, without those facts that a finding in `audit` gives."""
     audited = {type(finding) for finding in audit if name in finding.vendors}
     if name in scenario.incumbents:
-        yield _contract(scenario, name)
+        yield _contract(history, scenario, name)
     if covered := trial_coverage(history, name):
         yield from _trial(covered, audited, is_sampled=history.lookups[name].is_sampled)
     if (rate := match_rates(history, name).overall) is None:
@@ -35,7 +35,7 @@ def vendor_lines(history: History, scenario: Scenario, name: str, audit: list[Fi
         yield f"Match rate: {percent(rate)} of those sent."
 
 
-def _contract(scenario: Scenario, name: str) -> str:
+def _contract(history: History, scenario: Scenario, name: str) -> str:
     """Says how long an incumbent's contract runs, what it feeds, and which models depend on it."""
     left, fed = scenario.incumbents[name].ends_in, feeds.declared_feeds(scenario, name)
     ends = f"ends in {count(left, scenario.data.period)}" if left else "can end now"
@@ -43,7 +43,7 @@ def _contract(scenario: Scenario, name: str) -> str:
     dependent = [
         key
         for key, model in scenario.models.items()
-        if model.enabled and name in feeds.feeders(scenario, feeds.fixed_inputs(scenario, model))
+        if model.enabled and name in feeds.feeders(scenario, feeds.fixed_inputs(scenario, model), history.sold)
     ]
     return f"{text} Without it, {joined(dependent)} cannot run." if dependent else text
 

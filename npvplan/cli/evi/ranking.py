@@ -76,7 +76,11 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
 
     The model acts by `threshold` whatever its own treatment, so that a look-up gets no credit for a free retuning.
     """
-    lookups, terms, model = history.lookups[vendor], scenario.vendors[vendor], _training(scenario, name, vendor)
+    lookups, terms, model = (
+        history.lookups[vendor],
+        scenario.vendors[vendor],
+        _training(history, scenario, name, vendor),
+    )
     assume = CostSpec.of(scenario).assume_in(len(history.volume))
     scope = history.scope_of(today, slice(None), assume, lambda nth: f"{file}, row {today.row[nth]}")
     loss = loss_of(scenario.costs, scope)
@@ -116,12 +120,12 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
     return Ranking(vendor, name, table, loss, finds, price, float(tariff.charge(units)), shows_no_value)
 
 
-def _training(scenario: Scenario, name: str, vendor: str) -> Training:
+def _training(history: History, scenario: Scenario, name: str, vendor: str) -> Training:
     """How the model is fitted, without the features that cannot be had until the vendor has been asked."""
-    model = model_of(name, scenario)
+    model = model_of(name, scenario, history)
     if vendor in model.needs or model.training is None:
         raise UserError(f"the model {name!r} needs {vendor} for every record, so it cannot choose. Use --model.")
-    kept = (column for column in model.training.features if vendor not in feeds.feeders(scenario, [column]))
+    kept = (name for name in model.training.features if vendor not in feeds.feeders(scenario, [name], history.sold))
     return replace(model.training, features=tuple(kept))
 
 

@@ -45,6 +45,11 @@ def message(finding: Finding) -> str:
                 f"No {subject!r} is known for {count(finding.records, 'record')}. They count in the gains and the "
                 "bills, as if they were like the others."
             )
+        case findings.BlanksUnlikeTheRest():
+            return (
+                f"The records with no {subject!r} differ from the rest in {finding.column!r}, so the others cannot "
+                "stand for them. If they were turned away, set `blank_outcomes: declined`."
+            )
         case findings.DeclinedRecords():
             return (
                 f"Today's rule declined {count(finding.records, 'record')}, so their {subject!r} is not known. No "
@@ -64,6 +69,16 @@ def message(finding: Finding) -> str:
             return (
                 f"The score of {subject} may have been fitted on these very records: its probabilities are right far "
                 f"more often than they claim to be. {_FITTED}"
+            )
+        case findings.PartialScore():
+            return (
+                f"Only {percent(finding.share)} of the records have the score of {subject}, and the figures assume "
+                "that as few will in use. If it would score them all, compare on a file of the records that have it; "
+                "if not, list the column in `data.known_in_time`."
+            )
+        case findings.UnusedVendor():
+            return (
+                f"No model can use what {subject} sells, so it is untested. Add a `learner` that can, or turn it off."
             )
         case findings.SampledTrial():
             weighted = "by `chance`" if finding.by_chance else "to the history's outcome rates"

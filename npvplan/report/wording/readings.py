@@ -41,6 +41,11 @@ def other_answer(answer: OtherAnswer, ledger: Ledger, choice: Strategy, scenario
                 f"The matches of {vendor} {seen}. If the other records were never sent, as the figures assume, {ours}. "
                 f"If they were sent and not found, {theirs}. {settle}: `all`, or the records that were sent."
             )
+        case Question.BLANKS_UNKNOWN if not ledger.history.flow.declined.any():
+            return (
+                "The history looks as if it holds only the records that today's decision approved. If the others were "
+                f"left out, as the figures assume, {ours}. If none was, {theirs}. {settle}: `declined` or `unknown`."
+            )
         case Question.BLANKS_UNKNOWN:
             return (
                 f"The outcome of {count(ledger.history.flow.blank_outcomes, 'record')} is blank. If today's rule "

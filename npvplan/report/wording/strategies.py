@@ -43,6 +43,8 @@ def _incumbent(vendor: str, strategy: Strategy, ledger: Ledger) -> str:
         is_decided = ends_in < len(ledger.horizon) and vendor not in ledger.backtest.unjudged_incumbents
         return f"renew {vendor}" if is_decided else f"keep {vendor} as it is"
     change = f"cut {vendor} down to the look-ups that pay" if vendor in strategy.vendors else f"cancel {vendor}"
+    if ledger.bridges(strategy, vendor):
+        return f"{change} after renewing it until {strategy.model} is ready"
     return f"{change} when its contract ends" if ends_in else change
 
 

@@ -29,9 +29,13 @@ _OTHER_CONCESSIONS = {"per": "pay per hit", "term": "a shorter term", "rises": "
 _WHY_UNTESTED = {
     PriceStatus.BEHIND_DECLINES: (
         "Untested, so keep it as it is. Its value lies in whom today's decision turns away, and those records have no "
-        "outcome. To test it, approve a small random share of them."
+        "outcome. To test it, approve a random share of them, and let `data.weight` make those stand for them all."
     ),
-    PriceStatus.SMALL_TEST: "Untested, so keep it as it is. Its data covers too few records to show what it is worth.",
+    PriceStatus.SMALL_TEST: (
+        "Untested, so keep it as it is. Its data covers too few records to show what it is worth. If it was asked "
+        "about every record, set `trial: all`."
+    ),
+    PriceStatus.NOTHING_ELIGIBLE: "No option meets your limits, so it stays as it is, and there is no walk-away price.",
     PriceStatus.RENEWAL_AFTER_PLAN: (
         "Its contract runs to the end of the plan, so there is nothing to decide. Set a longer `horizon` to price the "
         "renewal."
@@ -86,6 +90,9 @@ def current_contract(pricing: VendorPricing, scenario: Scenario) -> str | None:
 
 def _renewal(pricing: VendorPricing) -> str:
     when = " when the contract ends" if pricing.comparison.ledger.ends_in(pricing.vendor) else ""
+    if pricing.is_bridged:
+        then = "buy only the look-ups that pay" if pricing.is_chosen else "cancel"
+        return f"Renew for as short a term as you can, until the new model is ready, and then {then}."
     if not pricing.is_chosen:
         return f"Cancel{when}."
     if pricing.is_targeted_by(pricing.comparison.choice):
