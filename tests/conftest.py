@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 import spies
 from hypothesis import settings
@@ -11,6 +13,14 @@ def _cache_of_our_own(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NPVPLAN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _children_hear_ctrl_c():
+    """A shell starts a background job with SIGINT ignored, and the commands that we interrupt would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

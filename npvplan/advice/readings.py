@@ -19,7 +19,6 @@ from npvplan.scenario.price import Due
 
 Reread = Callable[[Mapping[str, Any]], Comparison]  # compares the strategies again, with some keys changed
 YEARS_COMPARED = (1, 3)
-BENEFIT_OF_THE_DOUBT = 2  # times the usual margin, before an undeclared sample may refuse a vendor that shows a signal
 
 
 class Question(StrEnum):
@@ -115,7 +114,14 @@ def _answer(ambiguity: Ambiguity, ours: Strategy, there: Comparison) -> OtherAns
         return None
     lead = there.npv(ours) - there.npv(buyer)
     is_too_small = buyer.model in trial_size(there.grid, there.ledger.history, vendor).too_small_for
-    most = lead + BENEFIT_OF_THE_DOUBT * there.paired.half_width(buyer, ours)
-    may_pay = most > there.material and shows_signal(there.ledger.backtest, buyer)
+    may_pay = lead + margin_of_a_guessed_trial(there, buyer, ours) > there.material
     may_pay |= is_too_small and there.could_pay(vendor, ours)
     return OtherAnswer(ambiguity, there, buyer, lead, False) if may_pay else None
+
+
+def margin_of_a_guessed_trial(comparison: Comparison, buyer: Strategy, other: Strategy) -> float:
+    """Returns by how much more than it seems to a strategy could lead, where its vendor's trial was not declared.
+
+    That is the usual margin, or twice as much if the vendor's data improves the predictions.
+    """
+    return comparison.paired.half_width(buyer, other) * (2 if shows_signal(comparison.ledger.backtest, buyer) else 1)

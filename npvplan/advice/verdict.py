@@ -9,13 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from npvplan.advice.comparison import Comparison
-from npvplan.advice.readings import BENEFIT_OF_THE_DOUBT, OtherAnswer
+from npvplan.advice.readings import OtherAnswer, margin_of_a_guessed_trial
 from npvplan.audit.findings import Finding, UnjudgedIncumbent
 from npvplan.audit.gains import fragile_gain
 from npvplan.audit.records import data_findings
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import LEVEL
-from npvplan.evidence.signal import shows_signal
 from npvplan.history.coverage import TrialBasis
 from npvplan.scenario import Scenario
 
@@ -208,8 +207,9 @@ class _DoubtSearch:
         comparison, backtest = self.comparison, self.comparison.ledger.backtest
         refused = (comparison.grid.overlaid(other) & comparison.grid.sampled) - comparison.choice.vendors
         is_guess = any(backtest.history.lookups[vendor].coverage.basis is not TrialBasis.DECLARED for vendor in refused)
-        widening = BENEFIT_OF_THE_DOUBT if is_guess and shows_signal(backtest, other) else 1
-        return widening * comparison.paired.half_width(comparison.choice, other)
+        if is_guess:
+            return margin_of_a_guessed_trial(comparison, other, comparison.choice)
+        return comparison.paired.half_width(comparison.choice, other)
 
     def _times_the_data(self, other: Strategy) -> float:
         """The multiple of the data at which, if today's means hold, the other strategy is ruled out or proven."""

@@ -15,6 +15,7 @@ BATCHES, WARM_UP, EACH = 12, 3, 800
 FULL = "the full file"
 ALMOST_FREE = 0.001
 FAIR = 0.5  # about half of what the useful column saves on a made-up record
+HELD_OUT = 1000  # the first seed of the worlds that no setting was chosen on
 UNDECLARED_SHARES = (0.02, 0.05, 0.2, 0.4)
 
 
@@ -135,10 +136,12 @@ def declared(world):
 
 
 def undeclared(world):
-    """The outcome of each trial of the useful vendor, and of noise that matches a fifth, all at a fair price."""
+    """The outcome of each trial of the useful vendor, and of noise that matches a fifth, at a fair price."""
     sold = {f"useful, {name}": (world.on_sale, sent) for name, sent in undeclared_trials(world).items()}
     sold["noise, matching 20%"] = ["noise"], world.frame["draw"] < 0.2
-    return outcomes(world, {name: vendor(world, *offer, FAIR, declared=False) for name, offer in sold.items()})
+    vendors = {name: vendor(world, *offer, FAIR, declared=False) for name, offer in sold.items()}
+    vendors["the same, almost free"] = vendor(world, *sold["noise, matching 20%"], ALMOST_FREE, declared=False)
+    return outcomes(world, vendors)
 
 
 def share(marks):
@@ -180,8 +183,8 @@ def show_undeclared(title, worlds):
 def main(folder, worlds=100, undeclared_worlds=72, shuffles=6):
     with threadpool_limits(1):
         show_declared(f"Trials in {worlds} made-up worlds", [declared(made_up(seed)) for seed in range(worlds)])
-        found = [undeclared(made_up(seed)) for seed in range(undeclared_worlds)]
-        show_undeclared(f"Undeclared trials in {undeclared_worlds} made-up worlds", found)
+        found = [undeclared(made_up(first + seed)) for first in (0, HELD_OUT) for seed in range(undeclared_worlds)]
+        show_undeclared(f"Undeclared trials in {len(found)} made-up worlds", found)
         for name, *table in real_tables(folder):
             found = [declared(shuffled(*table, seed)) for seed in range(shuffles)]
             show_declared(f"Trials in {shuffles} shuffles of {name}", found)

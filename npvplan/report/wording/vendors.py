@@ -29,7 +29,8 @@ _OTHER_CONCESSIONS = {"per": "pay per hit", "term": "a shorter term", "rises": "
 _WHY_UNTESTED = {
     PriceStatus.BEHIND_DECLINES: (
         "Untested, so keep it as it is. Its value lies in whom today's decision turns away, and those records have no "
-        "outcome. To test it, approve a random share of them, and let `data.weight` make those stand for them all."
+        "outcome. To test it, approve a random share of them, and let `data.weight` make those stand for them all. "
+        "If no record was turned away, set `data.blank_outcomes: unknown`."
     ),
     PriceStatus.SMALL_TEST: (
         "Untested, so keep it as it is. Its data covers too few records to show what it is worth. If it was asked "
