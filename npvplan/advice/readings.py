@@ -110,7 +110,8 @@ def _answer(ambiguity: Ambiguity, ours: Strategy, there: Comparison) -> OtherAns
     if ambiguity.question is not Question.ONLY_MATCHES_SENT or vendor is None or vendor in ours.vendors:
         return None
     # Read as a sample, the trial is small. It must not refuse a vendor only because it then proves nothing.
-    if (buyer := there.lowest_of(there.eligible & there.grid.using(vendor))) is None:
+    is_tried = [vendor in there.grid.overlaid(strategy) for strategy in there.strategies]
+    if (buyer := there.lowest_of(there.eligible & is_tried)) is None:
         return None
     lead = there.npv(ours) - there.npv(buyer)
     is_too_small = buyer.model in trial_size(there.grid, there.ledger.history, vendor).too_small_for

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from spies import raw_spy
-from worlds import changed, kinds, lines, monthly_by_hand, npvs, offered, plan, records
+from worlds import changed, command, kinds, lines, monthly_by_hand, npvs, offered, on_disk, plan, records
 
 from npvplan import UserError
 
@@ -257,3 +257,19 @@ def test_a_trial_of_records_that_have_no_outcome_yet_says_so():
     frame = FRAME.assign(y=FRAME["y"].mask(MONTH > 10))
     with pytest.raises(UserError, match="from Nov 2023 on do not count, since their outcomes are not all in"):
         plan(offered(frame, MONTH == 12))
+
+
+@pytest.mark.parametrize("today", [{"learner": "logistic"}, {"score": "x"}])
+def test_todays_look_ups_are_ranked_from_the_records_that_were_sent(today, tmp_path):
+    def ranked(sent, column):
+        trial = {"sent": "picked == 1"}
+        scenario = offered(FRAME.assign(picked=sent * 1), sent, column, trial=trial) | {"models": {"today": today}}
+        done = command("evi", on_disk(scenario, tmp_path), tmp_path / "today.csv", "--vendor", "v", "--out", out)
+        assert done.exit_code == 0, done.output
+        return pd.read_csv(out)
+
+    out = tmp_path / "ranked.csv"
+    records(9, months=1)[["id", "when", "x", "kind"]].to_csv(tmp_path / "today.csv", index=False)
+    whole, sampled, noise = ranked(DRAW < 2, "signal"), ranked(BY_OUTCOME, "signal"), ranked(BY_OUTCOME, "noise")
+    assert sampled["gain"].mean() == pytest.approx(whole["gain"].mean(), rel=0.3)
+    assert noise["gain"].mean() < 0.05 * whole["gain"].mean()

@@ -62,7 +62,7 @@ def mixture(seed):
     return changed(world(frame), changes | form | {"vendors.b.current": any_of(None, current, current)})
 
 
-@pytest.mark.parametrize("seed", [*range(10), 38])
+@pytest.mark.parametrize("seed", [*range(10), 38, 221])
 def test_a_mixture_agrees_with_itself(seed, tmp_path):
     found = plan(mixture(seed))
     result, roadmap, ledger = found.result, found.result.roadmap, found.advisor.comparison.ledger
