@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from npvplan.decision.loss import Loss
+from npvplan.decision.loss import CostSpec, Loss
 from npvplan.history.formulas import Scope
 from npvplan.history.history import History
 from npvplan.scenario import Formula
@@ -25,10 +25,21 @@ class Tuning:
     """The records and the costs that cut-offs are set on, and the limits that they should keep to."""
 
     history: History
-    assume: dict[str, float]
+    costs: CostSpec
     loss_of_rows: Callable[[np.ndarray, int], Loss]  # of some rows, were they decided in a period
     floors: Floors | None
     most_flags: float | None  # as a share of the cases
+
+    @property
+    def assume(self) -> dict[str, float]:
+        """The named numbers that the rule may read."""
+        return self.costs.assume
+
+    def usable(self, rule: Formula, rows: np.ndarray, period: int) -> np.ndarray:
+        """Returns those of the rows that have an action and all their costs, which only scored records must have."""
+        own, costs = (self.history.scope(rows, names) for names in (self.assume, self.costs.assume_in(period)))
+        columns = [own.series(rule), *map(costs.series, self.costs.costs.entries().values())]
+        return rows[np.all([column.notna() for column in columns], axis=0)]
 
 
 def by_batch(rule: Formula, tuning: Tuning) -> dict[str, np.ndarray]:
@@ -51,7 +62,7 @@ def _tuned(rule: Formula, tuning: Tuning, rows: np.ndarray, period: int) -> dict
     history, (named, cut_offs) = tuning.history, rule.with_cut_offs_named(tuning.assume)
     scope = history.scope(rows := rows[-_MOST_RECORDS:], tuning.assume)
     values = {cut_off.name: float(scope.numbers(cut_off.value)) for cut_off in cut_offs}
-    if len(rows := rows[scope.series(rule).notna().to_numpy()]) < _FEWEST_RECORDS:
+    if len(rows := tuning.usable(rule, rows, period)) < _FEWEST_RECORDS:
         return values
     search = _Search(named.or_else(rule), tuning, rows, tuning.loss_of_rows(rows, period))
     for _ in range(_MOST_PASSES if len(cut_offs) > 1 else 1):

@@ -78,7 +78,7 @@ class DecisionSpec(Description):
     def tuning(self) -> Tuning:
         """What a rule's cut-offs are set on."""
         most_flags = self.capacity.flags / self._cases_per_period if self.capacity else None
-        return Tuning(self.history, self.costs.assume, self.loss_of_rows, self.floors, most_flags)
+        return Tuning(self.history, self.costs, self.loss_of_rows, self.floors, most_flags)
 
     @cached_property
     def perfect_by_batch(self) -> np.ndarray:

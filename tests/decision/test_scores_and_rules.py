@@ -165,3 +165,12 @@ def test_a_vendor_that_no_model_can_use_is_not_refused_in_silence():
     changes = {"models.today": {"score": "x"}, "data.features": "noise", "vendors.v": gaps}
     found = plan(offered(FRAME.assign(noise=FRAME["noise"].mask(FRAME.index % 3 == 0))), changes)
     assert found.verdict.call == "close" and "No model can use what v sells" in found.verdict.reason
+
+
+def test_retuning_passes_over_warm_up_records_that_have_no_action_or_no_cost():
+    in_january = FRAME["when"] < "2023-02-01"
+    holed = FRAME.assign(x=FRAME["x"].mask(in_january & (FRAME["kind"] == "a")))
+    holed["amount"] = FRAME["amount"].mask(in_january & (FRAME["kind"] != "a"))
+    found = deciding("x > 2", holed, **{"costs.false_negative": "amount"})
+    without = deciding("x > 2", FRAME[~in_january], **{"costs.false_negative": "amount", "data.warm_up": 1})
+    assert npvs(found) == npvs(without)
