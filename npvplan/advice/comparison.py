@@ -117,6 +117,10 @@ class Comparison:
         """Tells whether a strategy cancels or cuts down an incumbent that the history cannot test."""
         return not self.ledger.backtest.unjudged_incumbents <= strategy.vendors_for_all
 
+    def may_run(self, strategy: Strategy) -> bool:
+        """Tells whether a strategy meets the floors and keeps any untested incumbent, whatever it costs."""
+        return not (self.floors_missed(strategy) or self.drops_unjudged(strategy))
+
     def exclusions(self, strategy: Strategy) -> list[Exclusion]:
         """Returns the reasons why a strategy is not eligible, if there are any."""
         reasons = [_UNDER_FLOOR[name] for name in self.floors_missed(strategy)]

@@ -41,8 +41,7 @@ def model_advice(comparison: Comparison, name: str) -> ModelAdvice:
 def _eligible_if_built_free(comparison: Comparison, strategy: Strategy, build: float) -> bool:
     spend = comparison.ledger.account(strategy).spend_by_year.copy()
     spend[0] -= build
-    barred = comparison.floors_missed(strategy) or comparison.drops_unjudged(strategy)
-    return bool(comparison.ledger.horizon.affords(spend, comparison.budget)) and not barred
+    return bool(comparison.ledger.horizon.affords(spend, comparison.budget)) and comparison.may_run(strategy)
 
 
 def aging(backtest: Backtest) -> dict[str, list[float | None]]:

@@ -241,10 +241,7 @@ class VendorPricing:
         """Whether the choice buys from the vendor on evidence. An incumbent is also kept for lack of any."""
         if self.vendor not in at.choice.vendors or not self.is_incumbent:
             return self.vendor in at.choice.vendors
-        without = at.best_without(self.vendor)
-        return at.npv(without) - at.npv(at.choice) > at.paired.lead_needed(at.choice, without) + at.tolerance(
-            at.npv(without)
-        )
+        return bool(at.support.beats(at.choice, np.array([at.grid.place[at.best_without(self.vendor)]]))[0])
 
     def demand(self) -> list[Demand]:
         """Returns the best way to buy at each of a range of prices, out to beyond the quote and the walk-away."""

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import chdtrc
 
 from npvplan.audit import findings
 from npvplan.audit.findings import Finding
 from npvplan.caching import memoized
+from npvplan.history.balance import rates_differ
 from npvplan.history.history import History
-from npvplan.history.trials import trial_of
+from npvplan.history.trials import sampled_hit_rate
 
 _LOW = 0.8  # of what `finds` leads one to expect
 _BATCH_GAP, _OUTCOME_GAP = 0.2, 0.1  # differences in the match rate that are worth a finding
-_LEVEL = 1e-4
 _FEWEST = 30  # records in a group, for it to be compared
 
 
@@ -49,9 +48,7 @@ def match_rates(history: History, vendor: str) -> MatchRates:
     if not (classes := history.spec.target.class_names):
         outcome, classes = outcome > np.median(outcome), ("the lower half", "the upper half")
     batches = [timeline.calendar.name(batch) for batch in range(timeline.count)]
-    overall = (
-        np.average(hit, weights=weight) if sent is None else trial_of(history, frozenset([vendor])).hit_rate(vendor)
-    )
+    overall = np.average(hit, weights=weight) if sent is None else sampled_hit_rate(history, vendor)
     return MatchRates(
         float(overall),
         _by_group(timeline.batch[asked], batches, hit, weight),
@@ -63,13 +60,11 @@ def _by_group(member: np.ndarray, names: list[str], hit: np.ndarray, weight: np.
     """The rate in each group, with a chi-squared test of whether the rates differ."""
     records, cases = np.bincount(member), np.bincount(member, weight)
     rates = {names[at]: found / cases[at] for at, found in enumerate(np.bincount(member, weight * hit)) if records[at]}
-    large, mean = np.flatnonzero(records >= _FEWEST), hit.mean()
-    if len(large) < 2 or mean in (0, 1):
+    large = np.flatnonzero(records >= _FEWEST)
+    if not rates_differ(np.bincount(member, hit)[large], records[large], hit.mean()):
         return GroupRates(rates)
-    expected = mean * records[large]
-    chi_squared = np.sum((np.bincount(member, hit)[large] - expected) ** 2 / (expected * (1 - mean)))
     ranked = sorted((names[at] for at in large), key=rates.__getitem__)
-    return GroupRates(rates, (ranked[0], ranked[-1]) if chdtrc(len(large) - 1, chi_squared) < _LEVEL else None)
+    return GroupRates(rates, (ranked[0], ranked[-1]))
 
 
 def match_findings(history: History, vendor: str) -> Iterator[Finding]:

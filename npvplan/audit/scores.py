@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from npvplan.audit.findings import FadingScore, Finding, PartialScore, TooTimidScore
 from npvplan.caching import memoized
+from npvplan.history.balance import is_rarer
 from npvplan.history.history import History
 from npvplan.scenario import Scenario
 
@@ -42,7 +43,7 @@ def _finding(history: History, column: str) -> Finding | None:
     rows = rows[:: len(rows) // _MOST_RECORDS + 1]
     score, outcome, batch = values.to_numpy()[rows], history.records.outcome[rows], timeline.batch[rows]
     if has_classes := bool(history.spec.target.class_names):
-        outcome = (outcome != np.bincount(outcome.astype(np.intp)).argmax()).astype(float)
+        outcome = is_rarer(outcome).astype(float)
     drops = []
     for since in np.unique(np.quantile(batch, _SPLITS, method="higher")).tolist():
         early, late = (_skill(score[side], outcome[side], has_classes) for side in (batch < since, batch >= since))

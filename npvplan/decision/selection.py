@@ -3,6 +3,7 @@
 import numpy as np
 
 from npvplan.caching import memoized
+from npvplan.history.balance import is_rarer
 from npvplan.history.history import History
 
 _NEARLY_ALL = 0.995
@@ -24,7 +25,7 @@ def is_cut_off(history: History, score: str) -> bool:
         return False
     rows = np.flatnonzero(column.iloc[:own].notna())
     values, outcome = column.to_numpy()[rows], history.stratum[rows]
-    if len(np.unique(values)) < _FEWEST_VALUES or not (is_rare := outcome != np.bincount(outcome).argmax()).any():
+    if len(np.unique(values)) < _FEWEST_VALUES or not (is_rare := is_rarer(outcome)).any():
         return False
     risk = values if np.median(values[is_rare]) > np.median(values[~is_rare]) else -values
     safest, riskiest = np.quantile(risk, [0.01, 1.0])

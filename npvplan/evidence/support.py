@@ -63,11 +63,12 @@ class SupportTest:
         """Tells for each span whether the strategy leads all its rivals by more than luck explains."""
         held = np.ones(len(self.scale), dtype=bool)
         for _, rivals in self.rivals(strategy):
-            if not (held := held & self._beats(strategy, rivals)).any():
+            if not (held := held & self.beats(strategy, rivals)).any():
                 break
         return held
 
-    def _beats(self, strategy: Strategy, rivals: np.ndarray) -> np.ndarray:
+    def beats(self, strategy: Strategy, rivals: np.ndarray) -> np.ndarray:
+        """Tells for each span whether the strategy leads that span's rival, given by index, by more than luck does."""
         own = self.npv[self.grid.place[strategy]]
         lead = self.npv[rivals, np.arange(len(rivals))] - own - self.tolerance(own)
         needed = np.zeros(len(rivals))

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 UNLIKE = 0.3  # standard deviations between the means of the part and of all the records
 _SIGMAS = 4.0
+_LEVEL = 1e-4
 _FEWEST = 20
 _MOST_LEVELS = 5  # of a text column, from the commonest
 
@@ -35,3 +37,17 @@ def as_numbers(column: pd.Series) -> list[np.ndarray]:
         return [column.rank(pct=True).fillna(0.5).to_numpy()]
     common = [] if column.dtype.kind == "M" else column.value_counts().index[:_MOST_LEVELS]
     return [(column == word).to_numpy(dtype=float) for word in common]
+
+
+def rates_differ(hits: np.ndarray, records: np.ndarray, overall: float) -> bool:
+    """Tells, by a chi-squared test, whether groups' hit rates differ by more than luck explains."""
+    if len(records) < 2 or overall in (0, 1):
+        return False
+    expected = overall * records
+    return bool(chdtrc(len(records) - 1, np.sum((hits - expected) ** 2 / (expected * (1 - overall)))) < _LEVEL)
+
+
+def is_rarer(outcome: np.ndarray) -> np.ndarray:
+    """Tells for each record whether its outcome is any but the commonest."""
+    values, counts = np.unique(outcome, return_counts=True)
+    return outcome != values[counts.argmax()]

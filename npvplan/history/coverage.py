@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
-from scipy.special import chdtrc
 
 from npvplan.errors import UserError
 from npvplan.history import draws
+from npvplan.history.balance import rates_differ
 from npvplan.history.records import Records
 from npvplan.history.timeline import Timeline
 from npvplan.scenario.vendors import Trial
@@ -19,7 +19,6 @@ _RARE_CLASS = 0.05  # of many classes, one that is rarer than this need not be i
 _FEWEST_MATCHES_MISSED = 5  # at an end of the history. With fewer expected there, luck may explain that there are none
 _NOTABLE = 0.1  # a share of the records
 _FAR_ABOVE = 1.5  # times `share`
-_LEVEL = 1e-4
 
 
 class TrialBasis(StrEnum):
@@ -136,10 +135,7 @@ class Matches:
         records, hits = records[records > 0], hits[records > 0]
         rates = hits / records
         common = rates[records >= 0.8 * records.max()].min()
-        if not 0 < mean < 1 or common >= LOW_MATCH_RATE or rates.max() < 2 * common:
-            return False
-        chi_squared = np.sum((hits - mean * records) ** 2 / (mean * (1 - mean) * records))
-        return bool(chdtrc(len(records) - 1, chi_squared) < _LEVEL)
+        return common < LOW_MATCH_RATE and rates.max() >= 2 * common and rates_differ(hits, records, mean)
 
 
 def can_be_weighted_up(sample: np.ndarray, population: np.ndarray) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from npvplan.history.balance import as_numbers, gap_in, widest
+from npvplan.history.balance import as_numbers, gap_in, is_rarer, widest
 from npvplan.history.records import Records
 from npvplan.history.timeline import Calendar
 from npvplan.scenario import limits
@@ -54,7 +54,7 @@ def flow_of(everything: Records, ours: Records, batch: np.ndarray, calendar: Cal
         at = calendar.batch_of(times)
         placed = (at >= 0) & (at < (count := _batches_in_flow(len(labelled), at)))
         blanks, labelled = np.bincount(at[placed], weight[placed], count), np.pad(labelled, (0, count - len(labelled)))
-        rarer = ours.outcome != pd.Series(ours.outcome).mode().iloc[0]
+        rarer = is_rarer(ours.outcome)
         counts = _BlankCounts(*(np.bincount(part, minlength=count) for part in (at[placed], batch, batch[rarer])))
         replayed = counts.finished_batches(fewest=max(data.warm_up or 1, 1) + 1)
         unfinished = int(counts.records[replayed:].sum())

@@ -70,16 +70,6 @@ class TrialHistory(History):
         in_hand = self.timeline.is_cross_fitted
         return super().observed(v for v in vendors if not (in_hand or self.whole.lookups[v].is_sampled))
 
-    def hit_rate(self, vendor: str) -> float:
-        """Returns the share of all our records that the vendor would find, of those that it could be asked about."""
-        lookups, weight = self.lookups[vendor], self.population_weight
-        return float(weight @ lookups.hit / (weight @ lookups.askable))
-
-
-def asked_of_all(history: History, vendors: Iterable[str]) -> np.ndarray:
-    """Tells for each of our records whether every one of these vendors was asked about it."""
-    return np.all([history.lookups[vendor].asked(history.timeline.own) for vendor in vendors], axis=0)
-
 
 @memoized
 def can_be_tried_together(history: History, vendors: frozenset[str]) -> bool:
@@ -87,8 +77,8 @@ def can_be_tried_together(history: History, vendors: frozenset[str]) -> bool:
     sampled = [name for name in vendors if name in history.lookups and history.lookups[name].is_sampled]
     if len(sampled) < 2:
         return True
-    smallest = min(asked_of_all(history, [name]).sum() for name in sampled)
-    shared = _answered(history, sampled) & np.any([asked_of_all(history, [name]) for name in sampled], axis=0)
+    asked = np.array([history.lookups[name].asked(history.timeline.own) for name in sampled])
+    shared, smallest = _answered(history, sampled) & asked.any(axis=0), asked.sum(axis=1).min()
     return shared.sum() >= min(_FEWEST_SHARED, smallest) and can_be_weighted_up(
         history.stratum[shared], history.stratum
     )
@@ -115,6 +105,13 @@ def trial_of(history: History, vendors: frozenset[str]) -> TrialHistory:
     lookups = {name: history.lookups[name].take(rows) for name in history.lookups}
     parts = vars(replace(history, records=records, timeline=timeline, lookups=lookups, deliveries={}))
     return TrialHistory(**parts, whole=history, rows=rows, whole_stratum=stratum, was_sent=sent[rows])
+
+
+def sampled_hit_rate(history: History, vendor: str) -> float:
+    """Returns the share of all our askable records that a vendor would find, going by its sampled trial."""
+    trial = trial_of(history, frozenset([vendor]))
+    lookups, weight = trial.lookups[vendor], trial.population_weight
+    return float(weight @ lookups.hit / (weight @ lookups.askable))
 
 
 def _answered(history: History, vendors: list[str]) -> np.ndarray:

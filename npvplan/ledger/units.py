@@ -5,7 +5,7 @@ import numpy as np
 from npvplan.caching import memoized
 from npvplan.decision.strategies import Purchase
 from npvplan.history.history import History
-from npvplan.history.trials import trial_of
+from npvplan.history.trials import sampled_hit_rate
 from npvplan.scenario.price import BillingUnit
 
 RowOrder = tuple[str, float]  # a vendor of rows, and the amount ordered
@@ -51,7 +51,7 @@ def _billed(
         return _distinct_keys(lookups.key[records[asked]], periods[asked], cases[asked], batches)
     if per != "hit":
         return np.bincount(periods, cases * asked, batches)
-    hits = asked * trial_of(history, frozenset([vendor])).hit_rate(vendor) if lookups.is_sampled else None
+    hits = asked * sampled_hit_rate(history, vendor) if lookups.is_sampled else None
     return np.bincount(periods, cases * (lookups.hit[records] if hits is None else hits), batches)
 
 

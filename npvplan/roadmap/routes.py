@@ -89,10 +89,7 @@ class Router:
 
     @cached_property
     def _may_run(self) -> np.ndarray:
-        """Whether each strategy meets the floors, and keeps the incumbents that cannot be judged."""
-        comparison = self.comparison
-        barred = [comparison.floors_missed(s) or comparison.drops_unjudged(s) for s in comparison.strategies]
-        return np.array([[not reason] for reason in barred])
+        return np.array([[self.comparison.may_run(strategy)] for strategy in self.comparison.strategies])
 
     @cached_property
     def _paired(self) -> PairedTest:

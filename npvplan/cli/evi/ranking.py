@@ -18,7 +18,7 @@ from npvplan.history.history import History
 from npvplan.history.loading import read_other_records
 from npvplan.history.records import Records, stacked
 from npvplan.history.table import Table
-from npvplan.history.trials import trial_of
+from npvplan.history.trials import sampled_hit_rate, trial_of
 from npvplan.ledger.gain_curve import Candidates, GainCurve
 from npvplan.ledger.tariffs import Tariff
 from npvplan.replay import splits
@@ -97,7 +97,7 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
         raise UserError(f"the fit of {name} with {vendor} failed: {type(error).__name__}: {error}") from error
     asked = lookups.askable[: history.timeline.own]
     finds = float(lookups.hit[: len(asked)][asked].mean()) if asked.any() and terms.file else terms.finds
-    finds = trial_of(history, frozenset([vendor])).hit_rate(vendor) if lookups.is_sampled else finds
+    finds = sampled_hit_rate(history, vendor) if lookups.is_sampled else finds
     evi, tariff, size = evi * askable, Tariff(terms.price), len(today)
     billed = np.full(size, finds if terms.price.per == "hit" else 1.0)
     buy = _to_buy(
