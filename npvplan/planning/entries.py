@@ -14,6 +14,7 @@ from npvplan.ledger import returns
 from npvplan.ledger.accounts import Account
 from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.ledger import Ledger
+from npvplan.planning.invoices import first_invoice
 from npvplan.report.wording import strategies as strategy_words
 from npvplan.report.wording import vendors as vendor_words
 from npvplan.report.wording.readings import as_written
@@ -22,7 +23,6 @@ from npvplan.roadmap.events import events_of
 from npvplan.roadmap.frontier import steps_of
 from npvplan.roadmap.routes import Route, Router
 from npvplan.scenario import Scenario
-from npvplan.scenario.price import Due
 
 
 def setting(ledger: Ledger, scenario: Scenario) -> result.Setting:
@@ -161,25 +161,10 @@ def vendor(pricing: VendorPricing, scenario: Scenario, curves: bool) -> result.V
         safe_price=pricing.safe_price,
         demand=pricing.demand() if curves else [],
         amounts=pricing.amount_curves(terms.amounts, scenario.sweep.price or [1.0]) if has_amounts else [],
-        invoice=_first_invoice(pricing, terms.unit),
+        invoice=first_invoice(pricing.best, bill, ledger.tariffs[pricing.vendor], terms.unit),
         status=pricing.vendor_status,
         coverage=trial_coverage(ledger.history, pricing.vendor),
     )
-
-
-def _first_invoice(pricing: VendorPricing, unit: str) -> result.Invoice:
-    bill, price, tariff = pricing.bill, pricing.quote, pricing.comparison.ledger.tariffs[pricing.vendor]
-    units = float(bill.units[bill.first]) if bill.first < len(bill.units) else 0.0
-    fees, words = price.fees(*(due for due in Due if due is not Due.ON_LEAVING)), vendor_words.FEE_WORDS
-    fees.pop("minimum", None)  # the units count towards it, so only a top-up is listed
-    lines = [result.InvoiceLine(words[key].invoice, None, None, fee) for key, fee in fees.items()]
-    if price.included:
-        lines.append(result.InvoiceLine(vendor_words.units_line(unit, True), min(units, price.included), 0.0, 0.0))
-    for used, each in tariff.by_tier(units):
-        lines.append(result.InvoiceLine(vendor_words.units_line(unit, False), used, each, used * each))
-    if top_up := float(tariff.charge(np.array(units)) - tariff.listed(np.array(units))):
-        lines.append(result.InvoiceLine(words["minimum"].invoice, None, None, top_up))
-    return result.Invoice(pricing.best.id, bill.first, lines, sum(line.amount for line in lines))
 
 
 def roadmap(router: Router, route: Route, period_names: list[str]) -> result.Roadmap:

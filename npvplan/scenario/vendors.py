@@ -13,7 +13,7 @@ Aggregate = Literal["mean", "sum", "count", "min", "max", "median", "std", "nuni
 Way = Literal["all", "targeted"]
 _ROW_KEYS = {"amounts", "delivery"}
 _FILE_KEYS = {"match", "known_at", "aggregate"}
-_LOOKUP_KEYS = _FILE_KEYS | {"columns", "buy", "explore", "finds", "trial", "current"}
+_LOOKUP_KEYS = _FILE_KEYS | {"columns", "buy", "explore", "finds", "trial", "current", "use_key"}
 _WHY_NOT_FOR_ROWS = {
     "trial": "A trial lists the records that were looked up, and rows are not looked up. `amounts` sizes the order.",
     "current": "Put the rows that you already get in `data.file`, and price only further ones here.",
@@ -99,6 +99,8 @@ class VendorData(ScenarioBlock):
     """The chance that a look-up succeeds, on top of the file's own misses."""
     trial: Annotated[Trial, BeforeValidator(_trial_block, json_schema_input_type=Literal["all"] | Trial)] | None = None
     """Which records the vendor was asked about: `all`, {sent}, {file} or {share}."""
+    use_key: bool = True
+    """`no` if decisions may not use a recurring key's past outcomes, so that the vendor need not beat them."""
 
 
 class Vendor(VendorData):
