@@ -16,8 +16,8 @@ class Tariff:
 
     @cached_property
     def each(self) -> np.ndarray:
-        """The unit price of each tier."""
-        return np.array([tier.each for tier in self.price.unit_tiers])
+        """The price of a single unit in each tier, even where the quote is for a thousand."""
+        return np.array([tier.each for tier in self.price.unit_tiers]) / self.price.units_priced
 
     @cached_property
     def edges(self) -> np.ndarray:
@@ -65,9 +65,10 @@ class Tariff:
         return np.concatenate([[0] if self.price.included else [], self.edges, covered]) + self.price.included
 
     def by_tier(self, units: float) -> list[tuple[float, float]]:
-        """Returns the units billed at each unit price, with that price."""
+        """Returns the units billed at each unit price, with that price. Both are as quoted, so may be by thousands."""
         billable, tier = float(self.billable(np.array(units))), int(self.tier(np.array(units)))
+        quoted, lot = [step.each for step in self.price.unit_tiers], self.price.units_priced
         if self.price.tiers and self.price.tiers.kind == "graduated":
-            counts = np.diff([0, *self.edges[:tier], billable])
-            return list(zip(counts.tolist(), self.each.tolist(), strict=False))
-        return [(billable, float(self.each[tier]))]
+            counts = np.diff([0, *self.edges[:tier], billable]) / lot
+            return list(zip(counts.tolist(), quoted, strict=False))
+        return [(billable / lot, quoted[tier])]

@@ -13,12 +13,14 @@ from npvplan.scenario.price import Due
 def first_invoice(strategy: Strategy, bill: Bill, tariff: Tariff, unit: str) -> result.Invoice:
     """Returns what a strategy is billed in the period of the first delivery, with the fees paid on signing."""
     price = tariff.price
+    unit = unit.removesuffix("s")  # a line names it in the plural, which "thousand rows" already is
     units = float(bill.units[bill.first]) if bill.first < len(bill.units) else 0.0
     fees, words = price.fees(*(due for due in Due if due is not Due.ON_LEAVING)), vendor_words.FEE_WORDS
     fees.pop("minimum", None)  # the units count towards it, so only a top-up is listed
     lines = [result.InvoiceLine(words[key].invoice, None, None, fee) for key, fee in fees.items()]
     if price.included:
-        lines.append(result.InvoiceLine(vendor_words.units_line(unit, True), min(units, price.included), 0.0, 0.0))
+        free = min(units, price.included) / price.units_priced
+        lines.append(result.InvoiceLine(vendor_words.units_line(unit, True), free, 0.0, 0.0))
     for used, each in tariff.by_tier(units):
         lines.append(result.InvoiceLine(vendor_words.units_line(unit, False), used, each, used * each))
     if top_up := float(tariff.charge(np.array(units)) - tariff.listed(np.array(units))):

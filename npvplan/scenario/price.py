@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from npvplan.errors import UserError
 from npvplan.scenario.values import Amount, Exact, Periods, Rate, ScenarioBlock
 
-BillingUnit = Literal["lookup", "hit", "key"]
+BillingUnit = Literal["lookup", "thousand", "hit", "key"]
 
 
 class Due(Enum):
@@ -60,7 +60,7 @@ class Price(ScenarioBlock):
     each: Amount = 0.0
     """The price of one unit."""
     per: BillingUnit = "lookup"
-    """The unit: every look-up, every look-up that finds something, or every distinct key once a period."""
+    """The unit: a look-up, a thousand look-ups, a look-up that finds something, or a distinct key once a period."""
     tiers: Tiers | None = None
     """In place of `each`: prices by the units used in a period."""
     included: Exact = 0.0
@@ -87,6 +87,11 @@ class Price(ScenarioBlock):
         if self.tiers and "each" in self.model_fields_set:
             raise UserError("the quote has both `each` and `tiers`. Keep one.", "tiers")
         return self
+
+    @property
+    def units_priced(self) -> float:
+        """How many billed units `each` is the price of. `included` and `up_to` count single ones all the same."""
+        return 1000.0 if self.per == "thousand" else 1.0
 
     @property
     def unit_tiers(self) -> list[Tier]:

@@ -135,8 +135,8 @@ class Vendor(VendorData):
             UserError(f"a vendor of {self.sells} takes no `{key}`. {_WHY_NOT_FOR_ROWS.get(key, 'Remove it.')}", key)
             for key in sorted(foreign)
         ]
-        if self.sells == "rows" and self.price.per != "lookup":
-            errors.append(UserError("rows are billed by the row. Remove `per`.", "price.per"))
+        if self.sells == "rows" and self.price.per not in ("lookup", "thousand"):
+            errors.append(UserError("rows are billed by the row. Remove `per`, or use `thousand`.", "price.per"))
         if self.sells != "rows":
             errors += self._lookup_mistakes()
         if errors:
@@ -179,5 +179,6 @@ class Vendor(VendorData):
 
     @property
     def unit(self) -> str:
-        """The word for one billed unit."""
-        return "row" if self.sells == "rows" else self.price.per.replace("lookup", "look-up")
+        """The words for what `each` is the price of, as in "$150 a thousand rows"."""
+        record = "row" if self.sells == "rows" else "look-up"
+        return {"lookup": record, "thousand": f"thousand {record}s"}.get(self.price.per, self.price.per)

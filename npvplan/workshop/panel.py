@@ -106,9 +106,7 @@ class _PanelBuilder:
         included = Slider.spanning(3 * price.included, 2 * self.mean_volume, whole=True)
         terms = [
             *self._fees(key, price, worth),
-            Control(
-                f"{key}.included", "Included", ControlKind.AMOUNT, price.included, included, f"units a {self.period}"
-            ),
+            Control(f"{key}.included", "Included", ControlKind.AMOUNT, price.included, included, self._counted(price)),
             self.percent_control(f"{key}.rises", "Price rise", price.rises, (0, 25)),
             self.duration_control(f"{key}.term", "Term", price.term),
             self.duration_control(f"{key}.lead_time", "Lead time", price.lead_time),
@@ -144,15 +142,12 @@ class _PanelBuilder:
             tier_key, tier = f"{key}.tiers.steps.{index}", f"Tier {index + 1}"
             yield self.amount_control(f"{tier_key}.each", f"{tier} price", step.each, suggested_max, vendor.unit)
             if step.up_to is not None:
-                slider = Slider.spanning(3 * step.up_to, whole=True)
-                yield Control(
-                    f"{tier_key}.up_to",
-                    f"{tier} up to",
-                    ControlKind.AMOUNT,
-                    step.up_to,
-                    slider,
-                    f"units a {self.period}",
-                )
+                slider, unit = Slider.spanning(3 * step.up_to, whole=True), self._counted(vendor.price)
+                yield Control(f"{tier_key}.up_to", f"{tier} up to", ControlKind.AMOUNT, step.up_to, slider, unit)
+
+    def _counted(self, price: Price) -> str:
+        """What `included` and `up_to` count, which is never thousands."""
+        return f"{'units' if price.units_priced == 1 else 'records'} a {self.period}"
 
     def model_group(self, name: str, model: ModelBlock) -> ControlGroup:
         """Makes the controls for a model's costs and lead time. The baseline has no switch, as it must stay on."""
