@@ -31,7 +31,8 @@ _TOO_GOOD_FOR_A_QUANTITY = 0.97
 def in_our_columns(history: History) -> Iterator[Finding]:
     """Checks our features, and the columns that rules and costs read. A leak there hides every other gain."""
     for column in dict.fromkeys([*history.records.formula_inputs, *history.spec.features]):
-        yield from _finding(history, None, str(column))
+        if column not in history.spec.only_billed:
+            yield from _finding(history, None, str(column))
 
 
 def in_vendor_columns(history: History, vendor: str) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from npvplan.ledger.accounts import Account
 from npvplan.ledger.blocks import Blocks
 from npvplan.ledger.ledger import Ledger
 from npvplan.ledger.policies import PolicyRun
+from npvplan.ledger.successes import SuccessFee
 
 LEVEL = 0.05  # one-sided, so that intervals are 90%
 FEWEST_BATCHES = 4  # with fewer, there is no test over batches
@@ -102,12 +103,21 @@ def residuals(account: Account) -> np.ndarray:
     for phase in account.phases:
         prices = tuple((vendor, account.bills[vendor].unit_price) for vendor in phase.strategy.policy.targeted_vendors)
         parts.append(_phase_residuals(phase.run, phase.start, phase.stop, prices))
+        for fee in phase.run.success_fees:
+            slope = account.bills[fee.vendor].slope
+            if slope is not None and (top := slope.max()):  # scaled to 1, so that one result serves at every price
+                parts.append(top * _fee_residuals(phase.run, fee, tuple((phase.active * slope / top).round(12))))
     return np.sum(parts, axis=0)
 
 
 @memoized
 def _phase_residuals(run: PolicyRun, start: int, stop: int, unit_prices: tuple[tuple[str, float], ...]) -> np.ndarray:
     return run.residuals(run.horizon.between(start, stop) * run.horizon.discounts, dict(unit_prices))
+
+
+@memoized
+def _fee_residuals(run: PolicyRun, fee: SuccessFee, prices: tuple[float, ...]) -> np.ndarray:
+    return run.success_residuals(np.array(prices) * run.horizon.discounts, fee)
 
 
 @cache

@@ -30,9 +30,10 @@ class HistorySpec(Description):
     vendors: dict[str, VendorData]
     fed: dict[str, str]  # each column that an incumbent is said to feed, and the scenario key that says so
     set_aside_for: tuple[str, ...]  # the vendors, of rows or missing values, that are simulated from our own records
-    rules: dict[str, Formula]  # this and the next two are by scenario key, and without their numbers
+    rules: dict[str, Formula]  # this and the next three are by scenario key, and without their numbers
     costs: dict[str, Formula]
     perspective_costs: dict[str, Formula]
+    fees: dict[str, Formula]  # those that vendors charge for a true positive
     assume: dict[str, float]  # only those that change the records have their real values
     seed: int
 
@@ -49,6 +50,7 @@ class HistorySpec(Description):
             _without_numbers({f"{block}.{key}": cost for key, cost in costs.entries().items()})
             for block, costs in scenario.cost_blocks().items()
         )
+        fees = {f"vendors.{name}.price.each": vendor.price.fee_formula for name, vendor in scenario.vendors.items()}
         spec = cls(
             data=scenario.data,
             target=target_of(scenario.data, scenario.costs),
@@ -67,6 +69,7 @@ class HistorySpec(Description):
             rules=_without_numbers(rules),
             costs=costs,
             perspective_costs={key: cost for block in perspectives for key, cost in block.items()},
+            fees=_without_numbers({key: fee for key, fee in fees.items() if fee}),
             assume=dict.fromkeys(scenario.assume, _ANY_NUMBER),
             seed=scenario.seed,
         )
@@ -79,8 +82,8 @@ class HistorySpec(Description):
 
     @property
     def formulas(self) -> dict[str, Formula]:
-        """Every rule and cost that is more than a number, by scenario key."""
-        return self.rules | self.costs | self.perspective_costs
+        """Every rule, cost and fee that is more than a number, by scenario key."""
+        return self.rules | self.costs | self.perspective_costs | self.fees
 
     @property
     def files(self) -> dict[str | None, File]:
@@ -99,7 +102,7 @@ class HistorySpec(Description):
 
     @cached_property
     def formula_columns(self) -> dict[str, str]:
-        """The file's columns that rules and costs read, each with a scenario key that reads it."""
+        """The file's columns that rules, costs and fees read, each with a scenario key that reads it."""
         return {
             name: key
             for key, formula in self.formulas.items()
@@ -112,6 +115,12 @@ class HistorySpec(Description):
         """The file's columns that our own costs read."""
         read = {name for cost in self.costs.values() for name in self._names.sources(cost)}
         return [name for name in self.formula_columns if name in read]
+
+    @cached_property
+    def only_billed(self) -> frozenset[str]:
+        """The file's columns that only vendors' fees read. They steer no decision, so may follow from the outcome."""
+        others = replace(self, fees={}).formula_columns
+        return frozenset(self.formula_columns).difference(others, self.features)
 
     @cached_property
     def key_columns(self) -> dict[str, str]:

@@ -107,11 +107,12 @@ def trial_of(history: History, vendors: frozenset[str]) -> TrialHistory:
     return TrialHistory(**parts, whole=history, rows=rows, whole_stratum=stratum, was_sent=sent[rows])
 
 
-def sampled_hit_rate(history: History, vendor: str) -> float:
-    """Returns the share of all our askable records that a vendor would find, going by its sampled trial."""
+def sampled_hit_rate(history: History, vendor: str, outcome: int | None = None) -> float:
+    """Returns the share of our askable records, or of those with one outcome, that a sampled vendor would find."""
     trial = trial_of(history, frozenset([vendor]))
     lookups, weight = trial.lookups[vendor], trial.population_weight
-    return float(weight @ lookups.hit / (weight @ lookups.askable))
+    weight = weight if outcome is None else weight * (trial.records.outcome == outcome)
+    return float(weight @ lookups.hit / (weight @ lookups.askable or 1))
 
 
 def _answered(history: History, vendors: list[str]) -> np.ndarray:

@@ -36,10 +36,17 @@ class Bill:
     units: np.ndarray  # in each of the plan's periods, dumps included
     usage: np.ndarray  # the charge above the minimum, in each period of the discount schedule
     cash: Cash  # the usage and every fee
+    formula_sums: np.ndarray | None = None  # of a fee formula, over the units of each of the plan's periods
+    slope: np.ndarray | None = None  # under a fee on success: what one more of `chargeable` costs in each period
+
+    @property
+    def chargeable(self) -> np.ndarray:
+        """What the tariff applies to in each period: the units, or a fee formula summed over them."""
+        return self.units if self.formula_sums is None else self.formula_sums
 
     @property
     def unit_price(self) -> float:
-        """The mean price of a unit, counting only what is charged above the minimum."""
+        """The mean price of a single unit, counting only what is charged above the minimum."""
         return self.usage.sum() / self.units.sum() if self.units.any() else 0.0
 
 

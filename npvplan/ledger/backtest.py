@@ -18,6 +18,7 @@ from npvplan.decision.trial_size import trial_size
 from npvplan.history.history import History
 from npvplan.history.trials import trial_of
 from npvplan.ledger.blocks import Blocks, blocks_of
+from npvplan.ledger.successes import SuccessFee
 from npvplan.replay.forecasts import NOBODY, Asked, Forecast
 from npvplan.scenario import Scenario
 from npvplan.scenario.schema import Floors
@@ -86,6 +87,11 @@ class DecisionSpec(Description):
         history = self.history
         costs = self.loss.perfect(history.scored_outcome) * history.scored_weight
         return np.bincount(history.timeline.period, costs, len(history.volume))
+
+    @memoized
+    def fee_if_flagged(self, fee: SuccessFee) -> np.ndarray:
+        """Returns what a fee on success comes to for one case of each scored record, should it be flagged."""
+        return fee.if_flagged(self.history, self.costs.assume)
 
     @cached_property
     def worst_mistake(self) -> float:
@@ -284,9 +290,12 @@ def perspective_losses(scenario: Scenario, history: History) -> dict[str, Loss]:
 
 
 def validate_costs(scenario: Scenario, history: History, grid: Grid) -> None:
-    """Evaluates every cost and every rule. That needs no fit, so a mistake in one can be refused early."""
+    """Evaluates every cost, fee and rule. That needs no fit, so a mistake in one can be refused early."""
     spec = DecisionSpec.of(scenario, history)
     _ = spec.loss, perspective_losses(scenario, history)
+    for name, vendor in scenario.vendors.items():
+        if vendor.enabled and vendor.price.fee_formula:
+            spec.fee_if_flagged(SuccessFee(name, vendor.price.fee_formula))
     for name, model in grid.models.items():
         if not model.training and name not in (*grid.constants, grid.retuned):
             Decisions(spec, model, None).actions()

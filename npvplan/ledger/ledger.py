@@ -179,14 +179,20 @@ class Ledger:
         using = [phase for phase in phases if vendor in phase.run.units and phase.active @ quoted]
         until = min(using[-1].stop, periods) if using else periods
         units = quoted * sum((phase.active * phase.run.units[vendor] for phase in using), np.zeros(periods))
-        usage = contract.rise * self.horizon.padded(self.horizon.usage_charge(tariff, units))
+        sums = slope = None
+        if tariff.price.fee_formula:
+            sums = quoted * sum((phase.active * phase.run.chargeable(vendor) for phase in using), np.zeros(periods))
+        chargeable = units if sums is None else sums
+        if tariff.price.is_on_success:
+            slope = quoted * contract.rise[:periods] * tariff.slope(chargeable * self.horizon.to_whole_period)
+        usage = contract.rise * self.horizon.padded(self.horizon.usage_charge(tariff, chargeable))
         dumps = {key: phase for phase in reversed(using) for key in phase.run.dumped if key[0] == vendor}
         for key, phase in dumps.items():
             at, dumped = phase.start, phase.run.dumped[key]
             usage[at] += contract.rise[at] * tariff.extra_charge(units[at], dumped)
             units[at] += dumped
         fees = contract.all_fees(until, leaves=until < periods)
-        return Bill(int(contract.first), until, units, usage, Cash(fees.upfront, fees.running + usage))
+        return Bill(int(contract.first), until, units, usage, Cash(fees.upfront, fees.running + usage), sums, slope)
 
 
 def merged(steps: list[Step]) -> list[Step]:

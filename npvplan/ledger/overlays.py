@@ -16,7 +16,17 @@ from npvplan.history.history import FEWEST_CLUSTERS
 from npvplan.history.trials import TrialHistory
 from npvplan.ledger.backtest import Backtest
 from npvplan.ledger.blocks import blocks_of
-from npvplan.ledger.policies import Branch, DirectRun, PolicyRun, Projection, Rises, asked_for_all, run_policy
+from npvplan.ledger.policies import (
+    Branch,
+    DirectRun,
+    PolicyRun,
+    Projection,
+    Rises,
+    asked_for_all,
+    run_policy,
+    with_success_fees,
+)
+from npvplan.ledger.successes import SuccessFee
 from npvplan.ledger.tariffs import Tariff
 from npvplan.scenario.price import BillingUnit
 
@@ -28,6 +38,7 @@ class OverlaidRun(PolicyRun):
     first: DirectRun
     control: DirectRun
     overlay: DirectRun
+    trial: Projection  # of those two
     share: float  # of the difference that counts. It is under 1 only where that would beat perfect decisions
     vendors: frozenset[str]  # those that are overlaid
     lookups: list[str]  # the vendors that are looked up for all, unless another is targeted
@@ -41,13 +52,34 @@ class OverlaidRun(PolicyRun):
         return found
 
     def residuals(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
-        """Adds the two sources of luck in the difference, as for any estimate that is weighted up within strata.
+        """Adds the luck in the difference to that of the first layer."""
+        with_it, without = (run.weighted_costs(period_weights, unit_prices) for run in (self.overlay, self.control))
+        luck = self._trial_residuals(self.share * (with_it - without), period_weights)
+        return self.first.residuals(period_weights, unit_prices) + luck
+
+    def successes(self, projection: Projection, fee: SuccessFee) -> np.ndarray:
+        """Takes an overlaid vendor's from the overlay. Another's are the first layer's, corrected as its costs are."""
+        with_it = self.overlay.successes(self.trial, fee)
+        if fee.vendor in self.vendors:
+            return with_it
+        change = self.share * (with_it - self.control.successes(self.trial, fee))
+        return np.maximum(self.first.successes(projection, fee) + change, 0)
+
+    def success_residuals(self, period_weights: np.ndarray, fee: SuccessFee) -> np.ndarray:
+        """Follows the two cases of `successes`."""
+        with_it = self.overlay.weighted_successes(period_weights, fee)
+        if fee.vendor in self.vendors:
+            return self._trial_residuals(with_it, period_weights)
+        change = self.share * (with_it - self.control.weighted_successes(period_weights, fee))
+        return self.first.success_residuals(period_weights, fee) + self._trial_residuals(change, period_weights)
+
+    def _trial_residuals(self, change: np.ndarray, period_weights: np.ndarray) -> np.ndarray:
+        """The two sources of luck in a sum over the trial's records, as in any estimate weighted up within strata.
 
         One is which records the trial drew from each stratum. The other is how many of each the whole history holds.
         """
         trial, blocks = cast(TrialHistory, self.overlay.history), blocks_of(self.history)
-        with_it, without = (run.weighted_costs(period_weights, unit_prices) for run in (self.overlay, self.control))
-        change, cases = self.share * (with_it - without), self.overlay.record_weights(period_weights)
+        cases = self.overlay.record_weights(period_weights)
         stratum, counts = trial.stratum[trial.timeline.scored_rows], self.horizon.batch_weights(period_weights)
         population = counts[blocks.batch, None] * _cases_by_stratum(trial)
         sums, sizes = (np.bincount(stratum, values, population.shape[1]) for values in (change, cases))
@@ -55,7 +87,7 @@ class OverlaidRun(PolicyRun):
         means = np.divide(sums, sizes, out=np.full(len(sums), overall), where=sizes > 0)
         drawn = np.bincount(_host_cells(trial), change - cases * means[stratum], len(blocks.block))
         held = population @ (means - population.sum(axis=0) @ means / (population.sum() or 1))
-        return self.first.residuals(period_weights, unit_prices) + drawn + held
+        return drawn + held
 
     @property
     def replayed(self) -> DirectRun:
@@ -78,6 +110,13 @@ class OverlaidRun(PolicyRun):
 
 def run_strategy(projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> PolicyRun:
     """Runs any strategy of the backtest."""
+    run = _run_layers(projection, strategy, tariffs, rises)
+    prices = {purchase.vendor: tariffs[purchase.vendor].price for purchase in strategy.policy.purchases}
+    fees = tuple(SuccessFee(vendor, price.fee_formula) for vendor, price in prices.items() if price.is_on_success)
+    return with_success_fees(run, projection, fees) if fees else run
+
+
+def _run_layers(projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> PolicyRun:
     if strategy not in projection.backtest.controls:
         return run_policy(projection, strategy, tariffs, rises)
     first = run_policy(projection, projection.backtest.grid.first_layer(strategy), tariffs, rises)
@@ -115,7 +154,8 @@ def _combined(
     for purchase, per in zip(policy.for_all.purchases, billed_per, strict=True):
         if purchase.vendor in vendors:
             units[purchase.vendor] = projection.billed(purchase, (), per)[0]
-    parts = first, control, overlay, share, vendors, [] if policy.targeted_vendors else policy.lookups
+    trial = _on_the_trial(projection, strategy)[0]
+    parts = first, control, overlay, trial, share, vendors, [] if policy.targeted_vendors else policy.lookups
     return OverlaidRun(first.decisions, horizon, first.mistakes - share * saved, units, first.dumped, *parts)
 
 

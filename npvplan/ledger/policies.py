@@ -5,7 +5,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ from npvplan.ledger.backtest import Backtest, Decisions, DecisionSpec
 from npvplan.ledger.blocks import blocks_of
 from npvplan.ledger.gain_curve import Candidates, GainCurve, running_total
 from npvplan.ledger.horizon import Horizon
+from npvplan.ledger.successes import SuccessFee
 from npvplan.ledger.tariffs import Tariff
 from npvplan.ledger.units import RowOrder, units_for_all
 from npvplan.replay.forecasts import NOBODY, Asked, ExpectedLookup
@@ -82,6 +83,11 @@ class PolicyRun(ABC):
     mistakes: np.ndarray  # their cost in each period
     units: dict[str, np.ndarray]  # by vendor: the units billed in each period
     dumped: dict[tuple[str, RowOrder], float]  # by vendor and dump of rows: the units billed once, on its arrival
+    success_fees: Mapping[SuccessFee, np.ndarray] = field(default_factory=dict, kw_only=True)  # their sums by period
+
+    def chargeable(self, vendor: str) -> np.ndarray:
+        """Returns what a vendor's tariff applies to in each period: its units, or its fee formula summed over them."""
+        return next((sums for fee, sums in self.success_fees.items() if fee.vendor == vendor), self.units[vendor])
 
     @abstractmethod
     def branches(self, period_weights: np.ndarray) -> list[Branch]:
@@ -94,6 +100,14 @@ class PolicyRun(ABC):
         The costs are those that vary from record to record: the mistakes, and any look-ups that are chosen record by
         record, which cost `unit_prices`. The cells are those of the whole history's blocks.
         """
+
+    @abstractmethod
+    def successes(self, projection: Projection, fee: SuccessFee) -> np.ndarray:
+        """Returns a fee on success, summed over the true positives of each period."""
+
+    @abstractmethod
+    def success_residuals(self, period_weights: np.ndarray, fee: SuccessFee) -> np.ndarray:
+        """Returns for a weighted sum of `successes` what `residuals` does for the costs."""
 
     @property
     @abstractmethod
@@ -155,7 +169,26 @@ class DirectRun(PolicyRun):
 
     def residuals(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
         """Takes the mean cost of a case off each cell."""
-        blocks, cost = blocks_of(self.history), self.cell_costs(period_weights, unit_prices)
+        return self._centred(self.cell_costs(period_weights, unit_prices), period_weights)
+
+    def successes(self, projection: Projection, fee: SuccessFee) -> np.ndarray:
+        """Sums the fee over the records that are flagged, under each period's own costs."""
+        return projection.by_period(self.decisions, lambda made: self._successes_of(made, fee))
+
+    def _successes_of(self, made: Decisions, fee: SuccessFee) -> np.ndarray:
+        return self.horizon.projected(_owed_by_batch(made, fee))
+
+    def weighted_successes(self, period_weights: np.ndarray, fee: SuccessFee) -> np.ndarray:
+        """Returns each scored record's part of a weighted sum of `successes`."""
+        flagged = sum(branch.weight * (branch.actions == FLAG) for branch in self.branches(period_weights))
+        return flagged * self.decisions.spec.fee_if_flagged(fee)
+
+    def success_residuals(self, period_weights: np.ndarray, fee: SuccessFee) -> np.ndarray:
+        """Takes the mean fee of a case off each cell."""
+        return self._centred(blocks_of(self.history).sums(self.weighted_successes(period_weights, fee)), period_weights)
+
+    def _centred(self, cost: np.ndarray, period_weights: np.ndarray) -> np.ndarray:
+        blocks = blocks_of(self.history)
         volume = self.horizon.batch_weights(period_weights)[blocks.batch] * blocks.weight
         return cost - volume * (cost.sum() / volume.sum()) if volume.any() else cost
 
@@ -176,6 +209,27 @@ class DirectRun(PolicyRun):
     def record_weights(self, period_weights: np.ndarray) -> np.ndarray:
         """Returns how many cases each scored record stands for, in a weighted sum over the periods."""
         return self.history.scored_weight * self.horizon.batch_weights(period_weights)[self.history.timeline.period]
+
+
+def _owed(decisions: Decisions, fee: SuccessFee, asked: Asked = NOBODY) -> np.ndarray:
+    """The fee on success for each scored record, for all its cases that are flagged."""
+    part, spec = decisions.part_flagged(asked), decisions.spec
+    flagged = np.where(decisions.actions(asked) == FLAG, 1.0, 0.0 if part is None else part)
+    return flagged * spec.history.scored_weight * spec.fee_if_flagged(fee)
+
+
+@memoized
+def _owed_by_batch(decisions: Decisions, fee: SuccessFee) -> np.ndarray:
+    history = decisions.spec.history
+    return np.bincount(history.timeline.period, _owed(decisions, fee), len(history.volume))
+
+
+@memoized
+def with_success_fees(run: PolicyRun, projection: Projection, fees: tuple[SuccessFee, ...]) -> PolicyRun:
+    """Returns the run with true positives as the units of these fees' vendors, and with each fee's sums."""
+    counts = {fee.vendor: run.successes(projection, SuccessFee(fee.vendor)) for fee in fees}
+    sums = {fee: run.successes(projection, fee) if fee.formula else counts[fee.vendor] for fee in fees}
+    return replace(run, units=run.units | counts, success_fees=sums)
 
 
 @dataclass(frozen=True, eq=False)
@@ -299,6 +353,11 @@ class TargetedRun(DirectRun):
     def _net_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
         net = unit_prices[self.vendor] * np.diff(self.realised.billed) - np.diff(self.realised.saved)
         return net * self._times_bought(period_weights)
+
+    def _successes_of(self, made: Decisions, fee: SuccessFee) -> np.ndarray:
+        """The fee is another vendor's, and the look-ups that are bought change which records it is owed for."""
+        added = running_total((_owed(made, fee, self._asked) - _owed(made, fee))[self.curve.order])
+        return np.maximum(super()._successes_of(made, fee) + self.scale * (added[self.stop] - added[self.start]), 0)
 
     def highest_price(self, vendor: str) -> float:
         """Returns the expected gain per billed unit of the most promising record."""

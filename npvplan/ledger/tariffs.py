@@ -57,6 +57,10 @@ class Tariff:
         """Returns what `more` units add to the charge for `units`."""
         return self.charge(units + more) - self.charge(units)
 
+    def slope(self, units: np.ndarray) -> np.ndarray:
+        """Returns the rate at which the charge grows with the units, where so many are used."""
+        return self.each[self.tier(units)] * (units >= self.price.included) * (self.listed(units) >= self.price.minimum)
+
     @cached_property
     def kinks(self) -> np.ndarray:
         """The numbers of units at which the charge may change its slope, or jump."""

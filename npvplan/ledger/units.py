@@ -18,6 +18,7 @@ def units_for_all(
     """Returns the units that one vendor bills in each scored batch, and for each dump.
 
     Bought rows are looked up like ours. An incumbent is asked before today's decision, so also about declined records.
+    True positives depend on the decisions, so `policies.with_success_fees` puts them in place of these look-ups.
     """
     timeline, flow = history.timeline, history.flow
     ours = np.arange(timeline.first_scored, timeline.own), timeline.period, history.scored_weight

@@ -14,15 +14,19 @@ def first_invoice(strategy: Strategy, bill: Bill, tariff: Tariff, unit: str) -> 
     """Returns what a strategy is billed in the period of the first delivery, with the fees paid on signing."""
     price = tariff.price
     unit = unit.removesuffix("s")  # a line names it in the plural, which "thousand rows" already is
-    units = float(bill.units[bill.first]) if bill.first < len(bill.units) else 0.0
+    units, chargeable = (
+        float(by_period[bill.first : bill.first + 1].sum()) for by_period in (bill.units, bill.chargeable)
+    )
     fees, words = price.fees(*(due for due in Due if due is not Due.ON_LEAVING)), vendor_words.FEE_WORDS
     fees.pop("minimum", None)  # the units count towards it, so only a top-up is listed
     lines = [result.InvoiceLine(words[key].invoice, None, None, fee) for key, fee in fees.items()]
     if price.included:
         free = min(units, price.included) / price.units_priced
         lines.append(result.InvoiceLine(vendor_words.units_line(unit, True), free, 0.0, 0.0))
-    for used, each in tariff.by_tier(units):
+    listed = float(tariff.listed(np.array(chargeable)))
+    at_the_mean_fee = [(units, listed / units if units else 0.0)]
+    for used, each in at_the_mean_fee if price.fee_formula else tariff.by_tier(units):
         lines.append(result.InvoiceLine(vendor_words.units_line(unit, False), used, each, used * each))
-    if top_up := float(tariff.charge(np.array(units)) - tariff.listed(np.array(units))):
+    if top_up := float(tariff.charge(np.array(chargeable))) - listed:
         lines.append(result.InvoiceLine(words["minimum"].invoice, None, None, top_up))
     return result.Invoice(strategy.id, bill.first, lines, sum(line.amount for line in lines))

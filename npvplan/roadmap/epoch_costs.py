@@ -103,7 +103,9 @@ class EpochCosts:
 
     def usage_key(self, strategy: Strategy, vendor: str) -> Hashable:
         """Returns a value that is equal for strategies with the same `usage` of a vendor."""
-        return strategy if strategy.policy.targeted_vendors else self.ledger.run(strategy).units[vendor].tobytes()
+        if strategy.policy.targeted_vendors:
+            return strategy
+        return self.ledger.run(strategy).chargeable(vendor).tobytes()
 
     @memoized
     def usage(self, strategy: Strategy, vendor: str) -> np.ndarray:
@@ -115,14 +117,15 @@ class EpochCosts:
         quoted = horizon.between(self.ledger.ends_in(vendor), periods)
         rise = self._contract(vendor).rise[: len(self.starts) if tariff.price.rises else 1, :periods]
         if not strategy.policy.targeted_vendors:
-            return self._by_epoch(rise * horizon.usage_charge(tariff, quoted * self.ledger.run(strategy).units[vendor]))
+            units = quoted * self.ledger.run(strategy).chargeable(vendor)
+            return self._by_epoch(rise * horizon.usage_charge(tariff, units))
         mistakes, charge = np.zeros((2, *rise.shape))
         for level in np.unique(rise):
             run, at_level = self.ledger.run(strategy, {vendor: np.full(periods, level)}), rise == level
             mistakes += (
                 at_level * run.mistakes * (vendor == strategy.policy.targeted_vendors[0])
             )  # so that they count once
-            charge += at_level * level * horizon.usage_charge(tariff, quoted * run.units[vendor])
+            charge += at_level * level * horizon.usage_charge(tariff, quoted * run.chargeable(vendor))
         return self._mistakes(mistakes) + self._by_epoch(charge)
 
     @memoized

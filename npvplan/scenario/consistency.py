@@ -119,6 +119,10 @@ def _two_class_errors(scenario: Scenario) -> Iterator[UserError]:
     for key, value in given.items():
         if value is not None and not scenario.costs.has_two_classes:
             yield UserError("this needs two-class costs (false_positive, false_negative). Remove it.", key)
+    for name, vendor in scenario.vendors.items():
+        if vendor.price.is_on_success and not scenario.costs.has_two_classes:
+            message = "a price per true positive needs two-class costs (false_positive, false_negative). Use `hit`."
+            yield UserError(message, f"vendors.{name}.price.per")
 
 
 def _perspective_errors(scenario: Scenario) -> Iterator[UserError]:

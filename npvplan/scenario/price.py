@@ -2,14 +2,16 @@
 
 from enum import Enum, auto
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, InstanceOf, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from npvplan.errors import UserError
-from npvplan.scenario.values import Amount, Exact, Periods, Rate, ScenarioBlock
+from npvplan.scenario.formula import Formula
+from npvplan.scenario.values import Amount, Exact, Periods, Rate, ScenarioBlock, number_or_formula
 
-BillingUnit = Literal["lookup", "thousand", "hit", "key"]
+BillingUnit = Literal["lookup", "thousand", "hit", "key", "true_positive"]
 
 
 class Due(Enum):
@@ -58,9 +60,9 @@ class Price(ScenarioBlock):
     """A vendor's quote: unit prices, fixed fees and the terms of the contract."""
 
     each: Amount = 0.0
-    """The price of one unit."""
+    """The price of one unit. Per `true_positive` it may be a formula, such as `0.08 * amount`."""
     per: BillingUnit = "lookup"
-    """The unit: a look-up, a thousand look-ups, a look-up that finds something, or a distinct key once a period."""
+    """The unit: a look-up, a thousand of them, a hit, a distinct key once a period, or a rightly flagged hit."""
     tiers: Tiers | None = None
     """In place of `each`: prices by the units used in a period."""
     included: Exact = 0.0
@@ -81,12 +83,55 @@ class Price(ScenarioBlock):
     """The cost of leaving."""
     lead_time: Periods = 0
     """Periods from signing to the first delivery."""
+    fee_formula: SkipJsonSchema[InstanceOf[Formula] | None] = Field(None, exclude=True)
+    """The formula that was written for `each`, if one was. `each` is then the multiple of it that is owed."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_formula_apart(cls, given: Any) -> Any:
+        """Moves a formula out of `each`, which is then a number under every quote."""
+        if not isinstance(given, dict):
+            return given
+        if "fee_formula" in given:
+            raise UserError("there is no key named 'fee_formula' here. Write the formula in `each`.", "fee_formula")
+        if not isinstance(each := given.get("each"), str):
+            return given
+        try:
+            formula = number_or_formula(each)
+        except UserError as error:
+            if given.get("per") == "true_positive":
+                raise UserError(str(error), "each") from None
+            return given  # it is more likely a mistyped number, and is refused as one
+        return given if formula.number is not None else given | {"each": 1.0, "fee_formula": formula}
 
     @model_validator(mode="after")
     def _one_unit_price(self) -> Self:
         if self.tiers and "each" in self.model_fields_set:
             raise UserError("the quote has both `each` and `tiers`. Keep one.", "tiers")
         return self
+
+    @model_validator(mode="after")
+    def _formula_fits(self) -> Self:
+        if self.fee_formula is None:
+            return self
+        if not self.is_on_success:
+            text = self.fee_formula.text[:60]
+            raise UserError(f"{text!r} is not a number. Only a price `per: true_positive` may be a formula.", "each")
+        if self.included:
+            raise UserError("under a formula, true positives differ in price, so none can be `included`.", "included")
+        if "period" in self.fee_formula.names:
+            raise UserError("a fee cannot read `period`. Use `rises` for a price that changes with time.", "each")
+        return self
+
+    @property
+    def is_on_success(self) -> bool:
+        """Whether the units are true positives, so that the bill depends on the decisions and the outcomes."""
+        return self.per == "true_positive"
+
+    @property
+    def can_be_targeted(self) -> bool:
+        """Whether a look-up has a price of its own, which can be set against what it is expected to gain."""
+        return self.per not in ("key", "true_positive")
 
     @property
     def units_priced(self) -> float:
@@ -99,8 +144,8 @@ class Price(ScenarioBlock):
         return self.tiers.steps if self.tiers else [Tier.model_construct(each=self.each)]
 
     def at_flat_price(self, each: float) -> "Price":
-        """Returns the same terms at one unit price."""
-        return self.model_copy(update={"each": each, "tiers": None})
+        """Returns the same terms at one price for the quote's own unit, with no tiers and no formula."""
+        return self.model_copy(update={"each": each, "tiers": None, "fee_formula": None})
 
     def already_started(self) -> "Price":
         """Returns the same terms for a vendor that delivers already: with no fee for starting, and no wait."""

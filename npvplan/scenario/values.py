@@ -107,7 +107,8 @@ def _likely(read: Callable[[Any], float]) -> Callable[[Any], float]:
     return lambda given: Range.parse(given, read).likely if isinstance(given, dict) else read(given)
 
 
-def _formula(given: Any) -> Formula:
+def number_or_formula(given: Any) -> Formula:
+    """Reads a formula. A number, or the likely value of a range, becomes a constant one."""
     if isinstance(given, dict):
         return Formula.of(Range.parse(given, number).likely)
     if isinstance(given, list | bool):
@@ -146,7 +147,7 @@ Growth = Annotated[float, PlainValidator(_likely(_growth), json_schema_input_typ
 Exact = Annotated[float, PlainValidator(_not_negative, json_schema_input_type=float | str)]
 ExactRate = Annotated[float, PlainValidator(_rate, json_schema_input_type=float | str)]
 Share = Annotated[float, PlainValidator(_share, json_schema_input_type=float | str)]
-Cost = Annotated[Formula, PlainValidator(_formula, json_schema_input_type=_Figure)]
+Cost = Annotated[Formula, PlainValidator(number_or_formula, json_schema_input_type=_Figure)]
 Delay = Annotated[timedelta, PlainValidator(_delay, json_schema_input_type=str)]
 Periods = Annotated[int, Field(ge=0, le=limits.PERIODS)]
 SomePeriods = Annotated[int, Field(ge=1, le=limits.PERIODS)]

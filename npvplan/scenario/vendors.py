@@ -159,8 +159,15 @@ class Vendor(VendorData):
             errors.append(UserError("a `current` contract is part of the baseline. Leave it on.", "enabled"))
         if self._bills_keys and not self.match:
             errors.append(UserError("a price per key needs `match`, to name the key.", "price.per"))
-        if self.price.per == "key" and "buy" in self.model_fields_set and "targeted" in self.buy:
-            errors.append(UserError("a price per key cannot be targeted by record. Use `buy: [all]`.", "price.per"))
+        if not self.price.can_be_targeted and "buy" in self.model_fields_set and "targeted" in self.buy:
+            message = f"a price per {self.unit} cannot be targeted by record. Use `buy: [all]`."
+            errors.append(UserError(message, "price.per"))
+        if self.current and self.current.price and self.current.price.is_on_success:
+            message = (
+                "a current contract cannot be billed per `true_positive`, though its renewal can. Give what you pay "
+                "now in `current.price`, per look-up or as a `minimum`."
+            )
+            errors.append(UserError(message, "current.price"))
         return errors
 
     @property
@@ -175,10 +182,10 @@ class Vendor(VendorData):
     @property
     def ways(self) -> list[Way]:
         """The ways in which look-ups can be bought, with `all` first."""
-        return ["all"] if self.price.per == "key" else sorted(set(self.buy))
+        return sorted(set(self.buy)) if self.price.can_be_targeted else ["all"]
 
     @property
     def unit(self) -> str:
         """The words for what `each` is the price of, as in "$150 a thousand rows"."""
-        record = "row" if self.sells == "rows" else "look-up"
-        return {"lookup": record, "thousand": f"thousand {record}s"}.get(self.price.per, self.price.per)
+        record, per = "row" if self.sells == "rows" else "look-up", self.price.per
+        return {"lookup": record, "thousand": f"thousand {record}s"}.get(per, per.replace("_", " "))

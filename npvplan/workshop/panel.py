@@ -115,12 +115,15 @@ class _PanelBuilder:
             sunk = {f"{key}.{term}" for term in SUNK_ONCE_STARTED}
             ends = self.duration_control(f"vendors.{name}.current.ends_in", "Contract ends in", vendor.current.ends_in)
             terms = [ends, *(term for term in terms if term.key not in sunk)]
-        shown = [*self._unit_prices(name, vendor), *(term for term in terms if term.value)]
+        formula = {f"Fee a {vendor.unit}": price.fee_formula.text} if price.fee_formula else {}
+        if formula:  # like a cost's, it is read-only, and it allows no included units
+            terms = [term for term in terms if term.key != f"{key}.included"]
+        shown = [*(() if formula else self._unit_prices(name, vendor)), *(term for term in terms if term.value)]
         switch = Control(
             f"vendors.{name}.enabled", "Consider", ControlKind.SWITCH, vendor.enabled, refits=not vendor.enabled
         )
         hidden = [term for term in terms if not term.value]
-        return ControlGroup(name, GroupKind.VENDOR, shown, hidden, None if vendor.current else switch)
+        return ControlGroup(name, GroupKind.VENDOR, shown, hidden, None if vendor.current else switch, formula)
 
     def _fees(self, key: str, price: Price, worth: float) -> Iterator[Control]:
         """The one-off fees and then the recurring ones, each with a slider that can use up the vendor's `worth`."""

@@ -12,7 +12,7 @@ from npvplan.scenario.price import FEES, Due
 from npvplan.workshop.panel import build_panel
 
 YEARS = 1 + 1 / 1.1 + 1 / 1.21
-NUMBERS = [key for key in Price.model_fields if key not in ("per", "tiers")]
+NUMBERS = [key for key in Price.model_fields if key not in ("per", "tiers", "fee_formula")]
 VALUES = {"each": 2, "rises": 0.5, "term": 2, "lead_time": 1}
 
 

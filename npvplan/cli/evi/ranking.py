@@ -44,7 +44,9 @@ class Ranking:
 
 def chosen_model(scenario: Scenario, vendor: str, name: str | None) -> str:
     """Checks the request, and returns the model to use: the one named, else the baseline, else the first learner."""
-    sellers = [known for known, terms in scenario.vendors.items() if terms.sells != "rows" and terms.price.per != "key"]
+    sellers = [
+        known for known, terms in scenario.vendors.items() if terms.sells != "rows" and terms.price.can_be_targeted
+    ]
     if vendor not in sellers:
         raise UserError(
             f"--vendor {vendor}: no vendor of that name sells look-ups by the record. {suggest(vendor, sellers)}"
