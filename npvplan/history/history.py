@@ -14,6 +14,7 @@ from npvplan.history.coverage import strata_of
 from npvplan.history.deliveries import Delivery
 from npvplan.history.flow import Flow
 from npvplan.history.formulas import Scope
+from npvplan.history.keys import RecurringKey
 from npvplan.history.lookups import Lookups
 from npvplan.history.records import Records
 from npvplan.history.spec import HistorySpec
@@ -63,6 +64,7 @@ class History:
     files: tuple[FileFacts, ...]
     left_out: LeftOut
     class_words: dict[str, int]  # two classes: the target's own word for each
+    recurring_keys: tuple[RecurringKey, ...]
 
     def scope(self, rows: np.ndarray | slice, assume: Mapping[str, Any]) -> Scope:
         """Returns what the names in a rule or a cost mean for some of the records."""
@@ -115,9 +117,11 @@ class History:
 
     @cached_property
     def series(self) -> dict[Column, pd.Series]:
-        """Every column that a model may see, ours and the vendors'."""
-        owners = {None: self.records.features} | {name: lookups.values for name, lookups in self.lookups.items()}
-        return {(owner, name): frame[name] for owner, frame in owners.items() for name in frame}
+        """Every column that a model may see, ours, the vendors' and the past outcomes of recurring keys."""
+        owners: list[tuple[str | None, pd.DataFrame]] = [(None, self.records.features)]
+        owners += [(None, key.values) for key in self.recurring_keys]
+        owners += [(name, lookups.values) for name, lookups in self.lookups.items()]
+        return {(owner, name): frame[name] for owner, frame in owners for name in frame}
 
     @cached_property
     def scored_weight(self) -> np.ndarray:

@@ -11,6 +11,7 @@ from npvplan.history import sent
 from npvplan.history.deliveries import deliver
 from npvplan.history.flow import Flow, flow_of
 from npvplan.history.history import FileFacts, History, LeftOut
+from npvplan.history.keys import recurring_keys
 from npvplan.history.lookups import look_up
 from npvplan.history.records import Records, in_order, read_records
 from npvplan.history.simulation import RecordPool, with_simulated_gaps, with_simulated_rows
@@ -88,7 +89,8 @@ def _history(
         for name, stock in pool.stocks.items()
         for amount in spec.vendors[name].amounts
     }
-    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words)
+    keys = recurring_keys(spec, pool.records, timeline, lookups)
+    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words, keys)
 
 
 def read_other_records(

@@ -83,6 +83,11 @@ class Timeline:
         """Returns the rows of our own records whose outcome was known before the batch began."""
         return np.flatnonzero(self.usable_from[: self.edges[min(batch, self.count)]] <= batch)
 
+    def newly_known(self) -> list[np.ndarray]:
+        """Returns, for each scored batch, the rows known before it that were not known before an earlier scored one."""
+        order = np.argsort(self.usable_from[: self.own], kind="stable")
+        return np.split(order, np.searchsorted(self.usable_from[order], self.scored, side="right"))[:-1]
+
 
 class Folds(Timeline):
     """Stands in for the timeline of a trial that is too short to walk forward in. Each batch is a fold."""

@@ -103,7 +103,10 @@ def trial_of(history: History, vendors: frozenset[str]) -> TrialHistory:
     records = history.records.take(rows)
     records = replace(records, weight=records.weight / _chance(history, names)[rows])
     lookups = {name: history.lookups[name].take(rows) for name in history.lookups}
-    parts = vars(replace(history, records=records, timeline=timeline, lookups=lookups, deliveries={}))
+    keys = tuple(key.take(rows) for key in history.recurring_keys)
+    parts = vars(
+        replace(history, records=records, timeline=timeline, lookups=lookups, recurring_keys=keys, deliveries={})
+    )
     return TrialHistory(**parts, whole=history, rows=rows, whole_stratum=stratum, was_sent=sent[rows])
 
 
