@@ -1,7 +1,7 @@
 """The grid of all the strategies that a scenario compares."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, islice, product
@@ -14,6 +14,7 @@ from npvplan.decision.models import LearntModel, Model, ModelCosts, Rule, Traini
 from npvplan.decision.strategies import BUY_NOTHING, BuyForAll, BuyingPolicy, Purchase, Strategy, Targeted
 from npvplan.errors import UserError
 from npvplan.history.history import History
+from npvplan.history.keys import RecurringKey
 from npvplan.history.trials import can_be_tried_together
 from npvplan.scenario import Formula, Scenario, feeds, limits
 
@@ -30,6 +31,9 @@ class Grid:
     constants: dict[str, str]  # the free rivals that treat all records alike, each with its action or its statistic
     fed: dict[str, frozenset[str]]  # each feature, with the incumbents without which it cannot be had
     sampled: frozenset[str]  # the vendors whose trials left out some records
+    history_rivals: dict[str, str]  # each model's free rival that is also given the past outcomes of recurring keys
+    recurring: frozenset[str]  # the vendors whose columns may identify such a key
+    key_names: tuple[str, ...]  # the columns that make up the keys whose past outcomes some model is given
 
     @classmethod
     def of(cls, scenario: Scenario, history: History) -> "Grid":
@@ -42,12 +46,12 @@ class Grid:
         constants = {f"always-{word}": word for word in _constant_words(scenario)}
         if taken := sorted({*constants, *filter(None, [retuned])} & set(blocks)):
             raise UserError("this is the name of a free rival. Choose another.", f"models.{taken[0]}")
-        models, costs = {}, {}
+        models, costs, keys = {}, {}, _keys_in_play(scenario, history)
         for name, model in own.items():
             if blocks[name].enabled:
                 models[name], costs[name] = model, ModelCosts.of(blocks[name])
             if name == today and tuned and retuned:
-                models[retuned], costs[retuned] = tuned, costs[name]
+                models[retuned], costs[retuned] = tuned if tuned.training else tuned.with_keys(keys), costs[name]
         baseline = Strategy(today, BuyForAll(tuple(map(Purchase, scenario.incumbents))))
         every = (
             Strategy(name, policy) for name, model in models.items() for policy in _policies(scenario, history, model)
@@ -59,12 +63,20 @@ class Grid:
                 "different records. Give each its own `columns`, and check their files.",
                 "vendors",
             )
-        _check(strategies, scenario)
+        recurring = frozenset(name for key in keys for name in key.vendors if scenario.vendors[name].enabled)
+        rivals = _rival_names([name for name in models if _gains(models[name], keys)], {*blocks, *models, *constants})
+        theirs = _rival_strategies(strategies, rivals, recurring, baseline.vendors)
+        rivals = rivals if theirs else {}
+        _check(strategies := (*strategies, *theirs), scenario)
+        for parent, rival in rivals.items():
+            models[rival], costs[rival] = models[parent].with_keys(keys), costs[parent]
         models |= {name: _constant_model(scenario, word) for name, word in constants.items()}
         costs |= dict.fromkeys(constants, ModelCosts())
         fed = {column: feeds.feeders(scenario, [column], history.sold) for column in scenario.features}
+        fed |= {column: frozenset() for key in keys for column in key.values}
         sampled = frozenset(name for name, lookups in history.lookups.items() if lookups.is_sampled)
-        return cls(models, costs, strategies, baseline, retuned, constants, fed, sampled)
+        names = _key_names(keys, models.values())
+        return cls(models, costs, strategies, baseline, retuned, constants, fed, sampled, rivals, recurring, names)
 
     @property
     def incumbents(self) -> frozenset[str]:
@@ -158,9 +170,55 @@ class Grid:
         """Tells for each strategy whether it buys from this vendor without targeting it."""
         return np.array([vendor in strategy.vendors_for_all for strategy in self.by_preference])
 
+    def parent_of(self, model: str) -> str:
+        """Returns the model to which a history rival adds the keys' past outcomes. Any other is its own parent."""
+        return next((parent for parent, rival in self.history_rivals.items() if rival == model), model)
+
     def build_of(self, model: str) -> str:
-        """Returns the model whose build this one runs on. Retuning the baseline builds nothing new."""
-        return self.baseline.model if model == self.retuned else model
+        """Returns the model whose build this one runs on. Retuning, or adding past outcomes, builds nothing new."""
+        parent = self.parent_of(model)
+        return self.baseline.model if parent == self.retuned else parent
+
+
+def _keys_in_play(scenario: Scenario, history: History) -> list[RecurringKey]:
+    """The recurring keys of the vendors that are considered, unless there are to be no free rivals."""
+    enabled = {name for name, vendor in scenario.vendors.items() if vendor.enabled}
+    return [key for key in history.recurring_keys if scenario.free_rivals and key.vendors & enabled]
+
+
+def _gains(model: Model, keys: list[RecurringKey]) -> bool:
+    """Whether a model is a learner or a score that the keys would tell something new."""
+    return model.with_keys(keys).training != model.training
+
+
+def _key_names(keys: list[RecurringKey], models: Iterable[Model]) -> tuple[str, ...]:
+    """The columns that make up those keys whose past outcomes some of the models, or their second layers, see."""
+    layers = filter(None, (model.second_layer for model in models))
+    seen = {column for layer in layers if layer.training for column in layer.training.features}
+    return tuple(dict.fromkeys(name for key in keys if seen.intersection(key.values) for name in key.names))
+
+
+def _rival_names(parents: list[str], taken: set[str]) -> dict[str, str]:
+    """Names each model's history rival, keeping clear of the names that are taken."""
+    names: dict[str, str] = {}
+    for parent in parents:
+        stem = parent
+        while (name := f"{stem}-history") in taken or name in names.values():
+            stem += "-key"
+        names[parent] = name
+    return names
+
+
+def _rival_strategies(
+    strategies: tuple[Strategy, ...], rivals: dict[str, str], recurring: frozenset[str], incumbents: frozenset[str]
+) -> list[Strategy]:
+    """Each rival with every policy of its parent's, as far as the limit on strategies leaves room.
+
+    Failing that, a rival adds at most one vendor, which has a recurring key. Failing that too, there are no rivals.
+    """
+    every = [Strategy(rivals[strategy.model], strategy.policy) for strategy in strategies if strategy.model in rivals]
+    fewer = [strategy for strategy in every if len(new := strategy.vendors - incumbents) <= 1 and new <= recurring]
+    return next((some for some in (every, fewer) if len(strategies) + len(some) <= limits.STRATEGIES), [])
 
 
 def _constant_words(scenario: Scenario) -> tuple[str, ...]:

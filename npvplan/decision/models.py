@@ -1,11 +1,12 @@
 """The kinds of model. A model turns records, and its predictions for them if it makes any, into actions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from npvplan.caching import Description
 from npvplan.decision import cut_offs
@@ -16,6 +17,7 @@ from npvplan.decision.treatments import act
 from npvplan.errors import at_key
 from npvplan.history.formulas import Scope
 from npvplan.history.history import History
+from npvplan.history.keys import RecurringKey
 from npvplan.scenario import CostForm, Formula, ModelBlock, Scenario, feeds
 from npvplan.scenario.models import TRAINED_ON_COSTS, Treatment
 
@@ -36,6 +38,11 @@ class Training(Description):
     def uses_costs(self) -> bool:
         """Whether the costs enter the fit, so that new costs need a new fit."""
         return self.treatment in TRAINED_ON_COSTS
+
+    def with_keys(self, keys: Iterable[RecurringKey]) -> "Training":
+        """Adds the keys' columns to the features. A `Pipeline` encodes its own columns, so it gets no new text."""
+        added = (name for key in keys for name in key.columns_for(self.features, isinstance(self.learner, Pipeline)))
+        return replace(self, features=(*self.features, *added))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +85,10 @@ class Model(Description, ABC):
         """Returns the same model tuned to the costs, if that is free and could change its actions."""
         return None
 
+    def with_keys(self, keys: Iterable[RecurringKey]) -> "Model":
+        """Returns the same model, with whatever it fits also given these keys' past outcomes."""
+        return self
+
     @abstractmethod
     def act(self, loss: Loss, prediction: Any, scope: Scope, class_words: dict[str, int]) -> np.ndarray:
         """Returns the action for each of the scope's records. `prediction` is None for a model with no training."""
@@ -117,11 +128,16 @@ class RetunedRule(Rule):
     """A rule whose cut-offs are set before each batch, where they would have cost the least so far."""
 
     named: Formula  # `formula`, with a name in place of each cut-off
+    layer: Training = Training(ADDITIVE)  # how its second layer is fitted
 
     @property
     def second_layer(self) -> Model:
         """A vendor's columns are laid over what the rule compares, as they are over a score."""
-        return LearntModel(self.key, Training(ADDITIVE))
+        return LearntModel(self.key, self.layer)
+
+    def with_keys(self, keys: Iterable[RecurringKey]) -> Model:
+        """Only the second layer can take them, so a vendor is credited with what it adds to them."""
+        return replace(self, layer=self.layer.with_keys(keys))
 
     def layer_inputs(self, assume: Container[str]) -> tuple[Formula, ...]:
         """Returns what is compared with each cut-off and, for the rest of the rule, today's action."""
@@ -172,6 +188,10 @@ class LearntModel(Model):
         if self.training.treatment != "none" or scenario.costs.form is CostForm.SQUARED:
             return None
         return replace(self, fitted_by=replace(self.training, treatment="threshold"))
+
+    def with_keys(self, keys: Iterable[RecurringKey]) -> Model:
+        """The learner takes them as further features."""
+        return replace(self, fitted_by=self.training.with_keys(keys))
 
     def act(self, loss: Loss, prediction: np.ndarray, scope: Scope, class_words: dict[str, int]) -> np.ndarray:
         """Acts on the predictions by its treatment of costs."""

@@ -30,9 +30,9 @@ def evi(
 
     source = options.source(scenario)
     checked = source.scenario()
-    model = ranking.chosen_model(checked, vendor, model)
     with source.locating():
         history = loading.load(HistorySpec.of(checked))
+        model = ranking.chosen_model(checked, history, vendor, model)
         today = ranking.read_today(records, history, vendor)
         ranked = ranking.rank(history, checked, vendor, model, today, str(records))
     if out:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from npvplan.decision.grid import Grid
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import CostSpec, Loss, loss_of
 from npvplan.decision.models import Training, model_of
@@ -42,7 +43,7 @@ class Ranking:
     shows_no_value: bool  # whether there is something to look up, but no look-up is expected to gain anything
 
 
-def chosen_model(scenario: Scenario, vendor: str, name: str | None) -> str:
+def chosen_model(scenario: Scenario, history: History, vendor: str, name: str | None) -> str:
     """Checks the request, and returns the model to use: the one named, else the baseline, else the first learner."""
     sellers = [
         known for known, terms in scenario.vendors.items() if terms.sells != "rows" and terms.price.can_be_targeted
@@ -52,6 +53,8 @@ def chosen_model(scenario: Scenario, vendor: str, name: str | None) -> str:
             f"--vendor {vendor}: no vendor of that name sells look-ups by the record. {suggest(vendor, sellers)}"
         )
     learners = [known for known in (scenario.baseline_name, *scenario.models) if scenario.models[known].learns]
+    if name is not None and name not in scenario.models:
+        learners += Grid.of(scenario, history).history_rivals.values()
     if name is not None and name not in learners:
         raise UserError(f"--model {name}: no model of that name has a learner. {suggest(name, learners)}")
     if not learners:
@@ -83,6 +86,7 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
         scenario.vendors[vendor],
         _training(history, scenario, name, vendor),
     )
+    today = _with_past_outcomes(today, history, model)
     assume = CostSpec.of(scenario).assume_in(len(history.volume))
     scope = history.scope_of(today, slice(None), assume, lambda nth: f"{file}, row {today.row[nth]}")
     loss = loss_of(scenario.costs, scope)
@@ -124,11 +128,18 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
 
 def _training(history: History, scenario: Scenario, name: str, vendor: str) -> Training:
     """How the model is fitted, without the features that cannot be had until the vendor has been asked."""
-    model = model_of(name, scenario, history)
+    model = model_of(name, scenario, history) if name in scenario.models else Grid.of(scenario, history).models[name]
     if vendor in model.needs or model.training is None:
         raise UserError(f"the model {name!r} needs {vendor} for every record, so it cannot choose. Use --model.")
     kept = (name for name in model.training.features if vendor not in feeds.feeders(scenario, [name], history.sold))
     return replace(model.training, features=tuple(kept))
+
+
+def _with_past_outcomes(today: Records, history: History, model: Training) -> Records:
+    """Today's records, with the columns of each recurring key that the model uses."""
+    used = (key for key in history.recurring_keys if not set(model.features).isdisjoint(key.values))
+    frames = (key.for_new(today, history.spec, history.records, history.timeline) for key in used)
+    return replace(today, features=pd.concat([today.features, *frames], axis=1))
 
 
 def _to_buy(candidates: Candidates, tariff: Tariff) -> np.ndarray:

@@ -49,6 +49,9 @@ def _incumbent(vendor: str, strategy: Strategy, ledger: Ledger) -> str:
 
 
 def _model(name: str, grid: Grid) -> str:
+    if (parent := grid.parent_of(name)) != name:
+        link = ", adding" if grid.build_of(name) == grid.baseline.model else " with"
+        return f"{_model(parent, grid)}{link} {past_outcomes(grid)}"
     if name == grid.baseline.model:
         return f"keep {name}"
     if name == grid.retuned:
@@ -56,6 +59,13 @@ def _model(name: str, grid: Grid) -> str:
     if word := grid.constants.get(name):
         return f"use no model: {f'guess the past {word}' if grid.models[name].training else f'{word} every record'}"
     return f"{'build' if grid.model_costs[name].build else 'switch to'} {name}"
+
+
+def past_outcomes(grid: Grid) -> str:
+    """Names what a history rival adds to its parent, such as "each id's past outcomes"."""
+    if len(grid.key_names) == 1:
+        return f"each {grid.key_names[0]}'s past outcomes"
+    return f"the past outcomes by {joined(grid.key_names)}"
 
 
 def _purchase(purchase: Purchase, strategy: Strategy, scenario: Scenario) -> str:
@@ -135,13 +145,21 @@ def _switch(before: Strategy, after: Strategy, grid: Grid, scenario: Scenario) -
         return f"keep {after.model}"
     parts = []
     if after.model != before.model:
-        is_free_rival = after.model == grid.retuned or after.model in grid.constants
-        parts.append(_model(after.model, grid) if is_free_rival else f"put {after.model} to work")
+        parts.append(_change_of_model(before.model, after.model, grid))
     for purchase in after.policy.purchases:
         alone = frozenset([purchase.vendor])
         if after.policy.keeping(alone) != before.policy.keeping(alone):
             parts.append(_purchase(purchase, after, scenario))
     return joined(parts + [f"stop using {vendor}" for vendor in sorted(before.vendors - after.vendors)])
+
+
+def _change_of_model(before: str, after: str, grid: Grid) -> str:
+    parent = grid.parent_of(after)
+    if parent == grid.parent_of(before):
+        return f"{'stop using' if after == parent else 'start using'} {past_outcomes(grid)}"
+    if parent == grid.retuned or after in grid.constants:
+        return _model(after, grid)
+    return f"put {parent} to work" + ("" if after == parent else f" with {past_outcomes(grid)}")
 
 
 def roadmap_note(status: RouteStatus, stride: int, period: str) -> str | None:
