@@ -6,7 +6,16 @@ import numpy as np
 import pandas as pd
 from worlds import npvs, plan
 
-KINDS = ("plain", "shocks by day", "shocks by month", "heavy-tailed costs", "rare positives")
+KINDS = (  # a kind's place seeds its worlds, so new kinds go last
+    "plain",
+    "shocks by day",
+    "shocks by month",
+    "heavy-tailed costs",
+    "rare positives",
+    "a forest",
+    "recurring customers",
+)
+CUSTOMERS, HABIT = 150, 2.0  # at half this weight, habits do not let the tree beat logistic regression
 STRONG, TENTH = 0.9, 0.66  # weights of the useful column; at the second it saves a tenth of the cost of plain worlds
 
 
@@ -14,6 +23,8 @@ def noisy_world(kind, seed, each=1000, useful=False, weight=STRONG):
     """Eight monthly batches, two models (one costs a little), and noise from three vendors, almost free.
 
     With shocks, the odds and one vendor's noise move together by day or by month, but independently of each other.
+    Recurring customers each have a habit, and the noise is two numbers for each customer, by which a tree can tell them
+    apart.
     """
     rng, count = np.random.default_rng([seed, KINDS.index(kind)]), 8 * each
     month, day = np.repeat(np.arange(8), each), rng.integers(28, size=count)
@@ -23,22 +34,32 @@ def noisy_world(kind, seed, each=1000, useful=False, weight=STRONG):
         cluster = month if kind == "shocks by month" else month * 28 + day
         odds += 0.6 * rng.normal(size=8 * 28)[cluster]
         noise[0] = rng.normal(size=8 * 28)[cluster]
+    if kind == "recurring customers":
+        customer = rng.integers(CUSTOMERS, size=count)
+        odds += HABIT * rng.normal(size=CUSTOMERS)[customer]
     miss = {"heavy-tailed costs": rng.lognormal(2.8, 1.5, count), "rare positives": 500.0}.get(kind, 50.0)
     when = pd.date_range("2023-01-01", periods=8, freq="MS")[month] + pd.to_timedelta(day, "D")
     frame = pd.DataFrame({"when": when, "x": x, "z": z, "miss": miss, "useful": signal})
     frame = frame.assign(y=rng.random(count) < 1 / (1 + np.exp(-odds)), **{f"noise{n}": noise[n] for n in range(3)})
     sold = ["noise0", "noise1", "useful" if useful else "noise2"]
-    return {
+    scenario = {
         "discount": 0.1,
         "seed": seed,
         "data": {"file": frame, "time": "when", "target": "y", "features": ["x", "z"]},
         "costs": {"false_positive": 10, "false_negative": "miss"},
         "models": {
-            "today": {"learner": "logistic", "cost_sensitive": "none"},
+            "today": {"learner": "forest" if kind == "a forest" else "logistic", "cost_sensitive": "none"},
             "tree": {"learner": "tree", "build": 10},
         },
         "vendors": {name: {"sells": "features", "columns": [name], "price": {"each": 0.001}} for name in sold},
     }
+    if kind == "recurring customers":
+        scenario["data"] |= {"file": frame.assign(id=customer), "together": "id"}
+        for name in (name for name in sold if name != "useful"):
+            columns = [f"{name}_a", f"{name}_b"]
+            file = pd.DataFrame(rng.normal(size=(CUSTOMERS, 2)), columns=columns).assign(id=np.arange(CUSTOMERS))
+            scenario["vendors"][name] |= {"file": file, "match": "id", "columns": columns}
+    return scenario
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""How often luck fools the verdict and the roadmap, over made-up worlds of five kinds."""
+"""How often luck fools the verdict and the roadmap, over made-up worlds of several kinds."""
 
 import sys
 from pathlib import Path
@@ -24,8 +24,9 @@ def main(worlds=200):
     rows = []
     with Parallel(n_jobs=-1) as parallel:
         for kind in luck.KINDS:
+            seeds = max(worlds // 5, 1) if kind == "a forest" else worlds  # a forest takes ten times as long
             alone, beside = (
-                parallel(delayed(luck.outcome)(kind, seed, useful=useful) for seed in range(worlds))
+                parallel(delayed(luck.outcome)(kind, seed, useful=useful) for seed in range(seeds))
                 for useful in (False, True)
             )
             shares = (
@@ -39,7 +40,8 @@ def main(worlds=200):
                 luck.share(beside, "choice", "useful"),
                 np.mean([found.alarms > 0 for found in alone + beside]),
             )
-            rows.append([kind, *(f"{share:.1%}" for share in shares)])
+            label = kind if seeds == worlds else f"{kind} ({seeds} worlds)"
+            rows.append([label, *(f"{share:.1%}" for share in shares)])
     headers = ["worlds", "noise in `lowest`", "noise in `choice`", "noise riding along", "noise in the roadmap"]
     headers += ["coverage, no vendor", "coverage, useful vendor", "true gain", "gain found", "audit alarms"]
     show(f"Luck: {worlds} worlds of each kind, with and without a useful vendor", headers, rows)
