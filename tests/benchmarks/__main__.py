@@ -9,7 +9,7 @@ from pathlib import Path
 
 from common import machine
 
-ALONE = ("grid", "scale", "commands", "reading", "workshop", "roadmaps", "targeting", "verdicts", "peers")
+ALONE = ("grid", "scale", "commands", "reading", "workshop", "roadmaps", "targeting", "verdicts", "regret", "peers")
 WITH_DATA = ("learners", "paper", "trials")
 
 if __name__ == "__main__":
