@@ -14,14 +14,17 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
+from npvplan.advice.bridge import BridgeStep, Spending
 from npvplan.advice.columns import ColumnValue
 from npvplan.advice.comparison import Exclusion
 from npvplan.advice.floors import FloorCost, TradeOff
 from npvplan.advice.groups import Group
 from npvplan.advice.models import ModelAdvice
-from npvplan.advice.prices import AmountCurve, Demand, VendorStatus
+from npvplan.advice.positions import VendorStatus
+from npvplan.advice.prices import AmountCurve, Demand
+from npvplan.advice.ranges import Bound
 from npvplan.advice.readings import Question
-from npvplan.advice.sensitivity import Bound, SweepResult, SweepRow, Winner
+from npvplan.advice.sensitivity import SweepResult, SweepRow, Winner
 from npvplan.advice.targeting import Targeting
 from npvplan.advice.verdict import Call, MoreData
 from npvplan.audit.trials import TrialCoverage
@@ -34,6 +37,7 @@ from npvplan.roadmap.events import EventKind
 from npvplan.roadmap.frontier import Frontier, RoadmapStep, Waiting
 from npvplan.scenario import CostForm
 
+ROADMAP = "roadmap"  # as `Verdict.advice`
 FORMAT = 1  # within a format, a field is never removed or changed, and a new one has a default so that old files load
 
 
@@ -80,11 +84,22 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class AdvisedRoadmap:
+    """The roadmap in brief, where it is materially better than any fixed strategy and so is the advice."""
+
+    summary: str  # its first steps, in words
+    next_step: str  # the first one that builds, signs or leaves, with its date
+    gain: float  # over the baseline
+    interval: Interval  # of the gain, at 90%
+    spend_by_year: list[float]  # undiscounted, on data and models
+
+
+@dataclass(frozen=True)
 class Verdict:
     """The strategy to take, and how sure that is. Strategies are named by their ids."""
 
-    choice: str
-    call: Call
+    choice: str  # the best fixed strategy
+    call: Call  # of the advice, given the luck of the sample and the user's ranges
     reason: str
     gain: float  # of the choice, over the baseline
     interval: Interval  # of the gain, at 90%
@@ -95,6 +110,12 @@ class Verdict:
     readings: list[Reading] = field(default_factory=list)  # those that make the call close
     rule: str | None = None  # the rule to use from now on, if the choice is to retune one
     unused_periods: dict[str, int] = field(default_factory=dict)  # by vendor: paid for, but after the horizon
+    advice: str | None = None  # the choice, or "roadmap" where that is materially better; None only in an old file
+    roadmap: AdvisedRoadmap | None = None  # given if the advice is the roadmap
+    material: float | None = None  # the least saving that matters
+    p_gain: float | None = None  # the chance that what the advice pays for beats the best free option
+    spending: Spending | None = None  # this and `p_gain` are None if the advice pays for nothing new
+    bridge: list[BridgeStep] = field(default_factory=list)  # from the baseline to the choice. It adds up to `gain`
 
 
 @dataclass(frozen=True)
@@ -173,30 +194,54 @@ class Invoice:
 
 
 @dataclass(frozen=True)
+class Negotiation:
+    """Where to open, what to aim for and when to stop, in the unit that carries most of the bill.
+
+    The other terms stay as quoted, and each limit assumes the best way of buying at that price. A figure is None where
+    it does not exist, and the rest are in the order `opening <= target <= safe <= walk_away`.
+    """
+
+    unit: str  # such as "look-up", "thousand look-ups", "licence year" or "scale on all tiers"
+    quote: float  # 1 for a scale
+    opening: float | None
+    target: float | None
+    safe: float | None  # up to here, the gain is proven at every price
+    walk_away: float | None  # above this, buying loses on average, or does not fit the budget
+    key: str  # what the figures are: "each", a "scale" on every unit price, or the key of a fee such as "licence"
+
+
+@dataclass(frozen=True)
 class VendorAdvice:
-    """What to pay one vendor. The limits are flat unit prices, with the other terms as quoted."""
+    """What to pay one vendor. Outside `negotiation`, a limit is a flat unit price, with other terms as quoted."""
 
     sells: str
-    unit: str  # look-up, hit, key or row
-    advice: str  # one or two sentences, leading with the safe price
+    unit: str  # look-up, hit, key, row, a thousand of them, or true positive
+    advice: str  # a few sentences: what to do, and the limits or the reason why there are none
     chosen: bool
     match_rate: float | None  # for rows, the share of the largest order that came
     match_by_batch: dict[str, float]
     match_by_outcome: dict[str, float]
     quoted: float  # the mean listed price of a unit, in the first year
     all_in: float | None  # the whole bill over the units, undiscounted
-    best: str  # the lowest strategy that buys from the vendor, at the quote
+    best: str  # the best strategy that buys from the vendor, at the quote
     bill: float  # what that strategy pays the vendor
-    against: str  # the lowest eligible strategy without the vendor
+    against: str  # what would be chosen without the vendor
     worth: float  # the most to pay in all
     walk_away: float | None
     targeted_walk_away: float | None
-    safe_price: float | None
+    safe_price: float | None  # up to here, the choice buys at every price and its gain is proven
     demand: list[Demand]
     amounts: list[AmountCurve]
     invoice: Invoice
-    status: VendorStatus | None = None  # None for a new vendor that was tested and is not chosen
+    status: VendorStatus | None = None  # None only in a file too old to hold it
     coverage: TrialCoverage | None = None  # what its trial covered
+    negotiation: Negotiation | None = None  # likewise
+
+    def is_in_plan(self, verdict: Verdict) -> bool:
+        """Tells whether the advice buys from the vendor, now or later."""
+        if verdict.roadmap is None:
+            return self.chosen
+        return self.is_kept_untested or self.status in (VendorStatus.BUY, VendorStatus.LATER, VendorStatus.RENEW)
 
     @property
     def is_kept_untested(self) -> bool:
@@ -232,7 +277,7 @@ class YearSpend:
 
 @dataclass(frozen=True)
 class Roadmap:
-    """The cheapest sequence of strategies. It uses their means per record, so it can differ from the verdict."""
+    """The cheapest sequence of strategies, priced as the verdict is."""
 
     npv_cost: float
     steps: list[RoadmapStep]

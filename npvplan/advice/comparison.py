@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
@@ -12,13 +12,15 @@ import numpy as np
 from npvplan.decision.floors import Confusion
 from npvplan.decision.grid import Grid
 from npvplan.decision.strategies import Strategy
-from npvplan.evidence.paired import Interval, PairedTest
-from npvplan.evidence.support import SupportTest
+from npvplan.evidence.paired import Course, Interval, PairedTest, account_of, strategies_of
+from npvplan.evidence.signal import Signals
+from npvplan.evidence.support import TIE, SupportTest
+from npvplan.ledger.accounts import Account
 from npvplan.ledger.backtest import Backtest
 from npvplan.ledger.ledger import Ledger
 from npvplan.scenario import Price, Scenario
 
-MATERIAL = 0.02  # of the baseline's cost: a smaller saving does not make a call close
+MATERIAL = 0.02  # of the avoidable cost: a smaller saving does not make a call close
 
 
 class Exclusion(StrEnum):
@@ -40,16 +42,23 @@ class Comparison:
 
     ledger: Ledger
     budget: np.ndarray | None  # by plan year
+    signals: Signals  # shared with every repricing, since no price enters them
 
     @classmethod
     def of(cls, scenario: Scenario, backtest: Backtest) -> "Comparison":
         """Compares a backtest's strategies at a scenario's quotes, rate and budget."""
         ledger = Ledger.of(scenario, backtest)
-        return cls(ledger, ledger.horizon.budget)
+        costs = {name: ledger.account(ledger.grid.plainest(name)).model_cost for name in ledger.grid.models}
+        free = frozenset(name for name, cost in costs.items() if cost * (1 - TIE) <= ledger.baseline.model_cost)
+        return cls(ledger, ledger.horizon.budget, Signals(backtest, free, lambda s: not _floors_missed(ledger, s)))
 
     def repriced(self, prices: Mapping[str, Price]) -> "Comparison":
         """Returns the comparison at other quotes."""
-        return Comparison(self.ledger.repriced(prices), self.budget)
+        return replace(self, ledger=self.ledger.repriced(prices))
+
+    def with_budget(self, budget: np.ndarray | None) -> "Comparison":
+        """Returns the comparison under another budget."""
+        return self if budget is self.budget else replace(self, budget=budget)
 
     def with_scenario(self, scenario: Scenario) -> "Comparison":
         """Returns the comparison that the same fits give under a scenario with other figures."""
@@ -70,9 +79,13 @@ class Comparison:
         """What is done today."""
         return self.grid.baseline
 
-    def npv(self, strategy: Strategy) -> float:
-        """Returns the present value of all a strategy's costs."""
-        return self.ledger.account(strategy).npv_cost
+    def account(self, course: Course) -> Account:
+        """Returns all the cash that a strategy, or a sequence of them, costs."""
+        return account_of(self.ledger, course)
+
+    def npv(self, course: Course) -> float:
+        """Returns the present value of that cash."""
+        return self.account(course).npv_cost
 
     def tolerance(self, npv: float) -> float:
         """Returns the difference from an NPV that still counts as a tie."""
@@ -83,15 +96,13 @@ class Comparison:
         baseline = self.npv(self.baseline)
         return baseline - self.npv(strategy) > self.tolerance(baseline)
 
-    def confusion(self, strategy: Strategy, power: int = 1) -> Confusion:
+    def confusion(self, strategy: Strategy) -> Confusion:
         """Returns a strategy's confusion matrix over the whole plan, lead times aside."""
-        return self.ledger.account(strategy).final_run.confusion(power)
+        return self.ledger.account(strategy).final_run.confusion(1)
 
     def floors_missed(self, strategy: Strategy) -> list[str]:
         """Returns the floors, of precision and recall, that a strategy clearly misses."""
-        if (floors := self.ledger.backtest.spec.floors) is None:
-            return []
-        return self.confusion(strategy).falls_short(floors, self.confusion(strategy, power=2))
+        return _floors_missed(self.ledger, strategy)
 
     def _meets_floors_from(self, strategy: Strategy) -> float:
         """The first period from which everything that runs on the way to the strategy meets the floors."""
@@ -107,11 +118,11 @@ class Comparison:
         waits = self.ledger.backtest.spec.floors is not None and self.ledger.ready(strategy) > 0
         return waits and self._meets_floors_from(strategy) > self._floors_can_be_met_from
 
-    def affords(self, strategy: Strategy) -> bool:
+    def affords(self, strategy: Course) -> bool:
         """Tells whether a strategy's spending stays within the budget in every year."""
         if self.budget is None:
             return True
-        return bool(self.ledger.horizon.affords(self.ledger.account(strategy).spend_by_year, self.budget))
+        return bool(self.ledger.horizon.affords(self.account(strategy).spend_by_year, self.budget))
 
     def drops_unjudged(self, strategy: Strategy) -> bool:
         """Tells whether a strategy cancels or cuts down an incumbent that the history cannot test."""
@@ -145,10 +156,15 @@ class Comparison:
 
     @cached_property
     def support(self) -> SupportTest:
-        """The test of whether a strategy earns what it pays for, over the whole plan."""
+        """The test of which strategies may be chosen, over the whole plan."""
         accounts = [self.ledger.account(strategy) for strategy in self.strategies]
         npv, model_cost = np.array([(account.npv_cost, account.model_cost) for account in accounts]).T[:, :, None]
-        return SupportTest(self.grid, npv, model_cost, self.eligible[:, None], self.paired, np.ones(1))
+        return SupportTest(self.grid, npv, model_cost, self.eligible[:, None], self.signals, self.paired, np.ones(1))
+
+    @property
+    def options(self) -> np.ndarray:
+        """The mask of the eligible strategies that pass the signal test."""
+        return self.support.options[:, 0]
 
     def lowest_of(self, among: np.ndarray) -> Strategy | None:
         """Returns the strategy with the lowest NPV under a mask, or None if the mask is empty."""
@@ -156,8 +172,8 @@ class Comparison:
         return self.strategies[place] if place >= 0 else None
 
     def best_of(self, among: np.ndarray) -> Strategy | None:
-        """Returns the lowest eligible strategy under a mask or, if none is eligible, the lowest."""
-        return self.lowest_of(among & self.eligible) or self.lowest_of(among)
+        """Returns the lowest option under a mask, or else the lowest eligible strategy, or else the lowest."""
+        return self.lowest_of(among & self.options) or self.lowest_of(among & self.eligible) or self.lowest_of(among)
 
     @cached_property
     def lowest(self) -> Strategy:
@@ -178,48 +194,68 @@ class Comparison:
         """The eligible strategies, from the lowest NPV."""
         return [strategy for strategy in self.ranking if self.eligible[self.grid.place[strategy]]]
 
-    @cached_property
-    def choice(self) -> Strategy:
-        """The lowest eligible strategy that the evidence supports, or else the baseline."""
-        left = self.eligible.copy()
+    def choice_among(self, among: np.ndarray) -> Strategy | None:
+        """Returns what would be chosen if only the strategies under a mask were on offer, and one is an option."""
+        left = among & self.options
         while strategy := self.lowest_of(left):
             if self.support.supported(strategy)[0]:
                 return strategy
             left[self.grid.place[strategy]] = False
-        return self.baseline
+        return None
+
+    @cached_property
+    def choice(self) -> Strategy:
+        """The option with the best expected gain, or else the baseline."""
+        return self.choice_among(self.eligible) or self.baseline
+
+    @cached_property
+    def free(self) -> np.ndarray:
+        """The mask of the strategies that buy from no new vendor, and spend no more on their model than today."""
+        return self.grid.within(self.grid.incumbents) & self.signals.with_free_model
+
+    @cached_property
+    def best_free(self) -> Strategy:
+        """What would be chosen if nothing new could be paid for. It is the baseline if none of those is eligible."""
+        return self.choice_among(self.free) or self.baseline
 
     def rivals(self, strategy: Strategy) -> dict[str | None, Strategy]:
-        """Returns what a strategy has to beat, for each vendor that it adds or drops and (under None) for its model."""
+        """Returns the best option without each vendor that a strategy adds or drops, and (under None) its model."""
         return {what: self.strategies[rival[0]] for what, rival in self.support.rivals(strategy) if rival[0] >= 0}
 
-    def gain(self, strategy: Strategy, over: Strategy) -> tuple[float, Interval]:
+    def gain(self, strategy: Course, over: Course) -> tuple[float, Interval]:
         """Returns what a strategy saves against another, with its 90% interval."""
         gain, half_width = self.npv(over) - self.npv(strategy), self.paired.half_width(strategy, over)
         return gain, (gain - half_width, gain + half_width)
 
     def best_without(self, vendor: str) -> Strategy:
-        """Returns the lowest eligible strategy that does not buy from a vendor, or else the nearest thing to one."""
+        """Returns what we would really do without a vendor, or else the nearest thing to that."""
         without = ~self.grid.using(vendor)
-        found = self.best_of(without) if vendor in self.grid.incumbents else self.lowest_of(self.eligible & without)
+        found = self.best_of(without) if vendor in self.grid.incumbents else self.choice_among(without)
         return found or self.baseline
 
     @cached_property
-    def material(self) -> float:
-        """The least saving that matters, in money."""
-        return MATERIAL * abs(self.npv(self.baseline))
+    def perfect(self) -> float:
+        """The present value of what would be lost even if every outcome were known beforehand."""
+        horizon, decisions = self.ledger.horizon, self.ledger.backtest.decisions[self.grid.first_layer(self.baseline)]
+        costs = self.ledger.projection.by_period(decisions, lambda made: horizon.projected(made.spec.perfect_by_batch))
+        return float(costs @ horizon.discounts)
 
-    def pays_for(self, strategy: Strategy) -> tuple[frozenset[str], str | None]:
-        """Returns the vendors that a strategy buys from, and the model that it spends on, if any."""
-        paid = self.ledger.account(strategy).model_cost > 0
-        return strategy.vendors, self.grid.build_of(strategy.model) if paid else None
+    @cached_property
+    def material(self) -> float:
+        """The least saving that matters, in money: a share of what the baseline costs beyond perfect decisions."""
+        return MATERIAL * max(self.npv(self.baseline) - self.perfect, 0.0)
+
+    def pays_for(self, course: Course) -> tuple[frozenset[str], frozenset[str]]:
+        """Returns the vendors that a course of action buys from, and the models that it spends on."""
+        taken, costs = strategies_of(course), self.grid.model_costs
+        paid = (s.model for s in taken if costs[s.model].build or costs[s.model].running or costs[s.model].retrain_cost)
+        return frozenset().union(*(s.vendors for s in taken)), frozenset(map(self.grid.build_of, paid))
 
     def could_pay(self, vendor: str, instead_of: Strategy) -> bool:
         """Tells whether buying from a vendor would be materially cheaper if its data prevented every mistake."""
-        horizon, backtest = self.ledger.horizon, self.ledger.backtest
-        perfect = float(horizon.projected(backtest.spec.perfect_by_batch) @ horizon.discounts)
         accounts = (self.ledger.account(s) for s in self.eligible_ranking if vendor in s.vendors)
         least = min((account.schedule.present(account.spend) for account in accounts), default=math.inf)
-        return self.npv(instead_of) - perfect - least > self.material
+        return self.npv(instead_of) - self.perfect - least > self.material
 
     def are_equivalent(self, one: Strategy, other: Strategy) -> bool:
         """Tells whether two strategies make the same mistakes and pay the same bills."""
@@ -245,3 +281,10 @@ class Comparison:
             return {}
         shares = self.paired.probability_lowest(self.distinct, np.array(list(map(self.npv, self.distinct))), seed)
         return dict(zip(self.distinct, shares.tolist(), strict=True))
+
+
+def _floors_missed(ledger: Ledger, strategy: Strategy) -> list[str]:
+    if (floors := ledger.backtest.spec.floors) is None:
+        return []
+    run = ledger.account(strategy).final_run
+    return run.confusion(1).falls_short(floors, run.confusion(2))

@@ -15,12 +15,13 @@ class ModelAdvice:
 
     max_budget: float | None  # the build cost at which it breaks even; None if it does not pay even for free
     build: float
-    best: str  # the lowest strategy with the model
-    against: str | None  # the lowest without it
+    best: str  # the best option with the model
+    against: str | None  # what would be chosen without it
+    has_signal: bool = True  # False if it predicts no better than a free model, so that no build is worth paying for
 
 
 def model_advice(comparison: Comparison, name: str) -> ModelAdvice:
-    """Sets the lowest strategy with a model against the lowest that never builds it."""
+    """Sets the best option with a model against what would be chosen if it were never built."""
     grid, strategies = comparison.grid, comparison.strategies
     build = grid.model_costs[name].build
 
@@ -28,14 +29,31 @@ def model_advice(comparison: Comparison, name: str) -> ModelAdvice:
         return any(grid.build_of(step.model) == name for _, step in comparison.ledger.rollout(strategy))
 
     own = np.array([grid.build_of(strategy.model) == name for strategy in strategies])
-    best = comparison.lowest_of(own & [_eligible_if_built_free(comparison, s, build) for s in strategies])
-    against = comparison.lowest_of(comparison.eligible & [not builds(strategy) for strategy in strategies])
+    possible = own & [
+        _eligible_if_built_free(comparison, s, build) and _data_has_signal(comparison, s) for s in strategies
+    ]
+    proven = possible & [is_own and _model_has_signal(comparison, s) for s, is_own in zip(strategies, own, strict=True)]
+    best = comparison.lowest_of(proven) or comparison.lowest_of(possible)
+    against = comparison.choice_among(np.array([not builds(strategy) for strategy in strategies]))
+    has_signal = bool(proven.any() or not possible.any())
     most = None
     if best and against:
         most = build + comparison.npv(against) - comparison.npv(best)
-        most = max(most, 0.0) if most >= -comparison.tolerance(comparison.npv(best)) else None
+        most = (max(most, 0.0) if has_signal else 0.0) if most >= -comparison.tolerance(comparison.npv(best)) else None
     shown = best or comparison.lowest_of(own) or comparison.baseline
-    return ModelAdvice(most, build, shown.id, against.id if against else None)
+    return ModelAdvice(most, build, shown.id, against.id if against else None, has_signal)
+
+
+def _data_has_signal(comparison: Comparison, strategy: Strategy) -> bool:
+    unshown = comparison.signals.unshown(strategy)
+    return comparison.options[comparison.grid.place[strategy]] or not any(a.vendor or a.is_key for a in unshown)
+
+
+def _model_has_signal(comparison: Comparison, strategy: Strategy) -> bool:
+    """A model that is free now would need a signal once its build cost anything, unless it is today's."""
+    if comparison.grid.build_of(strategy.model) == comparison.baseline.model:
+        return True
+    return (signal := comparison.signals.of_model(strategy)) is None or signal.is_shown
 
 
 def _eligible_if_built_free(comparison: Comparison, strategy: Strategy, build: float) -> bool:

@@ -1,55 +1,101 @@
-"""What to ask of one vendor: the concessions, the discount that breaks even, and a counter-offer."""
+"""Where to open, what to aim for and when to stop, in the unit of the quote."""
 
-from npvplan.advice import search
-from npvplan.advice.prices import VendorPricing
-from npvplan.scenario import Price
-from npvplan.scenario.price import Due
+import math
+from dataclasses import dataclass
+from functools import cached_property
 
-_OPENING = 0.75  # a counter-offer is at most this share of the safe price
+from npvplan.advice.limits import EACH, SCALE, QuoteItem, Way
+from npvplan.advice.positions import Position
+from npvplan.scenario.price import FEES, Due
 
-
-def concessions(pricing: VendorPricing) -> dict[str, Price]:
-    """Returns the quote with each concession that it leaves room for, by the key of `price` that changes.
-
-    Which they are depends on the quote alone, so listing them tells the vendor nothing about us.
-    """
-    quote, sells_lookups = pricing.quote, pricing.vendor in pricing.comparison.ledger.history.lookups
-    changes: dict[str, object] = {"per": "hit"} if sells_lookups and quote.per == "lookup" else {}
-    changes |= dict.fromkeys(quote.fees(*(due for due in Due if due is not Due.ON_LEAVING)), 0.0)
-    changes |= {key: none for key, none in (("term", 0), ("rises", 0.0)) if getattr(quote, key) > 0}
-    return {key: quote.model_copy(update={key: value}) for key, value in changes.items()}
+_MOST_OPENING = 0.8  # of the quote
+_ROOM = 0.75  # an opening is at most this share of the safe price
+_LEAST_OPENING = 0.01  # of the quote. A lower offer is none at all
 
 
-def concession_worths(pricing: VendorPricing) -> dict[str, float]:
-    """Returns what each concession saves, as a present value, from the largest saving."""
-    quoted = _lowest_npv(pricing, pricing.quote)
-    worths = {key: quoted - _lowest_npv(pricing, quote) for key, quote in concessions(pricing).items()}
-    return dict(sorted(worths.items(), key=lambda item: item[1], reverse=True))
+@dataclass(frozen=True, eq=False)
+class Negotiator:
+    """Finds the figures for one negotiation. `opening <= target <= safe <= walk_away` wherever they exist."""
 
+    position: Position
 
-def break_even_discount(pricing: VendorPricing) -> float | None:
-    """Returns the discount on the whole quote at which buying breaks even: 0 if it does now, None if it never does."""
+    @cached_property
+    def item(self) -> QuoteItem:
+        """The figure to negotiate over: the unit prices or the licence, whichever carries more of the bill.
 
-    def pays(multiple: float) -> bool:
-        quote = pricing.quote.scaled_whole(multiple)
-        return _lowest_npv(pricing, quote) <= pricing.break_even_npv(pricing.at_quote(quote))
+        Another fee takes its place if the quote has neither, or if only that fee's reduction could make the deal pay.
+        """
+        quote = self.position.pricing.quote
+        units = QuoteItem(quote, SCALE if quote.tiers or quote.fee_formula else EACH)
+        fees = [QuoteItem(quote, key) for key in quote.fees(*set(Due) - {Due.ON_LEAVING})]
+        yearly = [fee for fee in fees if FEES[fee.key] is Due.EACH_YEAR]
+        shares = {fee: self._bill_at(fee, fee.quoted) - self._bill_at(fee, 0.0) for fee in fees}
+        apart = sum(share for fee, share in shares.items() if FEES[fee.key] is not Due.EACH_PERIOD)
+        shares[units] = self.position.comparison.ledger.horizon.schedule.present(self.position.bill.cash) - apart
+        fees.sort(key=lambda fee: -shares[fee])
+        usual = [item for item in (units, *yearly) if item.quoted]
+        first = max(usual, key=shares.__getitem__) if usual else next(iter(fees), units)
+        if self.position.signs or not self._is_open or self._walk_away(first) is not None:
+            return first
+        return next((fee for fee in fees if self._walk_away(fee) is not None), first)
 
-    multiple = search.highest(pays, search.down_from(1.0, even=20, halvings=4), steps=30) if pricing.worth else None
-    return None if multiple is None else 1 - multiple
+    def _bill_at(self, item: QuoteItem, value: float) -> float:
+        account = self.position.deal.at(item, value).account(self.position.buyer)
+        return account.schedule.present(account.bills[self.position.vendor].cash)
 
+    @property
+    def _is_open(self) -> bool:
+        """Whether some price could make the plan buy, and some price could stop it."""
+        return self.position.signs_by_roadmap or (self.position.pricing.is_option and self.position.pricing.has_limits)
 
-def offered_share(pricing: VendorPricing) -> float | None:
-    """Returns the share of the quoted unit prices to offer, or None if no offer is safe.
+    def _walk_away(self, item: QuoteItem) -> float | None:
+        deal = self.position.deal
+        buyers = deal.viable(item) if deal.is_sequence else self.position.pricing.paying(item)
+        return deal.walk_away(item, buyers, within_budget=True)
 
-    It is a whole number of tenths, so that the vendor cannot work out a limit of ours from it.
-    """
-    is_kept_anyway = pricing.is_bridged or (pricing.is_incumbent and pricing.is_chosen and pricing.safe_price is None)
-    limit = pricing.quoted if pricing.units_are_included or is_kept_anyway else pricing.safe_price
-    tenths = (n for n in range(9, 0, -1) if limit and pricing.quoted * n / 10 <= _OPENING * limit)
-    return next((n / 10 for n in tenths), None)
+    @cached_property
+    def walk_away(self) -> float | None:
+        """The highest figure at which the best way of buying still breaks even, and fits the budget."""
+        return self._walk_away(self.item) if self._is_open else None
 
+    @cached_property
+    def safe(self) -> float | None:
+        """The highest figure up to which the gain is proven at every price."""
+        return None if self.walk_away is None else self.position.deal.safe(self.item, self.walk_away)
 
-def _lowest_npv(pricing: VendorPricing, quote: Price) -> float:
-    """The NPV of the best strategy with the vendor, under another quote."""
-    eligible = [buyer for buyer in pricing.buyers if pricing.if_free.is_eligible(buyer)]
-    return min(map(pricing.at_quote(quote).npv, eligible or pricing.buyers))
+    @cached_property
+    def _most_to_aim_for(self) -> float | None:
+        """The safe figure or, where none is safe, one that is a good way short of the walk-away."""
+        if self.walk_away is None:
+            return math.inf if self.position.signs else None
+        return _ROOM * self.walk_away if self.safe is None else self.safe
+
+    @cached_property
+    def opening_share(self) -> float | None:
+        """The share of the quoted figure to open with, or None if we should make no offer.
+
+        It has one significant digit, so that the vendor cannot work out a limit of ours from it.
+        """
+        if not self._most_to_aim_for or not self.item.quoted:
+            return None
+        share = min(_MOST_OPENING, _ROOM * self._most_to_aim_for / self.item.quoted)
+        digits = -math.floor(math.log10(share) + 1e-9)
+        share = math.floor(share * 10**digits + 1e-9) / 10**digits
+        return share if share >= _LEAST_OPENING or self.position.signs else None
+
+    @property
+    def opening(self) -> float | None:
+        """The figure to open with."""
+        return None if self.opening_share is None else float(f"{self.opening_share * self.item.quoted:.12g}")
+
+    @property
+    def target(self) -> float | None:
+        """The figure to aim for: halfway from the opening to the safe figure, or to the quote if that is lower."""
+        if self.opening is None or self._most_to_aim_for is None:
+            return None
+        return (self.opening + min(self._most_to_aim_for, self.item.quoted)) / 2
+
+    @cached_property
+    def ways(self) -> list[Way]:
+        """The best way to buy over each stretch of the figure, up to the walk-away."""
+        return [] if self.walk_away is None else self.position.deal.ways(self.item, self.walk_away)

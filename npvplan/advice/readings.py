@@ -13,12 +13,12 @@ from npvplan.advice.comparison import Comparison
 from npvplan.audit.trials import matches_can_be_a_sample
 from npvplan.decision.strategies import Strategy
 from npvplan.decision.trial_size import trial_size
-from npvplan.evidence.signal import shows_signal
 from npvplan.scenario import Scenario
 from npvplan.scenario.price import Due
 
 Reread = Callable[[Mapping[str, Any]], Comparison]  # compares the strategies again, with some keys changed
 YEARS_COMPARED = (1, 3)
+_HINT_OF_A_SIGNAL = 0.5  # of the strength that shows one. It only keeps a doubt alive, so it can be lenient
 
 
 class Question(StrEnum):
@@ -115,14 +115,15 @@ def _answer(ambiguity: Ambiguity, ours: Strategy, there: Comparison) -> OtherAns
         return None
     lead = there.npv(ours) - there.npv(buyer)
     is_too_small = buyer.model in trial_size(there.grid, there.ledger.history, vendor).too_small_for
-    may_pay = lead + margin_of_a_guessed_trial(there, buyer, ours) > there.material
+    may_pay = lead + there.paired.half_width(buyer, ours) * widening_for_a_guessed_trial(there, buyer) > there.material
     may_pay |= is_too_small and there.could_pay(vendor, ours)
     return OtherAnswer(ambiguity, there, buyer, lead, False) if may_pay else None
 
 
-def margin_of_a_guessed_trial(comparison: Comparison, buyer: Strategy, other: Strategy) -> float:
-    """Returns by how much more than it seems to a strategy could lead, where its vendor's trial was not declared.
+def widening_for_a_guessed_trial(comparison: Comparison, buyer: Strategy) -> int:
+    """Returns the multiple of the usual margin of error for a strategy whose vendor's trial was not declared.
 
-    That is the usual margin, or twice as much if the vendor's data improves the predictions.
+    That is 2 if the vendor's data seems to improve the predictions, and otherwise 1.
     """
-    return comparison.paired.half_width(buyer, other) * (2 if shows_signal(comparison.ledger.backtest, buyer) else 1)
+    tried = comparison.grid.overlaid(buyer) - comparison.grid.incumbents
+    return 2 if any(comparison.signals.of_vendor(buyer, name).strength > _HINT_OF_A_SIGNAL for name in tried) else 1

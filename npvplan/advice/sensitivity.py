@@ -1,32 +1,11 @@
-"""What would change the answer: the user's ranges, and the sweep over cost factors, discount rates and prices."""
+"""The sweep: the plan worked out again at other cost factors, discount rates and prices."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 
-import numpy as np
-
-from npvplan.advice import search
 from npvplan.advice.comparison import Comparison
-from npvplan.audit.findings import UnpricedRange
-from npvplan.history.history import History
 from npvplan.ledger.backtest import Backtest
-from npvplan.scenario import Scenario, Source
-from npvplan.scenario.values import Range
-
-_SCAN = 6  # steps from a range's likely value to one of its ends, in the search for a flip
-
-
-@dataclass(frozen=True)
-class Bound:
-    """The choice's NPV at each end of a range. Under `all`, every range is at its cheaper end, then at its dearer."""
-
-    key: str
-    low: float
-    high: float
-    flips_at: float | None  # the value nearest to the likely one at which the choice is another
-    flips_to: str | None
-    values: tuple[float, float, float] | None  # the range itself
+from npvplan.scenario import Scenario
 
 
 @dataclass(frozen=True)
@@ -85,46 +64,3 @@ def price_sweep(comparison: Comparison, scenario: Scenario, own_factor: float | 
     found = SweepResult()
     found.add(comparison, own_factor, scenario.discount, sorted({1.0, *scenario.sweep.price}))
     return found
-
-
-def unpriced_ranges(history: History, source: Source) -> list[UnpricedRange]:
-    """Returns the ranges that change the records themselves, which the fits at their likely values cannot price."""
-    keys = (f"assume.{name}" for name in history.spec.record_assumptions)
-    return [UnpricedRange(subject=key) for key in keys if key in source.ranges()]
-
-
-def bounds(comparison: Comparison, source: Source) -> list[Bound]:
-    """Prices the choice at the ends of each range, and of all together. It reuses the fits at the likely values."""
-    choice = comparison.choice
-    skipped = {finding.subject for finding in unpriced_ranges(comparison.ledger.history, source)}
-    ranges = {
-        key: ends for key, ends in source.ranges().items() if key not in skipped and not key.startswith("perspectives.")
-    }
-
-    def at(values: Mapping[str, float]) -> Comparison:
-        # The scenario takes a rate above 1 only if it is written as a percentage.
-        written = {
-            key: f"{100 * value!r}%" if key.endswith(("discount", "rises")) else value for key, value in values.items()
-        }
-        return comparison.with_scenario(source.changed(written).scenario())
-
-    found, cheaper, dearer = [], {}, {}
-    for key, ends in ranges.items():
-        low, high = (at({key: end}).npv(choice) for end in (ends.low, ends.high))
-        cheaper[key], dearer[key] = (ends.low, ends.high) if low <= high else (ends.high, ends.low)
-        flip = _flip(cache(lambda value, key=key: at({key: value}).choice.id), ends, choice.id)
-        found.append(Bound(key, low, high, *flip, (ends.low, ends.likely, ends.high)))
-    if ranges:
-        found.append(Bound("all", at(cheaper).npv(choice), at(dearer).npv(choice), None, None, None))
-    return found
-
-
-def _flip(choice_at: Callable[[float], str], ends: Range, choice: str) -> tuple[float | None, str | None]:
-    """The value nearest to the likely one at which the choice is another, and that other."""
-    flips = []
-    for end in {ends.low, ends.high} - {ends.likely}:
-        values = np.linspace(ends.likely, end, _SCAN + 1).tolist()
-        if step := next((step for step in range(1, _SCAN + 1) if choice_at(values[step]) != choice), 0):
-            flips.append(search.bisect(lambda value: choice_at(value) == choice, values[step - 1], values[step], 14)[1])
-    nearest = min(flips, key=lambda value: abs(value - ends.likely), default=None)
-    return nearest, None if nearest is None else choice_at(nearest)

@@ -9,13 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from npvplan.advice.comparison import Comparison
-from npvplan.advice.readings import OtherAnswer, margin_of_a_guessed_trial
+from npvplan.advice.contenders import Challenge, Contest
+from npvplan.advice.ranges import Ranges
+from npvplan.advice.readings import OtherAnswer
 from npvplan.audit.findings import Finding, UnjudgedIncumbent
 from npvplan.audit.gains import fragile_gain
 from npvplan.audit.records import data_findings
 from npvplan.decision.strategies import Strategy
-from npvplan.evidence.paired import LEVEL
-from npvplan.history.coverage import TrialBasis
+from npvplan.evidence.paired import LEVEL, Course, strategies_of
 from npvplan.scenario import Scenario
 
 MOST_TIMES_THE_DATA = 20  # a doubt that needs more than this is not worth a longer trial
@@ -48,13 +49,25 @@ class NothingEligible:
 
 @dataclass(frozen=True)
 class Contender:
-    """A doubt: a strategy that pays for other things may be materially cheaper."""
+    """A doubt: within the luck of the sample, a strategy that pays for other things may be materially cheaper."""
 
-    strategy: Strategy
-    lead: float  # by how much it looks cheaper than the choice
-    most_lead: float  # the most that this lead could be: as a rule, the upper end of its 90% interval
-    more_data: MoreData | None  # to settle every contender. None if far too much would be needed
-    hardest: Strategy  # the contender that needs the most
+    challenge: Challenge  # the likeliest such strategy
+    more_data: MoreData | None  # to settle every contender that a longer trial can. None if there is no such one
+    hardest: Strategy | None  # a contender that would need far too much
+
+
+@dataclass(frozen=True)
+class RangeDoubt:
+    """A doubt: within the user's own ranges, such a strategy may be materially cheaper. No trial settles that."""
+
+    challenge: Challenge
+
+
+@dataclass(frozen=True)
+class BudgetRisk:
+    """A doubt: within the user's own ranges, the advice may not fit the budget."""
+
+    chance: float
 
 
 @dataclass(frozen=True)
@@ -65,7 +78,7 @@ class LateReversal:
     more_data: MoreData  # as many batches again
 
 
-Doubt = NothingEligible | OtherAnswer | Finding | Contender | LateReversal
+Doubt = NothingEligible | OtherAnswer | Finding | Contender | RangeDoubt | BudgetRisk | LateReversal
 
 
 @dataclass(frozen=True)
@@ -75,8 +88,10 @@ class Judgement:
     choice: Strategy
     doubts: list[Doubt]  # every other answer, and the first few of the rest
     more_data: MoreData | None
-    leads: dict[Strategy, float]  # over each rival that the choice had to beat
-    has_alternatives: bool  # whether any eligible strategy pays for other things than the choice
+    leads: dict[Strategy, float]  # of the advice, over the best option without each thing that it changes
+    material: float
+    untested: frozenset[str]  # the vendors that show no signal, but could still gain materially
+    has_alternatives: bool  # whether any eligible strategy pays for other things than the advice
 
     @property
     def call(self) -> Call:
@@ -88,7 +103,8 @@ class Judgement:
         """The strategies that these grounds set against the choice."""
         if not self.doubts:
             return list(self.leads)
-        return [doubt.strategy for doubt in self.doubts if isinstance(doubt, Contender | LateReversal)]
+        named = [doubt.challenge.strategy for doubt in self.doubts if isinstance(doubt, Contender | RangeDoubt)]
+        return list(dict.fromkeys(named + [d.strategy for d in self.doubts if isinstance(d, LateReversal)]))
 
 
 def audit(comparison: Comparison, scenario: Scenario) -> list[Finding]:
@@ -124,17 +140,28 @@ def _gain_findings(comparison: Comparison) -> Iterator[Finding]:
         models_seen.add(strategy.model)
 
 
-def judge(comparison: Comparison, findings: list[Finding], other_answers: list[OtherAnswer]) -> Judgement:
-    """Looks for reasons to doubt the comparison's choice."""
-    search = _DoubtSearch(comparison)
-    doubts = list(search.doubts(findings))
+def advised(comparison: Comparison, route: Course) -> Course:
+    """Returns the roadmap's route if it is materially better than the choice, and otherwise the choice."""
+    npv = comparison.npv(comparison.choice)
+    return route if npv - comparison.npv(route) > comparison.material + comparison.tolerance(npv) else comparison.choice
+
+
+def judge(ranges: Ranges, advice: Course, findings: list[Finding], other_answers: list[OtherAnswer]) -> Judgement:
+    """Looks for reasons to doubt the advice, which is the choice or else the roadmap."""
+    comparison, contest = ranges.comparison, Contest(ranges, advice)
+    doubts, choice = list(_DoubtSearch(contest).doubts(findings)), comparison.choice
     needed = [doubt.more_data for doubt in doubts if isinstance(doubt, Contender | LateReversal) and doubt.more_data]
+    rivals = comparison.rivals(choice).values() if advice == choice else [choice]
     return Judgement(
-        comparison.choice,
+        choice,
         [*other_answers, *doubts[: max(_MOST_DOUBTS_GIVEN - len(other_answers), 1)]],
         max(needed, key=lambda more: more.batches, default=None),
-        {rival: -search.lead(rival) for rival in comparison.rivals(comparison.choice).values()},
-        has_alternatives=bool(search.alternatives),
+        {rival: comparison.npv(rival) - comparison.npv(advice) for rival in rivals},
+        comparison.material,
+        frozenset(added.vendor for one in contest.challenges for added in one.unshown if added.vendor),
+        has_alternatives=any(
+            comparison.pays_for(s) != comparison.pays_for(advice) for s in comparison.eligible_ranking
+        ),
     )
 
 
@@ -156,25 +183,19 @@ def doubts_refusal(comparison: Comparison, finding: Finding) -> bool:
 
 @dataclass(frozen=True)
 class _DoubtSearch:
-    """Sets each alternative against the choice, over the whole history and over its latest third."""
+    """Sets each alternative against the advice, over the whole history and over its latest third."""
 
-    comparison: Comparison
+    contest: Contest
+
+    @property
+    def comparison(self) -> Comparison:
+        """The strategies at the likely values."""
+        return self.contest.comparison
 
     @cached_property
     def batches(self) -> np.ndarray:
         """The scored batches that hold records."""
         return self.comparison.paired.blocks.filled_batches
-
-    def lead(self, other: Strategy) -> float:
-        """Returns by how much another strategy looks cheaper than the choice."""
-        return self.comparison.npv(self.comparison.choice) - self.comparison.npv(other)
-
-    @cached_property
-    def alternatives(self) -> list[Strategy]:
-        """The eligible strategies that pay for other things than the choice, from the lowest NPV."""
-        comparison = self.comparison
-        chosen = comparison.pays_for(comparison.choice)
-        return [strategy for strategy in comparison.eligible_ranking if comparison.pays_for(strategy) != chosen]
 
     def doubts(self, findings: list[Finding]) -> Iterator[Doubt]:
         """Yields every doubt, the gravest first."""
@@ -185,42 +206,28 @@ class _DoubtSearch:
             over_budget = not all(map(comparison.affords, comparison.strategies))
             yield NothingEligible({name: getattr(floors, name) for name in missed}, over_budget)
             return
-        yield from (finding for finding in findings if finding.undermines(comparison.choice))
+        advice, challenges = self.contest.advice, self.contest.challenges
+        yield from (finding for finding in findings if any(map(finding.undermines, strategies_of(advice))))
         yield from (finding for finding in findings if doubts_refusal(comparison, finding))
-        yield from filter(None, [self._contender(), self._late_reversal()])
+        if by_luck := [challenge for challenge in challenges if challenge.is_open_by_luck]:
+            yield self._contender(by_luck)
+        yield from [RangeDoubt(challenge) for challenge in challenges if challenge.range_key][:1]
+        if comparison.affords(advice) and (chance := 1 - self.contest.ranges.affords(advice).mean()) > LEVEL:
+            yield BudgetRisk(chance)
+        if advice == comparison.choice and (reversal := self._late_reversal()):
+            yield reversal
 
-    def _contender(self) -> Contender | None:
-        """The cheapest alternative whose interval reaches a material saving, with the data to settle all such."""
-        comparison = self.comparison
-        most = {s: self.lead(s) + self._margin(s) for s in self.alternatives}
-        contenders = [s for s in most if most[s] > comparison.material + comparison.tolerance(comparison.npv(s))]
-        if not contenders:
-            return None
-        first, hardest = contenders[0], max(contenders, key=self._times_the_data)
-        if (times := self._times_the_data(hardest)) > MOST_TIMES_THE_DATA:
-            return Contender(first, self.lead(first), most[first], None, hardest)
-        more = self._more_data(max(math.ceil((times - 1) * len(self.batches)), 1), hardest)
-        return Contender(first, self.lead(first), most[first], more, hardest)
-
-    def _margin(self, other: Strategy) -> float:
-        """By how much more than it seems to another strategy could lead the choice."""
-        comparison, backtest = self.comparison, self.comparison.ledger.backtest
-        refused = (comparison.grid.overlaid(other) & comparison.grid.sampled) - comparison.choice.vendors
-        is_guess = any(backtest.history.lookups[vendor].coverage.basis is not TrialBasis.DECLARED for vendor in refused)
-        if is_guess:
-            return margin_of_a_guessed_trial(comparison, other, comparison.choice)
-        return comparison.paired.half_width(comparison.choice, other)
-
-    def _times_the_data(self, other: Strategy) -> float:
-        """The multiple of the data at which, if today's means hold, the other strategy is ruled out or proven."""
-        comparison, paired, lead = self.comparison, self.comparison.paired, self.lead(other)
-        to_rule_out, to_prove = math.inf, math.inf
-        if lead < comparison.material:
-            to_rule_out = self._margin(other) / (comparison.material - lead)
-        gaps = {rival: comparison.npv(rival) - comparison.npv(other) for rival in comparison.rivals(other).values()}
-        if lead > 0 and gaps and min(gaps.values()) > 0:
-            to_prove = max(paired.lead_needed(other, rival) / gap for rival, gap in gaps.items())
-        return min(to_rule_out, to_prove) ** 2  # a margin of error shrinks with the square root of the data
+    def _contender(self, challenges: list[Challenge]) -> Contender:
+        """The likeliest challenge, with the data to settle all those that a longer trial can."""
+        by_need = sorted(challenges, key=lambda challenge: challenge.times_the_data)
+        more, hardest = None, None
+        for challenge in by_need:
+            if challenge.times_the_data > MOST_TIMES_THE_DATA:
+                hardest = challenge.strategy
+            else:
+                batches = max(math.ceil((challenge.times_the_data - 1) * len(self.batches)), 1)
+                more = self._more_data(batches, challenge.strategy)
+        return Contender(challenges[0], more, hardest)
 
     def _more_data(self, batches: int, other: Strategy) -> MoreData:
         """So many batches, with their records. Where a trial was a sample, only those like it count."""
@@ -231,7 +238,7 @@ class _DoubtSearch:
     def _late_reversal(self) -> LateReversal | None:
         """Prices the plan again as if every record had gone as those of the latest third did.
 
-        A rival that the choice had to beat need only be cheaper there. Any other must be so materially and clearly.
+        One of the choice's rivals need only be materially cheaper there. Any other strategy must be so clearly.
         """
         comparison, paired, horizon = self.comparison, self.comparison.paired, self.comparison.ledger.horizon
         late = len(self.batches) // 3
@@ -242,11 +249,12 @@ class _DoubtSearch:
             late += 1
         stretch, choice = volume.sum() / volume[-late:].sum(), comparison.choice
         rivals = comparison.rivals(choice).values()
-        for other in self.alternatives:
-            lead = self.lead(other) + stretch * np.sum((paired.by_batch(choice) - paired.by_batch(other))[-late:])
-            margin = paired.block_margin(choice, other, LEVEL / len(self.alternatives)) * math.sqrt(stretch)
-            if lead > comparison.tolerance(comparison.npv(other)) + (
-                0 if other in rivals else comparison.material + margin
-            ):
+        alternatives = list(filter(comparison.is_eligible, self.contest.alternatives))
+        for other in alternatives:
+            lead = comparison.npv(choice) - comparison.npv(other)
+            lead += stretch * np.sum((paired.by_batch(choice) - paired.by_batch(other))[-late:])
+            margin = paired.block_margin(choice, other, LEVEL / len(alternatives)) * math.sqrt(stretch)
+            needed = comparison.material + (0 if other in rivals else margin)
+            if lead > needed + comparison.tolerance(comparison.npv(other)):
                 return LateReversal(other, self._more_data(late, other))
         return None

@@ -11,7 +11,7 @@ from npvplan.history.timeline import Timeline
 from npvplan.ledger.blocks import Blocks, blocks_of
 from npvplan.ledger.ledger import Ledger
 
-_MATERIAL = 0.05  # of the rival's cost: a smaller saving is left to the verdict's tests
+_MATERIAL = 0.05  # of the rival's avoidable cost: a smaller saving is left to the verdict's tests
 _FEW = 5
 _OUTSIZED = 10  # times the median difference
 _MOST_OF_IT = 0.6
@@ -26,7 +26,7 @@ def fragile_gain(
     rival_run, run = (ledger.account(option).phases[-1].run for option in (rival, strategy))
     without, with_it = run.paired_with(rival_run, vendor)
     saving, history = without.record_costs() - with_it.record_costs(), with_it.history
-    if saving.sum() <= _MATERIAL * abs(without.decisions.cost_by_batch.sum()):
+    if saving.sum() <= _MATERIAL * (without.decisions.cost_by_batch - without.decisions.spec.perfect_by_batch).sum():
         return None
     # The verdict has already refused other strategies' ordinary strokes of luck, so only far larger ones count there.
     least = -np.inf if is_choice else _OUTSIZED * with_it.decisions.spec.worst_mistake

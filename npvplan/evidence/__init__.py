@@ -1,6 +1,7 @@
 """How much of a difference between two strategies could be luck.
 
 `paired.PairedTest` gives intervals and tests for a pair of strategies, from their costs on the same records.
-`support.SupportTest` applies those tests to everything that a strategy pays for.
-`signal.shows_signal` asks only whether a sampled vendor improves the predictions.
+`signal.Signals` asks whether each thing that a strategy adds improves the predictions, as `improvement` measures it.
+`support.SupportTest` joins the two, to say which strategies may be chosen.
+`simulation` draws the luck of the sample together with the user's ranges.
 """

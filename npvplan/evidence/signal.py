@@ -1,21 +1,189 @@
-"""Whether a sampled vendor's data improves the predictions at all, which a small trial shows sooner than a saving."""
+"""The verdict's first step: does each thing that a strategy adds improve the predictions? No price enters this."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from npvplan.caching import memoized
-from npvplan.decision.strategies import Strategy
+from npvplan.decision.grid import Grid
+from npvplan.decision.strategies import Purchase, Strategy
+from npvplan.evidence.improvement import Measure, Side, improvement
+from npvplan.evidence.paired import LEVEL
 from npvplan.ledger.backtest import Backtest
-from npvplan.ledger.blocks import blocks_of
 
-_SIGMAS = 1.28  # one-sided 90%. It only keeps a doubt alive, so it can be lenient
+_SAVING_PER_SCORE = 4  # a vendor cuts the cost of mistakes by one to two times the share by which it cuts the score
+_LEFT_BY_THE_KEY = 0.005  # of the score: so much of a customer's habit can escape the key's past outcomes
 
 
-@memoized
-def shows_signal(backtest: Backtest, strategy: Strategy) -> bool:
-    """Tells whether a strategy's second layer predicts better than its control, by a proper score."""
-    made, history = backtest.decisions[strategy], backtest.decisions[strategy].spec.history
-    predictions = backtest.controls[strategy].prediction(), made.prediction(frozenset(strategy.policy.targeted_vendors))
-    without, with_it = (made.spec.loss.proper_score(np.asarray(p), history.scored_outcome) for p in predictions)
-    blocks = blocks_of(history)
-    gains = blocks.by_block(blocks.sums(history.scored_weight * (without - with_it)))
-    return bool(gains.sum() > _SIGMAS * np.linalg.norm(gains - gains.mean()))
+@dataclass(frozen=True)
+class Signal:
+    """The test of one addition, by the predictions and actions without it and with it."""
+
+    without: Side
+    with_it: Side
+    level: float
+    is_lookup: bool = False
+    allowance: float = 0.0  # the share of an improvement's measure that does not count
+
+    @property
+    def _is_scorable(self) -> bool:
+        return self.without.is_scorable and self.with_it.is_scorable
+
+    def _strength(self, measure: Measure) -> float:
+        return improvement(self.without, self.with_it, measure).strength(self.level, self.allowance)
+
+    @cached_property
+    def strength(self) -> float:
+        """The improvement as a multiple of what luck could explain, by a proper score or by the cost of mistakes.
+
+        The costs matter where only the actions are better, or only the few records with the most at stake. But columns
+        that make the recalibrated predictions worse hold no information, whatever they seem to save.
+        """
+        by_score = self._strength(Measure.SCORE) if self._is_scorable else -math.inf
+        if by_score > 1 or (self.is_lookup and self._is_scorable and by_score <= 0):
+            return by_score
+        return max(by_score, self._strength(Measure.REGRET))
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether the improvement is more than luck explains."""
+        return self.strength > 1
+
+    @property
+    def most_saved(self) -> float:
+        """The largest share of the avoidable cost that it could save, going by the score. Only look-ups have one."""
+        if not (self.is_lookup and self._is_scorable):
+            return math.inf
+        return _SAVING_PER_SCORE * improvement(self.without, self.with_it, Measure.SCORE_BY_STAKE).most_share
+
+
+@dataclass(frozen=True)
+class Addition:
+    """Something in a strategy that must show a signal: a new vendor, a dearer model, or a key's past outcomes."""
+
+    vendor: str | None  # None for the model, or for the key
+    signal: Signal
+    done_without: np.ndarray  # the mask of the strategies that do without it, and add nothing else
+    is_key: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    """The signal tests of every strategy in a backtest."""
+
+    backtest: Backtest
+    free_models: frozenset[str]  # those that cost no more than the baseline's
+    meets_floors: Callable[[Strategy], bool]
+
+    @property
+    def grid(self) -> Grid:
+        """The grid of strategies."""
+        return self.backtest.grid
+
+    @memoized
+    def unshown(self, strategy: Strategy) -> tuple[Addition, ...]:
+        """Returns a strategy's additions that show no signal."""
+        return tuple(addition for addition in self._additions(strategy) if not addition.signal.is_shown)
+
+    def passing(self, eligible: np.ndarray) -> np.ndarray:
+        """Narrows the eligible strategies (strategy x span) to those whose additions all show a signal.
+
+        An addition needs none if no eligible strategy does without it, as when only it meets a floor.
+        """
+        owners, done_without = self._failures
+        failed = np.zeros(eligible.shape, dtype=bool)
+        np.logical_or.at(failed, owners, done_without @ eligible.astype(np.float32) > 0)
+        return eligible & ~failed
+
+    @cached_property
+    def _failures(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each unshown addition, the index of its strategy and its `done_without`."""
+        found = [(at, added.done_without) for s, at in self.grid.place.items() for added in self.unshown(s)]
+        masks = np.array([mask for _, mask in found], dtype=np.float32).reshape(len(found), len(self.grid.place))
+        return np.array([at for at, _ in found], dtype=np.intp), masks
+
+    def _additions(self, strategy: Strategy) -> Iterator[Addition]:
+        grid, at_hand = self.grid, strategy.vendors | self.grid.incumbents
+        for vendor in sorted(strategy.vendors - grid.incumbents):
+            yield Addition(vendor, self.of_vendor(strategy, vendor), grid.within(at_hand - {vendor}))
+        if strategy.model not in self.free_models and (signal := self.of_model(strategy)):
+            yield Addition(None, signal, grid.within(at_hand) & self.with_free_model)
+        if (parent := grid.parent_of(strategy.model)) != strategy.model:
+            plain = replace(strategy, model=parent)
+            signal = self._between(self._tested(parent, strategy), self._tested(strategy.model, strategy), LEVEL)
+            yield Addition(None, signal, np.arange(len(grid.place)) == grid.place[plain], is_key=True)
+
+    @cached_property
+    def with_free_model(self) -> np.ndarray:
+        """The mask of the strategies whose model costs no more than the baseline's."""
+        return np.array([strategy.model in self.free_models for strategy in self.grid.by_preference])
+
+    @cached_property
+    def _by_purchases(self) -> dict[tuple[str, frozenset[Purchase]], Strategy]:
+        return {(s.model, frozenset(s.policy.purchases)): s for s in reversed(self.grid.by_preference)}
+
+    def _tested(self, model: str, like: Strategy) -> Strategy:
+        """A model's strategy with the same data as another, bought for all where it may be, or else with no data."""
+        return self._by_purchases.get((model, frozenset(like.policy.purchases))) or self.grid.plainest(model)
+
+    def _side(self, strategy: Strategy) -> Side:
+        return Side(self.backtest.decisions[strategy], frozenset(strategy.policy.targeted_vendors))
+
+    @memoized
+    def of_vendor(self, strategy: Strategy, vendor: str) -> Signal:
+        """Tests what a vendor adds to a strategy's model and its other data.
+
+        Where the vendor's key recurs, even random numbers tell one customer from another. So both sides are then given
+        the key's past outcomes.
+        """
+        grid = self.grid
+        model = grid.history_rivals.get(strategy.model, strategy.model) if vendor in grid.recurring else strategy.model
+        alone = strategy.keeping(grid.incumbents | {vendor})
+        choices = self._tested(model, strategy), self._tested(model, alone), strategy
+        tested = next(choice for choice in choices if vendor in choice.vendors)
+        tested = tested if vendor in grid.overlaid(tested) else grid.first_layer(tested)
+        if vendor in tested.policy.targeted_vendors:
+            without = Side(self.backtest.decisions[tested])
+        elif grid.overlaid(tested) == {vendor}:
+            without = Side(self.backtest.controls[tested])
+        else:
+            without = self._side(tested.keeping(tested.vendors - {vendor}))
+        allowance = _LEFT_BY_THE_KEY if vendor in grid.recurring and grid.key_names else 0.0
+        signal = Signal(
+            without, self._side(tested), LEVEL / len(grid.vendors), vendor in self.backtest.history.lookups, allowance
+        )
+        if without.history is signal.with_it.history or alone == strategy:
+            return signal
+        # The two sides learnt from different records, which could pass for a signal.
+        return min(signal, self.of_vendor(alone, vendor), key=lambda one: one.strength)
+
+    @memoized
+    def of_model(self, strategy: Strategy) -> Signal | None:
+        """Tests a strategy's model against the free model that errs least with the same data, if there is one."""
+        grid, own = self.grid, self._tested(strategy.model, strategy)
+        build, costs = grid.build_of(own.model), grid.model_costs
+        others = (name for name in grid.models if name in self.free_models and grid.build_of(name) != build)
+        rivals = (self._tested(name, own) for name in others if costs[name].lead_time <= costs[own.model].lead_time)
+        if (rival := min(filter(self.meets_floors, rivals), key=self._regret, default=None)) is None:
+            return None
+        return self._between(rival, own, LEVEL / max(len(set(map(grid.build_of, grid.models)) - self.free_models), 1))
+
+    def _between(self, rival: Strategy, own: Strategy, level: float) -> Signal:
+        """Tests one model against another. A trial holds few records, so their first layers may speak for them."""
+        pairs = [(rival, own)]
+        firsts = self.grid.first_layer(rival), self.grid.first_layer(own)
+        if firsts[0].vendors == firsts[1].vendors:
+            pairs.insert(0, firsts)
+        signals = (Signal(self._side(one), self._side(other), level) for one, other in dict.fromkeys(pairs))
+        return max(signals, key=lambda signal: signal.strength)
+
+    @memoized
+    def _regret(self, strategy: Strategy) -> float:
+        """The mean avoidable cost of a case, if every look-up is made."""
+        own = self._side(strategy).mean(Measure.REGRET)
+        if (control := self.backtest.controls.get(strategy)) is None:
+            return own
+        return self._regret(self.grid.first_layer(strategy)) + own - Side(control).mean(Measure.REGRET)

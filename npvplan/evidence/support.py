@@ -1,4 +1,4 @@
-"""Which strategies the evidence supports. Each change to today's spending must be shown to pay."""
+"""Which strategies the evidence supports: what they add shows a signal, and what they drop is shown not to pay."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,13 +9,14 @@ import numpy as np
 from npvplan.decision.grid import Grid
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import PairedTest
+from npvplan.evidence.signal import Signals
 
 TIE = 1e-9  # NPVs that differ by less than this share are equal
 
 
 @dataclass(frozen=True, eq=False)
 class SupportTest:
-    """Tests each strategy against its rivals: the cheapest strategies that do without one thing that it pays for.
+    """Finds the options among the eligible strategies, and those of them that may be chosen.
 
     The tables are strategy x span, with strategies in the grid's order of preference. The verdict judges one span, the
     whole plan. The roadmap judges many at once, one from each period to the end.
@@ -25,12 +26,18 @@ class SupportTest:
     npv: np.ndarray
     model_cost: np.ndarray
     eligible: np.ndarray
+    signals: Signals
     paired: PairedTest
     scale: np.ndarray  # each span's margin of error, as a multiple of that in `paired`
 
     @cached_property
     def _rounding(self) -> np.ndarray:
         return 1e-13 * np.abs(self.npv).max(axis=0)
+
+    @cached_property
+    def options(self) -> np.ndarray:
+        """The eligible strategies that pass the signal test. All advice is chosen among these."""
+        return self.signals.passing(self.eligible)
 
     def tolerance(self, npv: np.ndarray | float) -> np.ndarray:
         """Returns, for each span, the difference from an NPV that still counts as a tie."""
@@ -43,31 +50,37 @@ class SupportTest:
         return np.where(np.isfinite(least), (npv <= least + self.tolerance(least)).argmax(axis=0), -1)
 
     def rivals(self, strategy: Strategy) -> Iterator[tuple[str | None, np.ndarray]]:
-        """Yields each change that needs evidence, with the strategy's rival in each span.
+        """Yields each change that a strategy makes, with the cheapest option in each span that does without it.
 
         That is each vendor that it adds, each incumbent that it drops or cuts down, and (as None) a costlier model.
         """
         grid, at_hand = self.grid, strategy.vendors | self.grid.incumbents
         for vendor in (purchase.vendor for purchase in strategy.policy.purchases):
             if vendor not in grid.incumbents:
-                yield vendor, self.lowest(self.eligible & grid.within(at_hand - {vendor})[:, None])
-        for vendor in sorted(grid.incumbents - strategy.vendors_for_all):
-            yield vendor, self.lowest(self.eligible & (grid.within(at_hand) & grid.buying_for_all(vendor))[:, None])
+                yield vendor, self.lowest(self.options & grid.within(at_hand - {vendor})[:, None])
+        yield from self._keeping_incumbents(strategy)
         cost = self.model_cost[grid.place[strategy]] * (1 - TIE)
         costlier = cost > self.model_cost[grid.place[grid.baseline]]
         if costlier.any():
             cheaper = (self.model_cost < cost) & grid.within(at_hand)[:, None]
-            yield None, self.lowest(self.eligible & cheaper & costlier)
+            yield None, self.lowest(self.options & cheaper & costlier)
+
+    def _keeping_incumbents(self, strategy: Strategy) -> Iterator[tuple[str, np.ndarray]]:
+        grid, at_hand = self.grid, strategy.vendors | self.grid.incumbents
+        for vendor in sorted(grid.incumbents - strategy.vendors_for_all):
+            yield vendor, self.lowest(self.options & (grid.within(at_hand) & grid.buying_for_all(vendor))[:, None])
 
     def supported(self, strategy: Strategy) -> np.ndarray:
-        """Tells for each span whether the strategy leads all its rivals by more than luck explains."""
-        held = np.ones(len(self.scale), dtype=bool)
-        for _, rivals in self.rivals(strategy):
-            if not (held := held & self.beats(strategy, rivals)).any():
-                break
+        """Tells for each span whether the strategy is an option, and beats keeping each incumbent that it drops.
+
+        An incumbent is not cancelled on a test that is too small to be conclusive, so that takes more than luck.
+        """
+        held = self.options[self.grid.place[strategy]]
+        for _, rivals in self._keeping_incumbents(strategy) if held.any() else ():
+            held = held & self._beats(strategy, rivals)
         return held
 
-    def beats(self, strategy: Strategy, rivals: np.ndarray) -> np.ndarray:
+    def _beats(self, strategy: Strategy, rivals: np.ndarray) -> np.ndarray:
         """Tells for each span whether the strategy leads that span's rival, given by index, by more than luck does."""
         own = self.npv[self.grid.place[strategy]]
         lead = self.npv[rivals, np.arange(len(rivals))] - own - self.tolerance(own)

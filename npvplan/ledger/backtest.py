@@ -98,6 +98,11 @@ class DecisionSpec(Description):
         """The mean cost of the costliest kind of mistake."""
         return self.loss.worst_mistake(self.history.scored_outcome, self.history.scored_weight)
 
+    @cached_property
+    def worst_case_mistake(self) -> float:
+        """The same for one real case, however many a record stands for."""
+        return self.loss.worst_mistake(self.history.scored_outcome, np.ones(len(self.history.scored_outcome)))
+
 
 @dataclass(frozen=True, eq=False)
 class Decisions(Description):
@@ -229,10 +234,10 @@ class Backtest:
             decisions[strategy] = made.setdefault(wanted, wanted)
         return cls(spec, grid, decisions, controls)
 
-    def with_scenario(self, scenario: Scenario) -> "Backtest":
+    def with_scenario(self, scenario: Scenario, earlier: Iterable["Backtest"] = ()) -> "Backtest":
         """Returns the decisions that the same forecasts give under a scenario with other figures. It refits nothing."""
         spec, grid = DecisionSpec.of(scenario, self.history), Grid.of(scenario, self.history)
-        return Backtest.of(spec, grid, self.forecasts, [self])
+        return Backtest.of(spec, grid, self.forecasts, [self, *earlier])
 
     @property
     def history(self) -> History:

@@ -2,18 +2,24 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from npvplan.advice import floors, groups, models, negotiation, readings, sensitivity, verdict
+from npvplan.advice import concessions, floors, groups, models, readings, sensitivity, verdict
 from npvplan.advice.columns import Replayer, column_values
 from npvplan.advice.comparison import Comparison
+from npvplan.advice.missed_signal import boosting_finds_signal
+from npvplan.advice.negotiation import Negotiator
+from npvplan.advice.positions import PlanOutline, Position
 from npvplan.advice.prices import VendorPricing
+from npvplan.advice.ranges import Ranges, unpriced_ranges
 from npvplan.advice.targeting import targeting
 from npvplan.audit.findings import Finding
 from npvplan.errors import UserError, suggest
+from npvplan.evidence.paired import Course
 from npvplan.ledger.backtest import Backtest
 from npvplan.planning import entries
+from npvplan.planning.study import Study
 from npvplan.report.wording.findings import audit_entry
 from npvplan.report.wording.readings import other_answer
 from npvplan.report.wording.strategies import summary
@@ -44,7 +50,7 @@ class Advisor:
     scenario: Scenario
     backtest: Backtest
     by_cost_factor: Callable[[], Mapping[float | None, Backtest]]  # for the sweep; these may need fits of their own
-    read_as: Callable[[Scenario], Backtest]  # for another reading of the inputs, which may need fits too
+    study: Study  # for the other readings of the inputs, the ends of the ranges, and any further fits
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -62,7 +68,7 @@ class Advisor:
 
         def reread(changes: Mapping[str, Any]) -> Comparison:
             scenario = self.source.changed(changes).scenario()
-            return Comparison.of(scenario, self.read_as(scenario))
+            return Comparison.of(scenario, self.study.read_as(scenario))
 
         return readings.other_answers(self.comparison, self.scenario, reread)
 
@@ -72,10 +78,23 @@ class Advisor:
         return entries.setting(self.comparison.ledger, self.scenario)
 
     @cached_property
+    def ranges(self) -> Ranges:
+        """The strategies at other values of the user's ranges."""
+        return Ranges(self.comparison, self.source, self.scenario.seed, partial(self.study.revalued, self.backtest))
+
+    @cached_property
+    def advice(self) -> Course:
+        """The choice, or the roadmap's route where that is materially better."""
+        return verdict.advised(self.comparison, tuple(self._route.steps))
+
+    @cached_property
+    def _judgement(self) -> verdict.Judgement:
+        return verdict.judge(self.ranges, self.advice, self.findings, self.other_answers)
+
+    @cached_property
     def verdict(self) -> Verdict:
-        """The choice, and how sure it is."""
-        judgement = verdict.judge(self.comparison, self.findings, self.other_answers)
-        return entries.verdict(self.comparison, judgement, self.scenario)
+        """The choice and the advice, and how sure they are."""
+        return entries.verdict(self.ranges, self.advice, self._judgement, self.roadmap, self.scenario)
 
     @cached_property
     def strategies(self) -> list[StrategyResult]:
@@ -83,27 +102,35 @@ class Advisor:
         return entries.strategies(self.comparison, self.scenario)
 
     @cached_property
-    def pricings(self) -> dict[str, VendorPricing]:
-        """The search for the limits of each vendor that some strategy buys from."""
+    def negotiators(self) -> dict[str, Negotiator]:
+        """Our position on, and the search for the limits of, each vendor that some strategy buys from."""
         offered = [name for name in self.scenario.vendors if name in self.backtest.grid.vendors]
         doubted = [found.vendors for found in self.findings if verdict.doubts_refusal(self.comparison, found)]
         untested = {vendors[0] for vendors in doubted if len(vendors) == 1}
         untested |= {name for other in self.other_answers if (name := other.ambiguity.vendor) in other.strategy.vendors}
-        return {name: VendorPricing(self.comparison, name, name in untested) for name in offered}
+        outline = PlanOutline(
+            self.advice,
+            tuple(self._route.steps),
+            lambda vendor: tuple(self.router.cheapest_without(vendor).steps),
+            self._judgement.untested,
+            frozenset(untested),
+            lambda vendor: boosting_finds_signal(vendor, self.scenario, self.backtest.history, self.study.probe),
+        )
+        return {name: Negotiator(Position(VendorPricing(self.comparison, name), outline)) for name in offered}
 
     @cached_property
     def vendors(self) -> dict[str, VendorAdvice]:
         """What to pay each vendor."""
-        return {name: self.vendor(name) for name in self.pricings}
+        return {name: self.vendor(name) for name in self.negotiators}
 
     @cached_property
     def vendors_without_curves(self) -> dict[str, VendorAdvice]:
         """The same, but quicker, with `demand` and `amounts` left empty."""
-        return {name: entries.vendor(pricing, self.scenario, curves=False) for name, pricing in self.pricings.items()}
+        return {name: self.vendor(name, curves=False) for name in self.negotiators}
 
-    def vendor(self, name: str) -> VendorAdvice:
+    def vendor(self, name: str, curves: bool = True) -> VendorAdvice:
         """Returns what to pay one vendor."""
-        return entries.vendor(self._pricing(name), self.scenario, curves=True)
+        return entries.vendor(self._negotiator(name), self.scenario, self.setting.periods, curves)
 
     @cached_property
     def router(self) -> Router:
@@ -138,14 +165,14 @@ class Advisor:
             strategies=self.strategies,
             vendors=self.vendors,
             models={name: models.model_advice(comparison, name) for name in enabled},
-            targeting={name: found for name in self.pricings if (found := targeting(comparison, name))},
+            targeting={name: found for name in self.negotiators if (found := targeting(comparison, name))},
             sweep=sweep.rows,
             winners=sweep.winners,
             by_price=sweep if sweeps_only_prices else sensitivity.price_sweep(comparison, scenario, own_factor),
             roadmap=self.roadmap,
             waiting=frontier.waiting(self.router, self._route),
             frontier=frontier.frontier(self.router, self._route),
-            bounds=sensitivity.bounds(comparison, self.source),
+            bounds=self.ranges.bounds(),
             aging=models.aging(self.backtest),
             floors=floors.floor_costs(comparison, scenario),
             trade_off=floors.trade_off(comparison, scenario),
@@ -154,14 +181,14 @@ class Advisor:
             perspective_choices={
                 party: groups.preferred_by(comparison, costs) for party, costs in perspectives.items()
             },
-            audit=list(map(audit_entry, [*self.findings, *sensitivity.unpriced_ranges(history, self.source)])),
+            audit=list(map(audit_entry, [*self.findings, *unpriced_ranges(history, self.source)])),
         )
 
     def brief(self, vendor: str, replay: Replayer) -> Brief:
         """Returns the brief for one negotiation. `replay` makes the further fits that value the vendor's columns."""
-        pricing, scenario, ledger = self._pricing(vendor), self.scenario, self.comparison.ledger
+        pricing, scenario, ledger = self._negotiator(vendor).position.pricing, self.scenario, self.comparison.ledger
         gain, interval = self.comparison.gain(pricing.best, pricing.alternative)
-        worths = negotiation.concession_worths(pricing)
+        worths = concessions.concession_worths(pricing)
         choice = self.comparison.choice
         about_it = [
             o for o in self.other_answers if vendor in (o.ambiguity.vendor, *o.strategy.vendors ^ choice.vendors)
@@ -176,7 +203,7 @@ class Advisor:
             interval=interval,
             alternative=summary(pricing.alternative, ledger, scenario),
             alternative_cost=self.comparison.npv(pricing.alternative),
-            break_even_discount=negotiation.break_even_discount(pricing),
+            break_even_discount=concessions.break_even_discount(pricing),
             concessions=[Concession(concession(key), worth) for key, worth in worths.items()],
             columns=column_values(pricing, scenario, replay),
             findings=[audit_entry(finding) for finding in self.findings if finding.vendors == (vendor,)],
@@ -186,14 +213,14 @@ class Advisor:
 
     def counter_offer(self, vendor: str) -> CounterOffer:
         """Returns what to offer one vendor."""
-        pricing, scenario = self._pricing(vendor), self.scenario
-        quoted, share = [tier.each for tier in pricing.quote.unit_tiers], negotiation.offered_share(pricing)
+        pricing, scenario = self._negotiator(vendor).position.pricing, self.scenario
+        quoted, share = [tier.each for tier in pricing.quote.unit_tiers], self._negotiator(vendor).opening_share
         offered = None if share is None else [each * share for each in quoted]
-        asks = list(map(concession, negotiation.concessions(pricing)))
+        asks = list(map(concession, concessions.concessions(pricing)))
         unit = scenario.vendors[vendor].unit
         return CounterOffer(vendor, scenario.currency, unit, quoted, offered, asks, pricing.is_incumbent)
 
-    def _pricing(self, vendor: str) -> VendorPricing:
-        if vendor not in self.pricings:
-            raise UserError(f"no strategy buys from a vendor named {vendor!r}. {suggest(vendor, self.pricings)}")
-        return self.pricings[vendor]
+    def _negotiator(self, vendor: str) -> Negotiator:
+        if vendor not in self.negotiators:
+            raise UserError(f"no strategy buys from a vendor named {vendor!r}. {suggest(vendor, self.negotiators)}")
+        return self.negotiators[vendor]

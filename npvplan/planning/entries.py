@@ -3,21 +3,26 @@
 import numpy as np
 
 from npvplan import result
+from npvplan.advice import bridge
 from npvplan.advice.comparison import Comparison
-from npvplan.advice.prices import VendorPricing
+from npvplan.advice.negotiation import Negotiator
+from npvplan.advice.ranges import Ranges
 from npvplan.advice.readings import OtherAnswer
 from npvplan.advice.verdict import Judgement
 from npvplan.audit.matching import match_rates
 from npvplan.audit.trials import trial_coverage
 from npvplan.decision.strategies import Strategy
+from npvplan.evidence.paired import Course, strategies_of
 from npvplan.ledger import returns
 from npvplan.ledger.accounts import Account
 from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.ledger import Ledger
 from npvplan.planning.invoices import first_invoice
 from npvplan.report.wording import strategies as strategy_words
-from npvplan.report.wording import vendors as vendor_words
+from npvplan.report.wording.positions import PositionWords
+from npvplan.report.wording.prices import unit_of
 from npvplan.report.wording.readings import as_written
+from npvplan.report.wording.story import roadmap_in_brief
 from npvplan.report.wording.verdict import reason
 from npvplan.roadmap.events import events_of
 from npvplan.roadmap.frontier import steps_of
@@ -56,9 +61,15 @@ def setting(ledger: Ledger, scenario: Scenario) -> result.Setting:
     )
 
 
-def verdict(comparison: Comparison, judgement: Judgement, scenario: Scenario) -> result.Verdict:
-    """Describes the choice, and how sure it is."""
-    choice = comparison.choice
+def verdict(
+    ranges: Ranges, advice: Course, judgement: Judgement, roadmap: result.Roadmap, scenario: Scenario
+) -> result.Verdict:
+    """Describes the choice and the advice, and how sure they are."""
+    comparison, choice = ranges.comparison, ranges.comparison.choice
+    (spending, p_gain), advised = bridge.spending(ranges, advice), None
+    if advice != choice:
+        words, by_year = roadmap_in_brief(roadmap.events), [year.total for year in roadmap.years]
+        advised = result.AdvisedRoadmap(*words, *comparison.gain(advice, comparison.baseline), by_year)
     gain, interval = comparison.gain(choice, comparison.baseline)
     return result.Verdict(
         choice=choice.id,
@@ -72,7 +83,13 @@ def verdict(comparison: Comparison, judgement: Judgement, scenario: Scenario) ->
         compared_with=[strategy.id for strategy in judgement.compared_with],
         readings=[_reading(doubt, scenario) for doubt in judgement.doubts if isinstance(doubt, OtherAnswer)],
         rule=comparison.ledger.backtest.decisions[choice].tuned_rule,
-        unused_periods=comparison.ledger.unused_periods(comparison.ledger.account(choice)),
+        unused_periods=comparison.ledger.unused_periods(comparison.account(advice)),
+        advice=result.ROADMAP if advised else choice.id,
+        roadmap=advised,
+        material=comparison.material,
+        p_gain=p_gain,
+        spending=spending,
+        bridge=bridge.bridge(comparison),
     )
 
 
@@ -138,38 +155,44 @@ def _period_costs(account: Account, horizon: Horizon) -> list[result.PeriodCost]
     return [result.PeriodCost(*row) for row in rows[: last + 1].tolist()]
 
 
-def vendor(pricing: VendorPricing, scenario: Scenario, curves: bool) -> result.VendorAdvice:
+def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], curves: bool) -> result.VendorAdvice:
     """Describes what to pay one vendor. Without `curves`, `demand` and `amounts` are left empty, which is quicker."""
+    position, pricing = negotiator.position, negotiator.position.pricing
     terms, ledger, bill = scenario.vendors[pricing.vendor], pricing.comparison.ledger, pricing.bill
     rates, has_amounts = match_rates(ledger.history, pricing.vendor), curves and terms.sells == "rows"
+    item, first_buyer = negotiator.item, (s for s in strategies_of(position.buyer) if pricing.vendor in s.vendors)
+    figures = item.quoted, negotiator.opening, negotiator.target, negotiator.safe, negotiator.walk_away
+    negotiation = result.Negotiation(unit_of(item, terms.unit), *figures, item.key)
     return result.VendorAdvice(
         sells=terms.sells,
         unit=terms.unit,
-        advice=vendor_words.price_advice(pricing, scenario),
+        advice=PositionWords(position, negotiation, scenario, period_names).advice,
         chosen=pricing.is_chosen,
         match_rate=rates.overall,
         match_by_batch=rates.by_batch.rates,
         match_by_outcome=rates.by_outcome.rates,
         quoted=pricing.quoted,
-        all_in=float(bill.cash.total.sum() / bill.units.sum()) if bill.units.any() else None,
+        all_in=float(bill.cash.total.sum() / bill.units.sum()) * terms.price.units_priced if bill.units.any() else None,
         best=pricing.best.id,
         bill=ledger.horizon.schedule.present(bill.cash),
         against=pricing.alternative.id,
-        worth=pricing.worth,
+        worth=pricing.fixed.worth,
         walk_away=pricing.walk_away,
         targeted_walk_away=pricing.targeted_walk_away,
         safe_price=pricing.safe_price,
         demand=pricing.demand() if curves else [],
         amounts=pricing.amount_curves(terms.amounts, scenario.sweep.price or [1.0]) if has_amounts else [],
-        invoice=first_invoice(pricing.best, bill, ledger.tariffs[pricing.vendor], terms.unit),
-        status=pricing.vendor_status,
+        invoice=first_invoice(next(first_buyer), position.bill, ledger.tariffs[pricing.vendor], terms.unit),
+        status=position.status,
+        negotiation=negotiation,
         coverage=trial_coverage(ledger.history, pricing.vendor),
     )
 
 
 def roadmap(router: Router, route: Route, period_names: list[str]) -> result.Roadmap:
     """Describes a route as dated steps, with its spending by year."""
-    ledger, scenario, account, budget = router.ledger, router.scenario, route.account, router.comparison.budget
+    comparison, scenario, account = router.comparison, router.scenario, route.account
+    ledger, budget = comparison.ledger, comparison.budget
     schedule, periods, status = account.schedule, _period_costs(account, ledger.horizon), router.status(route)
     spends = zip(schedule.by_year(account.data).tolist(), schedule.by_year(account.model).tolist(), strict=True)
     years = [
@@ -190,7 +213,7 @@ def roadmap(router: Router, route: Route, period_names: list[str]) -> result.Roa
         npv_cost=account.npv_cost,
         steps=steps_of(route),
         gain=ledger.baseline.npv_cost - account.npv_cost,
-        gain_over_choice=ledger.account_of(router.keeping_choice(budget)).npv_cost - account.npv_cost,
+        gain_over_choice=comparison.npv(comparison.choice) - account.npv_cost,
         optimal=route.proven and router.stride == 1,
         note=strategy_words.roadmap_note(status, router.stride, scenario.data.period),
         events=events,

@@ -13,7 +13,6 @@ from npvplan.scenario.price import Due
 def first_invoice(strategy: Strategy, bill: Bill, tariff: Tariff, unit: str) -> result.Invoice:
     """Returns what a strategy is billed in the period of the first delivery, with the fees paid on signing."""
     price = tariff.price
-    unit = unit.removesuffix("s")  # a line names it in the plural, which "thousand rows" already is
     units, chargeable = (
         float(by_period[bill.first : bill.first + 1].sum()) for by_period in (bill.units, bill.chargeable)
     )

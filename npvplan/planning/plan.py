@@ -105,7 +105,7 @@ class Plan:
 
         with source.locating():
             backtest = study.backtest([scenario, *swept] if with_sweep else [scenario])[0]
-            self.advisor = Advisor(source, scenario, backtest, by_cost_factor, study.read_as)
+            self.advisor = Advisor(source, scenario, backtest, by_cost_factor, study)
             self.verdict: Verdict = self.advisor.verdict
 
     @classmethod
@@ -160,7 +160,10 @@ class Plan:
 
     @property
     def fits_made(self) -> int:
-        """The number of fits that this plan has had to make, because neither memory nor the cache held them."""
+        """The number of fits that this plan has had to make, because neither memory nor the cache held them.
+
+        It leaves out the few that look for a signal which the learners missed, since every what-if shares those.
+        """
         return self.study.fits_made
 
     @cached_property

@@ -31,6 +31,7 @@ class Study:
     inherited: list[Backtest] = field(default_factory=list)  # those of the plan that this is a what-if on
     backtests: list[Backtest] = field(default_factory=list)
     readings: dict[HistorySpec, "Study"] = field(default_factory=dict)  # of the same files, read in another way
+    probed: dict[ForecastSpec, Forecast] = field(default_factory=dict)  # shared by every plan on this history
     fits_made: int = 0
 
     @classmethod
@@ -46,9 +47,20 @@ class Study:
 
     def _continued(self, executor: Executor) -> "Study":
         kept = list(self.forecasts), list(self.results), list(self.backtests)
-        return Study(
-            executor, self.history, *kept, readings={s: r._continued(executor) for s, r in self.readings.items()}
-        )
+        readings = {spec: other._continued(executor) for spec, other in self.readings.items()}
+        return Study(executor, self.history, *kept, readings=readings, probed=self.probed)
+
+    def revalued(self, backtest: Backtest, scenario: Scenario) -> Backtest:
+        """Returns the decisions of the same forecasts under other figures, and keeps them for later what-ifs."""
+        self.backtests.append(found := backtest.with_scenario(scenario, [*self.backtests, *self.inherited]))
+        return found
+
+    def probe(self, scenario: Scenario, grid: Grid) -> Backtest:
+        """Replays a few strategies that are not the plan's own. Their fits serve every what-if, and are not counted."""
+        specs = ForecastSpec.of_grid(scenario, grid)
+        if missing := [spec for spec in specs.values() if spec not in self.probed]:
+            self.probed |= Workload(self.history, missing).run(self.executor, {}).forecasts
+        return Backtest.of(DecisionSpec.of(scenario, self.history), grid, _by_strategy(specs, self.probed))
 
     def read_as(self, scenario: Scenario) -> Backtest:
         """Returns the backtest of a scenario that reads the same files in another way. It shares what fits it can."""

@@ -17,7 +17,7 @@ def show_plan(result: Result) -> None:
         say(text)
     say()
     _strategies(result)
-    if others := [f"{name}: {vendor.advice}" for name, vendor in result.vendors.items() if not vendor.chosen]:
+    if others := [f"{name}: {v.advice}" for name, v in result.vendors.items() if not v.is_in_plan(result.verdict)]:
         say("\n" + "\n".join(others))
     if (factor := result.cost_factor) and factor.macro is not None:
         micro = "undefined" if factor.micro is None else figure(factor.micro)

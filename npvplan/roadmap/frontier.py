@@ -56,12 +56,12 @@ def waiting(router: Router, route: Route) -> Waiting:
     if router.quarter >= len(router.ledger.horizon) or router.comparison.floors_missed(router.comparison.baseline):
         return Waiting(router.quarter, None, optimal=True)
     later = router.cheapest(router.comparison.budget, router.quarter)
-    return Waiting(router.quarter, later.account.npv_cost - route.account.npv_cost, later.proven and route.proven)
+    return Waiting(router.quarter, later.pooled.npv_cost - route.pooled.npv_cost, later.proven and route.proven)
 
 
 def frontier(router: Router, route: Route) -> Frontier:
     """Finds the best route at a few round budgets, where `route` is the cheapest under the scenario's own."""
-    ledger, own = router.ledger, router.comparison.budget
+    ledger, own = router.comparison.ledger, router.comparison.budget
     unlimited = route if own is None else router.cheapest(None)
     enough = max(float(unlimited.account.spend_by_year.max()), 0.0)
     routes = {level: router.cheapest(np.full(len(unlimited.account.spend_by_year), level)) for level in _levels(enough)}

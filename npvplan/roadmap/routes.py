@@ -9,7 +9,7 @@ import numpy as np
 
 from npvplan.advice.comparison import Comparison
 from npvplan.decision.strategies import Strategy
-from npvplan.evidence.paired import PairedTest
+from npvplan.evidence.paired import PairedTest, account_of
 from npvplan.evidence.support import SupportTest
 from npvplan.ledger.accounts import Account, Step
 from npvplan.ledger.ledger import Ledger, merged
@@ -29,7 +29,8 @@ class Route:
     """A sequence of strategies, with its account."""
 
     steps: list[Step]
-    account: Account
+    account: Account  # in the verdict's own ledger, so that the same plan has the same figure
+    pooled: Account  # at each strategy's mean per record, on which the search runs
     proven: bool  # that no allowed route is cheaper
 
 
@@ -106,6 +107,7 @@ class Router:
             npv=self._tails[..., 0],
             model_cost=np.array([models[strategy.model] for strategy in comparison.strategies]),
             eligible=possible & horizon.affords(self._tails[..., 1:], budget),
+            signals=comparison.signals,
             paired=self._paired,
             scale=weight[starts] / (weight[0] or 1),
         )
@@ -115,10 +117,10 @@ class Router:
 
     def keeping_choice(self, budget: np.ndarray | None, wait: int = 0) -> list[Step]:
         """Returns the steps that take up the best fixed strategy under a budget, after `wait` periods, and keep it."""
-        choice = (
-            self.comparison if budget is self.comparison.budget else Comparison(self.comparison.ledger, budget)
-        ).choice
-        steps = self.ledger.rollout(choice, wait)
+        return self._keeping(self.comparison.with_budget(budget).choice, wait)
+
+    def _keeping(self, strategy: Strategy, wait: int = 0) -> list[Step]:
+        steps = self.ledger.rollout(strategy, wait)
         return merged([step for step in steps if step[0] < len(self.ledger.horizon)])
 
     def _allowed(self, budget: np.ndarray | None, wait: int, kept: list[Step]) -> Allowed:
@@ -133,18 +135,39 @@ class Router:
     def cheapest(self, budget: np.ndarray | None, wait: int = 0) -> Route:
         """Returns the cheapest route under a budget. Nothing is changed, built or signed before the period `wait`."""
         kept = self.keeping_choice(budget, wait)
-        allowed, best = self._allowed(budget, wait, kept), self._route(kept, proven=True)
+        return self._cheapest(self._allowed(budget, wait, kept), kept, budget, wait)
+
+    def cheapest_without(self, vendor: str) -> Route:
+        """Returns the cheapest route that never signs with a new vendor."""
+        budget, kept = self.comparison.budget, self._keeping(self.comparison.best_without(vendor))
+        allowed = {s: may for s, may in self._allowed(budget, 0, kept).items() if vendor not in s.vendors}
+        return self._cheapest(allowed, kept, budget, 0)
+
+    def _cheapest(self, allowed: Allowed, kept: list[Step], budget: np.ndarray | None, wait: int) -> Route:
+        best = fixed = self._route(kept, proven=True)
         if len(allowed) == 1:
             return best
         found, proven = self._search(allowed, budget, wait)
         for route in found:
-            better = route.account.npv_cost < best.account.npv_cost - self.comparison.tolerance(best.account.npv_cost)
-            best = (
-                self._simplified(route, allowed, budget) if better or not self._affords(best.account, budget) else best
-            )
+            if self._is_cheaper(route.pooled, best.pooled) or not self._affords(best.pooled, budget):
+                best = self._simplified(route, allowed, budget)
+        if self._affords(fixed.account, budget) and not self._improves_on(best, fixed, budget, wait):
+            best = fixed
         return self._route(
             best.steps if self._affords(best.account, budget) else [(0, self.comparison.baseline)], proven
         )
+
+    def _improves_on(self, route: Route, fixed: Route, budget: np.ndarray | None, wait: int) -> bool:
+        """Whether a route is better than the choice in the verdict's ledger too, and is not just another strategy.
+
+        Between fixed strategies the verdict has decided, so the roadmap must not decide again from other figures.
+        """
+        if route.steps == self._keeping(route.steps[-1][1], wait):
+            return False
+        return self._is_cheaper(route.account, fixed.account) and self._affords(route.account, budget)
+
+    def _is_cheaper(self, one: Account, other: Account) -> bool:
+        return one.npv_cost < other.npv_cost - self.comparison.tolerance(other.npv_cost)
 
     def status(self, route: Route) -> RouteStatus:
         """Tells whether a route is the cheapest under the scenario's own budget."""
@@ -155,7 +178,7 @@ class Router:
         return RouteStatus.COARSE if self.stride > 1 else RouteStatus.OPTIMAL
 
     def _route(self, steps: list[Step], proven: bool = False) -> Route:
-        return Route(steps, self.ledger.account_of(steps), proven)
+        return Route(steps, self.comparison.account(tuple(steps)), account_of(self.ledger, tuple(steps)), proven)
 
     def _search(self, allowed: Allowed, budget: np.ndarray | None, wait: int) -> tuple[list[Route], bool]:
         """Routes within the budget, and whether the cheapest of all is among them.
@@ -176,9 +199,7 @@ class Router:
             EpochCosts(self.ledger, starts[coarse]), {s: may for s, may in throughout.items() if may.any()}
         )
         found += self._solved(rough, budget, 0.3 * seconds)[0]
-        best = (
-            min(found, key=lambda route: route.account.npv_cost).steps if found else self.keeping_choice(budget, wait)
-        )
+        best = min(found, key=lambda route: route.pooled.npv_cost).steps if found else self.keeping_choice(budget, wait)
         models, vendors = {s.model for _, s in best}, frozenset().union(*(s.vendors for _, s in best))
         near = {s: may for s, may in allowed.items() if s.model in models and s.vendors <= vendors}
         return found + self._solved(Sequencing(self.epochs, near), budget, 0.2 * seconds)[0], False
@@ -188,7 +209,7 @@ class Router:
             steps, proven = sequencing.solve(limit, seconds)
             if steps is None:
                 return [], proven
-            if self._affords((route := self._route(steps)).account, budget):
+            if self._affords((route := self._route(steps)).pooled, budget):
                 return [route], proven
         return [], False
 
@@ -198,7 +219,7 @@ class Router:
     def _simplified(self, route: Route, allowed: Allowed, budget: np.ndarray | None) -> Route:
         """Replaces strategies by simpler ones that cost no more, since the solver picks any one of several equals."""
         starts, epochs = self.epochs.starts, self.epochs
-        most = route.account.npv_cost + self.comparison.tolerance(route.account.npv_cost)
+        most = route.pooled.npv_cost + self.comparison.tolerance(route.pooled.npv_cost)
 
         def may_replace(other: Strategy, strategy: Strategy, steps: list[Step]) -> bool:
             runs = np.array([s == strategy for _, s in steps])[
@@ -215,8 +236,8 @@ class Router:
             for other in list(allowed)[: list(allowed).index(strategy)]:
                 if may_replace(other, strategy, route.steps):
                     steps = merged([(at, other if s == strategy else s) for at, s in route.steps])
-                    account = self.ledger.account_of(steps)
-                    if account.npv_cost <= most and self._affords(account, budget):
-                        route = Route(steps, account, route.proven)
+                    simpler = self._route(steps, route.proven)
+                    if simpler.pooled.npv_cost <= most and self._affords(simpler.pooled, budget):
+                        route = simpler
                         break
         return route

@@ -5,7 +5,8 @@ from string import ascii_uppercase
 
 from matplotlib.colors import ListedColormap, Normalize
 
-from npvplan.advice.sensitivity import Bound, Winner
+from npvplan.advice.ranges import Bound
+from npvplan.advice.sensitivity import Winner
 from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart

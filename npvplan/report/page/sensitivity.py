@@ -1,6 +1,6 @@
 """The report's chapter on the assumptions, cost factors and prices at which the choice would change."""
 
-from npvplan.advice.sensitivity import Bound
+from npvplan.advice.ranges import Bound
 from npvplan.report.figures.sensitivity import assumed, by_swing, flip_point
 from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import HtmlTable, PageElement, TableRow, in_two_columns

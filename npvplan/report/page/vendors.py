@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from npvplan.advice.prices import VendorStatus
+from npvplan.advice.positions import VendorStatus
 from npvplan.report.page.context import ReportContext, safe_price_basis
 from npvplan.report.page.elements import (
     Card,

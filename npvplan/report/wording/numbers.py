@@ -29,14 +29,25 @@ def money(amount: float, currency: str = "", short: bool = False) -> str:
     else:
         text = figure(size if size >= 1e-8 else 0)
     sign = "-" if amount < 0 and text != "0" else ""
-    symbol = _SIGNS.get(currency.upper())
-    return f"{sign}{symbol}{text}" if symbol else f"{sign}{text} {currency}".strip()
+    return sign + _with_currency(text, currency)
 
 
 def at_most(amount: float, currency: str = "") -> str:
     """Spells a limit rounded down, so that paying the figure shown stays within it."""
     step = 10.0 ** (0 if amount >= 100 else min(math.floor(math.log10(amount)) - 2, -2)) if amount > 0 else 1.0
     return money(math.floor(amount / step + 1e-6) * step, currency)
+
+
+def as_typed(amount: float, currency: str = "") -> str:
+    """Spells a quoted price with every digit that it was given, and with cents if it is not a whole number."""
+    whole, _, decimals = f"{amount:,.{max(12 - len(str(int(amount))), 0)}f}".partition(".")
+    decimals = decimals.rstrip("0")
+    return _with_currency(f"{whole}.{decimals:0<2}" if decimals or 0 < amount < 100 else whole, currency)
+
+
+def _with_currency(text: str, currency: str) -> str:
+    symbol = _SIGNS.get(currency.upper())
+    return f"{symbol}{text}" if symbol else f"{text} {currency}".strip()
 
 
 def percent(share: float) -> str:

@@ -1,41 +1,49 @@
 """Words for why a call is clear or close."""
 
-from npvplan.advice.comparison import MATERIAL
+from npvplan.advice.contenders import Challenge
 from npvplan.advice.readings import OtherAnswer
 from npvplan.advice.verdict import (
     MOST_TIMES_THE_DATA,
+    BudgetRisk,
     Contender,
     Doubt,
     Judgement,
     LateReversal,
     NothingEligible,
+    RangeDoubt,
 )
+from npvplan.evidence.paired import LEVEL
 from npvplan.ledger.ledger import Ledger
 from npvplan.report.wording.findings import message
-from npvplan.report.wording.numbers import count, joined, money, percent, sentence
+from npvplan.report.wording.numbers import count, joined, money, percent, probability, sentence
 from npvplan.report.wording.readings import other_answer
 from npvplan.scenario import Scenario
 
 
 def reason(judgement: Judgement, ledger: Ledger, scenario: Scenario) -> str:
-    """Gives the doubts and what would settle them or, where there are none, what the choice beats."""
-    currency, period = scenario.currency, scenario.data.period
+    """Gives the doubts and what would settle them or, where there are none, what the advice beats."""
     if not judgement.doubts:
-        return _clear(judgement, currency)
-    sentences = [_doubt(doubt, judgement, ledger, scenario) for doubt in judgement.doubts]
+        return _clear(judgement, scenario.currency)
+    of_ranges = [doubt for doubt in judgement.doubts if isinstance(doubt, RangeDoubt | BudgetRisk)]
+    sentences = [_doubt(doubt, judgement, ledger, scenario) for doubt in judgement.doubts if doubt not in of_ranges]
     if more := judgement.more_data:
-        batches, records = count(more.batches, f"more {period}"), count(more.records, "record")
-        sentences.append(f"About {batches} of trial data ({records}) would settle it.")
-    return " ".join(sentences)
+        batches, records = count(more.batches, f"more {scenario.data.period}"), count(more.records, "record")
+        hardest = [doubt.hardest.id for doubt in judgement.doubts if isinstance(doubt, Contender) and doubt.hardest]
+        but = f", though not the doubt about {hardest[0]}" if hardest else ""
+        sentences.append(f"About {batches} of trial data ({records}) would settle it{but}.")
+    return " ".join([*sentences, *(_doubt(doubt, judgement, ledger, scenario) for doubt in of_ranges)])
 
 
 def _clear(judgement: Judgement, currency: str) -> str:
     leads = joined(f"{rival.id} by {money(lead, currency)}" for rival, lead in judgement.leads.items())
-    proof = f"it beats {leads}, which is more than chance explains" if judgement.leads else ""
+    beats = f"it beats {leads}" if judgement.leads else ""
     if not judgement.has_alternatives:
-        return sentence(proof or "it is the cheapest eligible option, and no other pays for anything different")
-    rest = f"no option that pays for other things is likely to save over {percent(MATERIAL)} of today's cost"
-    return sentence(f"{proof}, and {rest}" if proof else rest)
+        return sentence(beats or "it is the cheapest eligible option, and no other pays for anything different")
+    rest = (
+        f"no option that pays for other things has more than a {percent(LEVEL)} chance of being better by over "
+        f"{money(judgement.material, currency)}"
+    )
+    return sentence(f"{beats}, and {rest}" if beats else rest)
 
 
 def _doubt(doubt: Doubt, judgement: Judgement, ledger: Ledger, scenario: Scenario) -> str:
@@ -47,17 +55,29 @@ def _doubt(doubt: Doubt, judgement: Judgement, ledger: Ledger, scenario: Scenari
             floors = [f"the {name} floor of {percent(level)} in `require`" for name, level in doubt.floors.items()]
             limits = joined([*floors, "the budget"] if doubt.budget else floors)
             return f"No strategy meets {limits}, so the baseline stays. Relax the limit, or add options."
-        case Contender():
-            cheaper = f"looks {money(doubt.lead, currency)} cheaper, but that is not proven"
-            looks = cheaper if doubt.lead > 0 else "looks dearer, but only just"
-            text = (
-                f"The option {doubt.strategy.id} {looks}; it could be up to {money(doubt.most_lead, currency)} cheaper."
-            )
+        case Contender(challenge=challenge):
+            text = f"The option {challenge.strategy.id} {_standing(challenge, currency)}."
             if doubt.more_data:
                 return text
-            what = "that" if doubt.hardest == doubt.strategy else f"the like doubt about {doubt.hardest.id}"
-            return f"{text} Over {MOST_TIMES_THE_DATA} times the trial data would be needed to settle {what}."
+            return f"{text} Only a far larger trial would settle that: over {MOST_TIMES_THE_DATA} times the data."
+        case RangeDoubt(challenge=challenge):
+            return (
+                f"Within your own ranges, the chance is {probability(challenge.chance)} that {challenge.strategy.id} "
+                f"is better by over {money(judgement.material, currency)}. Narrowing `{challenge.range_key}` would do "
+                "most to settle that."
+            )
+        case BudgetRisk():
+            return f"Within your own ranges, the chance is {probability(doubt.chance)} that it goes over the budget."
         case LateReversal():
             span = count(doubt.more_data.batches, period)
             return f"The latest third of the history ({span}) contradicts it: there, {doubt.strategy.id} was cheaper."
     return f"The audit undermines it. {message(doubt)}"
+
+
+def _standing(challenge: Challenge, currency: str) -> str:
+    lead, most = money(abs(challenge.lead), currency), money(challenge.lead + challenge.margin, currency)
+    if challenge.lead <= 0:
+        return f"looks {lead} dearer, but it could be up to {most} cheaper"
+    unshown = joined(dict.fromkeys(added.vendor or "its model" for added in challenge.unshown))
+    why = f"{unshown} is not shown to improve the predictions" if unshown else "that is not proven"
+    return f"looks {lead} cheaper, but {why}; it could be up to {most} cheaper"
