@@ -143,7 +143,7 @@ class PositionWords:
             safe = price_with_basis(terms.safe, terms, currency, is_limit=True)
             stop = price(terms.walk_away, terms, currency, is_limit=True)
             limits = f"it is safe to pay up to {safe}{self._how(terms.safe)}, and you should walk away above {stop}"
-        lead = "For any further unit, " if included else "On those dates, " if position.signs_by_roadmap else ""
+        lead = "For any further unit, " if included else self._dates
         limits = f"{lead}{limits}" if lead else limits[0].upper() + limits[1:]
         return " ".join(filter(None, [included, f"{limits}{self._quote(False)}."]))
 
@@ -168,3 +168,10 @@ class PositionWords:
             if self.terms.key == SCALE
             else f"; the quote is {spell(self.terms.quote, self.terms, self.scenario.currency)}"
         )
+
+    @property
+    def _dates(self) -> str:
+        """Says what the limits assume, if they are for the roadmap's purchase."""
+        if not self.position.signs_by_roadmap:
+            return ""
+        return "On those dates, " if self.position.comparison.budget is None else "On those dates and budget aside, "
