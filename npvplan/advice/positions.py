@@ -184,11 +184,11 @@ class Position:
             return Ground.UNDER_FLOORS
         if pricing.is_chosen or self._loses_only_to_others():
             return Ground.OTHERS_DO_BETTER
-        return Ground.TOO_DEAR if pricing.fixed.worth else Ground.SAVES_NOTHING
+        return Ground.TOO_DEAR if pricing.worth else Ground.SAVES_NOTHING
 
     def _loses_only_to_others(self) -> bool:
         """Whether it would be bought if the chosen vendors were not there: at its quote or, if it is worth 0, free."""
-        at = self.comparison if self.pricing.fixed.worth else self.pricing.fixed.if_free
+        at = self.comparison if self.pricing.worth else self.pricing.fixed.if_free
         others = self.comparison.choice.vendors
         best = at.lowest_of(at.options & at.grid.within(at.grid.vendors - others)) if others else None
         return best is not None and self.vendor in best.vendors

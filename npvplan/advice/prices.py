@@ -117,6 +117,11 @@ class VendorPricing:
         buyers = tuple(self.comparison.strategies[place] for place in np.flatnonzero(self._buyers))
         return Deal(self.comparison, self.vendor, buyers, self.alternative)
 
+    @property
+    def worth(self) -> float:
+        """The most to pay the vendor in all, as a present value."""
+        return self.fixed.worth
+
     @cached_property
     def best(self) -> Strategy:
         """The best strategy with the vendor, at its quote."""

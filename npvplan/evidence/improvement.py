@@ -16,6 +16,7 @@ from npvplan.ledger.blocks import blocks_of
 from npvplan.replay.forecasts import NOBODY, Asked, Forecast
 
 _NEGLIGIBLE = 1e-4  # of a score. A copy of one of our own columns can move it this much, by easing a penalty
+_MOST_BESIDE = 10  # among more columns than this, one of noise hardly changes how a model treats the others
 
 
 class Measure(Enum):
@@ -32,6 +33,7 @@ class Side:
 
     decisions: Decisions
     asked: Asked = NOBODY
+    beside: tuple[str, ...] = ()  # our own features, which the recalibration of its predictions may also use
 
     @property
     def history(self) -> History:
@@ -76,12 +78,12 @@ class Improvement:
 
 def improvement(without: Side, with_it: Side, measure: Measure) -> Improvement:
     """Compares two sides on the records that both decided."""
-    return _improvement(with_it.decisions, with_it.asked, without, measure)
+    return _improvement(with_it.decisions, without, with_it, measure)
 
 
 @memoized
-def _improvement(decisions: Decisions, asked: Asked, without: Side, measure: Measure) -> Improvement:
-    sides = without, Side(decisions, asked)
+def _improvement(decisions: Decisions, without: Side, with_it: Side, measure: Measure) -> Improvement:
+    sides = without, with_it
     host = min((side.history for side in sides), key=lambda history: len(history.scored_weight))
     blocks = blocks_of(host)
     if without.history is decisions.spec.history:
@@ -119,34 +121,57 @@ def _by_record(side: Side, measure: Measure) -> np.ndarray:
     if measure is Measure.REGRET:
         return decisions.costs(side.asked) / history.scored_weight - loss.perfect(history.scored_outcome)
     assert decisions.forecast is not None
-    scores = _scores(decisions.forecast, side.asked, history, loss.is_quantity)
+    scores = _scores(decisions.forecast, _ScoreSpec.of(side))
     return scores * loss.stake() if measure is Measure.SCORE_BY_STAKE else scores
 
 
 def _cell_sums(side: Side, measure: Measure) -> np.ndarray:
     """The plain score reads no cost, so it is kept with the forecast, and serves every what-if."""
     if measure is Measure.SCORE and side.decisions.forecast:
-        return _score_sums(side.decisions.forecast, side.asked, side.history, side.decisions.spec.loss.is_quantity)
-    return _costed_sums(side.decisions, side.asked, measure)
+        return _score_sums(side.decisions.forecast, _ScoreSpec.of(side))
+    return _costed_sums(side.decisions, side, measure)
 
 
 @memoized
-def _costed_sums(decisions: Decisions, asked: Asked, measure: Measure) -> np.ndarray:
-    history = decisions.spec.history
-    return blocks_of(history).sums(history.scored_weight * _by_record(Side(decisions, asked), measure))
+def _costed_sums(decisions: Decisions, side: Side, measure: Measure) -> np.ndarray:
+    return blocks_of(side.history).sums(side.history.scored_weight * _by_record(side, measure))
+
+
+@dataclass(frozen=True)
+class _ScoreSpec:
+    """All that the scores of a forecast depend on."""
+
+    history: History
+    asked: Asked
+    beside: tuple[str, ...]
+    is_quantity: bool
+
+    @classmethod
+    def of(cls, side: Side) -> "_ScoreSpec":
+        return cls(side.history, side.asked, side.beside, side.decisions.spec.loss.is_quantity)
+
+    def inputs(self, forecast: Forecast) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        prediction = forecast.predictions[self.asked][self.history.timeline.scored_rows]
+        return prediction, self.history.scored_outcome, _standardised(self.history, self.beside)
 
 
 @memoized
-def _score_sums(forecast: Forecast, asked: Asked, history: History, is_quantity: bool) -> np.ndarray:
-    return blocks_of(history).sums(history.scored_weight * _scores(forecast, asked, history, is_quantity))
+def _score_sums(forecast: Forecast, spec: _ScoreSpec) -> np.ndarray:
+    return blocks_of(spec.history).sums(spec.history.scored_weight * _scores(forecast, spec))
 
 
-def _scores(forecast: Forecast, asked: Asked, history: History, is_quantity: bool) -> np.ndarray:
-    prediction = forecast.predictions[asked][history.timeline.scored_rows]
-    return _scorer(forecast, asked, history, is_quantity)(prediction, history.scored_outcome)
+def _scores(forecast: Forecast, spec: _ScoreSpec) -> np.ndarray:
+    return _scorer(forecast, spec)(*spec.inputs(forecast))
 
 
 @memoized
-def _scorer(forecast: Forecast, asked: Asked, history: History, is_quantity: bool) -> Scorer:
-    prediction = forecast.predictions[asked][history.timeline.scored_rows]
-    return scorer(prediction, history.scored_outcome, history.scored_weight, is_quantity)
+def _scorer(forecast: Forecast, spec: _ScoreSpec) -> Scorer:
+    return scorer(*spec.inputs(forecast), spec.history.scored_weight, spec.is_quantity)
+
+
+@memoized
+def _standardised(history: History, features: tuple[str, ...]) -> np.ndarray:
+    """The scored records' numeric features, with blanks at the mean and outliers drawn in. None if there are many."""
+    names = [name for name in features if name in history.records.features and len(features) <= _MOST_BESIDE]
+    numbers = history.records.features[names].iloc[history.timeline.scored_rows].select_dtypes("number")
+    return ((numbers - numbers.mean()) / numbers.std()).fillna(0).clip(-3, 3).to_numpy(np.float32)

@@ -39,13 +39,14 @@ class Signal:
     def strength(self) -> float:
         """The improvement as a multiple of what luck could explain, by a proper score or by the cost of mistakes.
 
-        The costs matter where only the actions are better, or only the few records with the most at stake. But columns
-        that make the recalibrated predictions worse hold no information, whatever they seem to save.
+        A look-up must improve the predictions, of all the records or of those with the most at stake. A model, or more
+        rows, may also earn its place by acting better on predictions that rank no better.
         """
-        by_score = self._strength(Measure.SCORE) if self._is_scorable else -math.inf
-        if by_score > 1 or (self.is_lookup and self._is_scorable and by_score <= 0):
+        if not self._is_scorable:
+            return self._strength(Measure.REGRET)
+        if (by_score := self._strength(Measure.SCORE)) > 1:
             return by_score
-        return max(by_score, self._strength(Measure.REGRET))
+        return max(by_score, self._strength(Measure.SCORE_BY_STAKE if self.is_lookup else Measure.REGRET))
 
     @property
     def is_shown(self) -> bool:
@@ -151,10 +152,11 @@ class Signals:
             without = Side(self.backtest.controls[tested])
         else:
             without = self._side(tested.keeping(tested.vendors - {vendor}))
+        is_lookup, training = vendor in self.backtest.history.lookups, grid.models[tested.model].training
+        ours = grid.training_of(tested, training).features if is_lookup and training else ()
+        sides = replace(without, beside=ours), replace(self._side(tested), beside=ours)
         allowance = _LEFT_BY_THE_KEY if vendor in grid.recurring and grid.key_names else 0.0
-        signal = Signal(
-            without, self._side(tested), LEVEL / len(grid.vendors), vendor in self.backtest.history.lookups, allowance
-        )
+        signal = Signal(*sides, LEVEL / len(grid.vendors), is_lookup, allowance)
         if without.history is signal.with_it.history or alone == strategy:
             return signal
         # The two sides learnt from different records, which could pass for a signal.
@@ -162,11 +164,15 @@ class Signals:
 
     @memoized
     def of_model(self, strategy: Strategy) -> Signal | None:
-        """Tests a strategy's model against the free model that errs least with the same data, if there is one."""
+        """Tests a strategy's model against the free model that errs least with the same data, if there is one.
+
+        A free model that is ready later, or that needs an incumbent which the strategy drops, cannot stand in for it.
+        """
         grid, own = self.grid, self._tested(strategy.model, strategy)
         build, costs = grid.build_of(own.model), grid.model_costs
         others = (name for name in grid.models if name in self.free_models and grid.build_of(name) != build)
-        rivals = (self._tested(name, own) for name in others if costs[name].lead_time <= costs[own.model].lead_time)
+        in_time = (name for name in others if costs[name].lead_time <= costs[own.model].lead_time)
+        rivals = (self._tested(name, own) for name in in_time if grid.models[name].needs <= strategy.vendors_for_all)
         if (rival := min(filter(self.meets_floors, rivals), key=self._regret, default=None)) is None:
             return None
         return self._between(rival, own, LEVEL / max(len(set(map(grid.build_of, grid.models)) - self.free_models), 1))

@@ -102,9 +102,14 @@ class Advisor:
         return entries.strategies(self.comparison, self.scenario)
 
     @cached_property
+    def pricings(self) -> dict[str, VendorPricing]:
+        """The worth of each vendor that some strategy buys from."""
+        offered = (name for name in self.scenario.vendors if name in self.backtest.grid.vendors)
+        return {name: VendorPricing(self.comparison, name) for name in offered}
+
+    @cached_property
     def negotiators(self) -> dict[str, Negotiator]:
-        """Our position on, and the search for the limits of, each vendor that some strategy buys from."""
-        offered = [name for name in self.scenario.vendors if name in self.backtest.grid.vendors]
+        """Our position on each of those vendors, with the figures to negotiate by."""
         doubted = [found.vendors for found in self.findings if verdict.doubts_refusal(self.comparison, found)]
         untested = {vendors[0] for vendors in doubted if len(vendors) == 1}
         untested |= {name for other in self.other_answers if (name := other.ambiguity.vendor) in other.strategy.vendors}
@@ -116,7 +121,7 @@ class Advisor:
             frozenset(untested),
             lambda vendor: boosting_finds_signal(vendor, self.scenario, self.backtest.history, self.study.probe),
         )
-        return {name: Negotiator(Position(VendorPricing(self.comparison, name), outline)) for name in offered}
+        return {name: Negotiator(Position(pricing, outline)) for name, pricing in self.pricings.items()}
 
     @cached_property
     def vendors(self) -> dict[str, VendorAdvice]:

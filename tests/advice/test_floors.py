@@ -33,7 +33,7 @@ def test_the_only_vendor_to_meet_a_floor_has_no_walk_away_price():
     result = plan(by_hand(), FLOORS | {"vendors.vendor.price.each": 30}).result
     vendor = result.vendors["vendor"]
     assert (vendor.chosen, vendor.safe_price, vendor.walk_away, result.waiting.cost) == (True, None, None, None)
-    assert vendor.advice.startswith("Only options with this vendor")
+    assert vendor.advice.startswith("Buy it. Only options with this vendor")
 
 
 def test_sampled_negatives_do_not_blunt_the_evidence_on_positives():

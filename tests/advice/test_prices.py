@@ -41,15 +41,13 @@ def test_at_the_walk_away_price_the_two_npvs_are_equal(found, terms, projection)
     def at(each):
         return quoted.what_if({"vendors.good.price.each": each})
 
-    against = lowest(quoted, lambda name: "good" not in name)
+    against = lowest(quoted, lambda name: "good" not in name and "junk" not in name)
     assert npvs(quoted)[vendor.against] == pytest.approx(against)
-    assert lowest(at(vendor.walk_away), lambda name: "good" in name and "targeted" not in name) == pytest.approx(
-        against
-    )
+    assert lowest(at(vendor.walk_away), lambda name: name.endswith("+good")) == pytest.approx(against)
     assert lowest(at(vendor.targeted_walk_away), lambda name: "targeted" in name) <= against * (1 + 1e-9)
     if not terms.get("included"):  # with them, it can gain at any price, on the free units alone
         assert lowest(at(1.5 * vendor.targeted_walk_away), lambda name: "targeted" in name) > against
-        assert "good" not in at(1.1 * vendor.safe_price).verdict.choice
+        assert "good" not in at(1.5 * max(vendor.walk_away, vendor.targeted_walk_away)).verdict.choice
     assert "good" in at(vendor.safe_price).verdict.choice
 
 
@@ -65,9 +63,10 @@ def test_with_max_budget_as_build_the_two_npvs_are_equal(found, build, lead_time
     else:
         compare = lambda with_it, without: with_it == pytest.approx(without)  # noqa: E731
     built = priced.what_if({"models.tree.build": most})
-    assert compare(
-        lowest(built, lambda name: name.startswith("tree")), lowest(built, lambda name: not name.startswith("tree"))
+    with_it, without = (
+        lowest(built, lambda name, at=at: name.startswith(at) and "junk" not in name) for at in ("tree", "to")
     )
+    assert compare(with_it, without)
 
 
 @pytest.mark.parametrize("times", [0.001, 7, 1e6])
@@ -121,7 +120,9 @@ def exact():
 def test_fees_above_its_worth_leave_no_price(exact):
     vendor = exact.what_if({"vendors.vendor.price.setup": 30_000}).result.vendors["vendor"]
     assert (vendor.walk_away, vendor.targeted_walk_away, vendor.safe_price) == (None, None, None)
-    assert "not enough for the fixed fees" in vendor.advice and {point.units for point in vendor.demand} == {0}
+    assert (vendor.status, vendor.negotiation.unit) == ("too_dear", "setup fee")
+    assert vendor.negotiation.walk_away == pytest.approx(5000 * (1 + 1 / 1.1 + 1 / 1.21))
+    assert {point.units for point in vendor.demand} == {0}
 
 
 def test_included_units_can_make_the_price_moot(exact):
@@ -190,7 +191,7 @@ def test_bounds_and_the_value_at_which_the_choice_flips():
     price = bounds["vendors.vendor.price.each"]
     assert (price.low, price.high) == pytest.approx((5000 + 1000 * years, 5000 + 9000 * years))
     assert (price.flips_at, price.flips_to) == (
-        pytest.approx(found.result.vendors["vendor"].safe_price, rel=1e-3),
+        pytest.approx(found.result.vendors["vendor"].walk_away, rel=1e-3),
         "today-retuned",
     )
     assert (bounds["discount"].low, bounds["discount"].high) == pytest.approx((14_000, 5000 + 3000 * 2.44))

@@ -40,7 +40,7 @@ def test_a_key_is_billed_listed_waived_and_can_be_changed_in_the_workshop(key, e
     pricing, invoice = found.advisor.pricings["vendor"], found.advisor.vendor("vendor").invoice
     assert invoice.total == pytest.approx(pricing.bill.cash.total[: invoice.period + 1].sum())
     assert min(line.amount for line in invoice.lines) >= 0
-    assert not pricing.if_free.ledger.account(pricing.best).data.total.any()
+    assert not pricing.fixed.if_free.ledger.account(pricing.best).data.total.any()
     assert f"vendors.vendor.price.{key}" in build_panel(found).controls
 
 
