@@ -171,6 +171,12 @@ class StrategyResult:
     exclusions: list[Exclusion] | None = None  # what `excluded` says; None only in a file too old to hold it
     irr_status: IrrStatus | None = None  # what `irr_note` says
     cross_fitted: bool = False  # whether its vendors' gain comes from cross-fitting inside a trial
+    build: str | None = None  # the scenario's model that `model` is, or is a free rival of; None only in an old file
+
+    @property
+    def scenario_model(self) -> str:
+        """The key in `Result.models` of the model that the strategy runs on."""
+        return self.build or self.model
 
 
 @dataclass(frozen=True)

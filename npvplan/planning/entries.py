@@ -144,6 +144,7 @@ def _strategy(comparison: Comparison, scenario: Scenario, strategy: Strategy, p_
         exclusions=exclusions,
         irr_status=irr.status,
         cross_fitted=ledger.backtest.decisions[strategy].spec.history.timeline.is_cross_fitted,
+        build=ledger.grid.build_of(strategy.model),
     )
 
 
