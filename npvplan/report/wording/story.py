@@ -5,6 +5,7 @@ from itertools import groupby
 
 from npvplan.advice.readings import Question
 from npvplan.evidence.paired import Interval
+from npvplan.report.wording.advice import advised, paid_back
 from npvplan.report.wording.numbers import count, joined, money, probability, sentence
 from npvplan.report.wording.readings import LONGER
 from npvplan.result import Roadmap, RoadmapEvent, Setting, StrategyResult, VendorAdvice, Verdict
@@ -87,9 +88,9 @@ def _gain(setting: Setting, verdict: Verdict, choice: StrategyResult) -> str:
     currency = setting.currency
     if choice.id == setting.baseline and not verdict.roadmap:
         return f"Carrying on costs {money(choice.npv_cost, currency)} over {span(setting)}, in today's money."
-    advised = verdict.roadmap or verdict
-    text = f"Against {setting.baseline}, that {_change(advised.gain, currency)} over {span(setting)}, in today's money"
-    text += f" ({_interval(advised.gain, advised.interval, currency)})."
+    advice = advised(verdict)
+    text = f"Against {setting.baseline}, that {_change(advice.gain, currency)} over {span(setting)}, in today's money"
+    text += f" ({_interval(advice.gain, advice.interval, currency)})."
     if verdict.roadmap:
         further = money(verdict.roadmap.gain - verdict.gain, currency)
         text += f" That is {further} better than the best fixed strategy, which is to {choice.summary}."
@@ -115,12 +116,12 @@ def _spending(setting: Setting, verdict: Verdict) -> list[str]:
     if gain < 0:
         return [f"{subject} does not pay for itself: it is needed to meet your limits."]
     chance = f"The chance that it pays is {probability(verdict.p_gain)}"
-    if spending.payback:
-        chance += f", and it is paid back after {count(spending.payback + 1, setting.period)}"
+    if payback := paid_back(spending, setting):
+        chance += f", and it is {payback}"
     if spending.against == setting.baseline:
         return [f"That is after spending {cost} {'more' if spending.cost > 0 else 'less'}.", f"{chance}."]
     return [
-        f"Free changes bring {money(spending.free_gain, currency)} of it.",
+        f"Free changes bring {money(spending.free_gain, currency)} of {'the whole gain' if verdict.roadmap else 'it'}.",
         f"{subject} brings the other {money(gain, currency)}, net of that cost "
         f"({_interval(gain, spending.interval, currency)}).",
         f"{chance}.",

@@ -1,12 +1,13 @@
 """Words for strategies, and for the periods and steps of a plan."""
 
+from npvplan.advice.bridge import Spending
 from npvplan.advice.comparison import Exclusion
 from npvplan.decision.grid import Grid
 from npvplan.decision.strategies import Purchase, Strategy
 from npvplan.history.history import History
 from npvplan.ledger.ledger import Ledger
 from npvplan.ledger.returns import InternalRate, IrrStatus
-from npvplan.report.wording.numbers import count, figure, joined, money
+from npvplan.report.wording.numbers import count, figure, joined, money, percent
 from npvplan.result import StrategyResult
 from npvplan.roadmap import events
 from npvplan.roadmap.routes import RouteStatus
@@ -95,7 +96,7 @@ def irr_note(irr: InternalRate) -> str | None:
     return f"no IRR: it {NO_IRR[irr.status]}"
 
 
-def shown_irr(line: StrategyResult, discount: float) -> float | str | None:
+def shown_irr(line: StrategyResult | Spending, discount: float) -> float | str | None:
     """Returns the IRR to show, or the words that stand for one that would mislead.
 
     Where the savings come before the costs, the rate is that of a loan, and would seem to contradict the gain.
@@ -105,6 +106,18 @@ def shown_irr(line: StrategyResult, discount: float) -> float | str | None:
     if line.gain * (line.irr - discount) < 0:
         return "not meaningful"
     return f"over {_HIGHEST_IRR:,.0%}" if line.irr > _HIGHEST_IRR else line.irr
+
+
+def irr_text(line: StrategyResult | Spending, discount: float) -> str:
+    """Spells the IRR, or says in a few words why there is none."""
+    if (shown := shown_irr(line, discount)) is not None:
+        return shown if isinstance(shown, str) else percent(shown)
+    return NO_IRR[line.irr_status] if line.irr_status else ""
+
+
+def periods_to_pay_back(line: StrategyResult | Spending) -> int | None:
+    """Returns the number of periods within which the outlay is paid back. What loses in today's money has none."""
+    return None if line.payback is None or line.gain < 0 else line.payback + 1
 
 
 def period_names(history: History, periods: int, is_projected: bool) -> list[str]:

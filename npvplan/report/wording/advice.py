@@ -1,0 +1,36 @@
+"""Words for the parts of the advice that several outputs show: its marker, its bridge and its spending."""
+
+from npvplan.advice.bridge import BridgeKind, BridgeStep, Spending
+from npvplan.report.wording.numbers import count, joined, money
+from npvplan.report.wording.strategies import periods_to_pay_back
+from npvplan.result import AdvisedRoadmap, Setting, Verdict
+
+THE_ROADMAP = "the roadmap"  # its name in a table of strategies
+PASSED_OVER = "shows no signal, or drops a current vendor without proof"  # why a cheaper strategy is not chosen
+
+
+def choice_label(verdict: Verdict) -> str:
+    """Names the part that `verdict.choice` plays. It is not the advice where the roadmap is."""
+    return "best fixed strategy" if verdict.roadmap else "choice"
+
+
+def advised(verdict: Verdict) -> AdvisedRoadmap | Verdict:
+    """Returns whichever holds the gain of the advice and its interval."""
+    return verdict.roadmap or verdict
+
+
+def step_name(step: BridgeStep) -> str:
+    """Names one step of the bridge."""
+    return "free changes" if step.kind is BridgeKind.FREE else f"{step.kind} {step.step}"
+
+
+def paid_back(spending: Spending, setting: Setting) -> str | None:
+    """Says when the spending is paid back, unless it never is, or is never out of pocket."""
+    periods = periods_to_pay_back(spending)
+    return f"paid back after {count(periods, setting.period)}" if periods and spending.payback else None
+
+
+def spend_by_year(roadmap: AdvisedRoadmap, currency: str) -> str:
+    """Says in a sentence what the roadmap spends in each year of the plan."""
+    years = (f"{money(amount, currency)} in year {year}" for year, amount in enumerate(roadmap.spend_by_year, 1))
+    return f"It spends {joined(years)}, undiscounted."
