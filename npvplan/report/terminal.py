@@ -1,6 +1,8 @@
 """Prints a result, or a brief, in the terminal."""
 
+from npvplan.evidence.paired import Interval
 from npvplan.report.console import say, table
+from npvplan.report.wording.advice import THE_ROADMAP, choice_label, spend_by_year
 from npvplan.report.wording.brief import Section
 from npvplan.report.wording.numbers import figure, money
 from npvplan.report.wording.story import Story, dated_steps
@@ -23,9 +25,11 @@ def show_plan(result: Result) -> None:
         micro = "undefined" if factor.micro is None else figure(factor.micro)
         say(f"Cost factor (a miss over a false alarm): micro {micro}, macro {figure(factor.macro)}.")
     roadmap = result.roadmap
-    if [step.strategy for step in roadmap.steps] != [result.verdict.choice] or roadmap.note:
+    if [step.strategy for step in roadmap.steps] != [result.verdict.choice] or roadmap.note or result.verdict.roadmap:
         say(f"\nRoadmap, saving {money(roadmap.gain, result.setting.currency)}:", "bold")
         say("\n".join(f"  {text}" for text in [*dated_steps(roadmap), *filter(None, [roadmap.note])]))
+        if advice := result.verdict.roadmap:
+            say(f"  {spend_by_year(advice, result.setting.currency)}")
     show_findings(result.audit)
 
 
@@ -34,17 +38,22 @@ def _strategies(result: Result) -> None:
     named = {verdict.choice, verdict.lowest, setting.baseline, setting.retuned}
     shown = [line for place, line in enumerate(result.strategies) if place < _MOST_STRATEGIES - 3 or line.id in named]
     shown = result.strategies if len(result.strategies) <= _MOST_STRATEGIES else shown
-    rows = [
-        [
-            f"{'>' if line.id == verdict.choice else ' '} {line.id}" + (f" ({line.excluded})" if line.excluded else ""),
-            *(money(amount, setting.currency) for amount in (line.npv_cost, line.gain)),
-            " to ".join(money(end, setting.currency, short=True) for end in line.interval),
-            f"{line.p_best:.0%}",
-        ]
-        for line in shown
-    ]
-    bold = [place for place, line in enumerate(shown) if line.id == verdict.choice]
-    table(["  strategy", "NPV of costs", "gain", "90% interval", "best"], rows, bold=bold)
+
+    def row(name: str, is_advice: bool, npv: float, gain: float, interval: Interval, chance: str) -> list[str]:
+        ends = " to ".join(money(end, setting.currency, short=True) for end in interval)
+        return [f"{'>' if is_advice else ' '} {name}", *(money(x, setting.currency) for x in (npv, gain)), ends, chance]
+
+    rows, bold = [], 0
+    if roadmap := verdict.roadmap:
+        rows.append(row(THE_ROADMAP, True, result.roadmap.npv_cost, roadmap.gain, roadmap.interval, ""))
+    for line in shown:
+        is_choice = line.id == verdict.choice
+        remark = line.excluded or (choice_label(verdict) if is_choice and roadmap else None)
+        name = f"{line.id} ({remark})" if remark else line.id
+        if is_advice := is_choice and not roadmap:
+            bold = len(rows)
+        rows.append(row(name, is_advice, line.npv_cost, line.gain, line.interval, f"{line.p_best:.0%}"))
+    table(["  strategy", "NPV of costs", "gain", "90% interval", "best"], rows, bold=[bold])
     if hidden := len(result.strategies) - len(shown):
         say(f"  and {hidden} more in the report", "dim")
 

@@ -93,7 +93,7 @@ def drawn_texts(figure):
 
 
 def test_the_plans_have_every_kind_of_figure():
-    assert len({name.partition(":")[0] for case in PLANS for name in charts_of(case)}) == 18
+    assert len({name.partition(":")[0] for case in PLANS for name in charts_of(case)}) == 20
 
 
 @pytest.mark.parametrize("case", PLANS)
@@ -119,7 +119,7 @@ def test_making_a_figure_with_letters_that_no_font_has_gives_no_warning():
 
 
 def test_a_figure_is_laid_out_once_and_can_be_pickled():
-    figure = pickle.loads(pickle.dumps(charts_of("plain")["demand:good"].figure()))
+    figure = pickle.loads(pickle.dumps(charts_of("plain")["demand:more"].figure()))
     assert figure.get_layout_engine() is None
     figure.savefig(BytesIO(), format="pdf")
 

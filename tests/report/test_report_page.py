@@ -16,7 +16,7 @@ import worlds
 from browser import chromium, tab  # noqa: F401
 from matplotlib.text import Text
 
-from npvplan.advice.sensitivity import Bound
+from npvplan.advice.ranges import Bound
 from npvplan.report.figures import catalogue, charts
 from npvplan.report.figures.view import View
 from npvplan.report.page import report_page, sections_page

@@ -4,15 +4,26 @@ Each figure is a `Chart`, which has a name, a title that states its finding, and
 returns the charts that apply to a result, and `catalogue` returns a function for each that draws it with matplotlib.
 A chart is made from a `View`, which holds the result and what its figures share.
 
-The modules `options`, `heatmap`, `vendors`, `amounts`, `models`, `targeting`, `roadmap`, `sensitivity` and `groups`
-make the charts. They draw with `canvas` (layout), `scales` (axes), `marks` (seaborn), `palette` and `text`.
+The modules `gain`, `options`, `heatmap`, `vendors`, `amounts`, `models`, `targeting`, `roadmap`, `sensitivity` and
+`groups` make the charts. They draw with `canvas` (layout), `scales` (axes), `marks` (seaborn), `palette` and `text`.
 """
 
 from collections.abc import Callable, Iterator
 
 from matplotlib.figure import Figure
 
-from npvplan.report.figures import amounts, groups, heatmap, models, options, roadmap, sensitivity, targeting, vendors
+from npvplan.report.figures import (
+    amounts,
+    gain,
+    groups,
+    heatmap,
+    models,
+    options,
+    roadmap,
+    sensitivity,
+    targeting,
+    vendors,
+)
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
 from npvplan.result import Result
@@ -32,6 +43,7 @@ def charts(view: View) -> dict[str, Chart]:
 
 def _candidates(view: View) -> Iterator[Chart | None]:
     result = view.result
+    yield from (gain.bridge(view), gain.gain_distribution(view))
     yield from (options.gains(view), options.costs(view), heatmap.heatmap(view))
     for name in result.vendors:
         yield from (vendors.demand(view, name), vendors.matches(view, name))

@@ -12,7 +12,6 @@ from npvplan.report.figures.marks import draw_dots, draw_line
 from npvplan.report.figures.palette import INK, MUTED, price_colours
 from npvplan.report.figures.view import View
 from npvplan.report.wording.numbers import figure, joined, percent
-from npvplan.result import VendorAdvice
 
 _MARKERS = "osD^vPX"
 _AMOUNT = "Rows bought for each of your own"
@@ -30,17 +29,18 @@ def amounts(view: View, name: str) -> Chart | None:
     y = scales.cash([min(costs), top], view.currency, f"NPV of costs, with {quoted.model} and no other vendor")
 
     def draw(canvas: Canvas) -> None:
-        _legend(canvas, view, vendor, curves)
+        _legend(canvas, view, name, curves)
         _lines(canvas.plot(scales.linear(quoted.amounts, figure, _AMOUNT), y), curves)
 
     best = f"the best amount of {name} is {figure(quoted.best)} for each of your own"
-    title = f"At {view.cash(quoted.price)} a row, {best if quoted.best else f'it costs least to buy none from {name}'}"
+    price = f"{'a mean of ' if view.terms(name).is_scale else ''}{view.cash(quoted.price)} a {vendor.unit}"
+    title = f"At {price}, {best if quoted.best else f'it costs least to buy none from {name}'}"
     if quoted.best and not vendor.chosen:
         title += ", on paper only"
     note = "One line for each price."
     if max(costs) > y.high:
         note += " The dearest run off the top."
-    return Chart(f"amounts:{name}", title, note + _caution(vendor), draw)
+    return Chart(f"amounts:{name}", title, note + _caution(view, name), draw)
 
 
 def factors(view: View, name: str) -> Chart | None:
@@ -57,12 +57,14 @@ def factors(view: View, name: str) -> Chart | None:
     y = scales.cash([min(costs), top], view.currency, f"NPV of costs against buying none, with the model {first.model}")
 
     def draw(canvas: Canvas) -> None:
-        _legend(canvas, view, vendor, panels[swept[0]])
+        _legend(canvas, view, name, panels[swept[0]])
         x, titles = scales.linear(first.amounts, figure, _AMOUNT, 3), [f"Factor {figure(f)}" for f in panels]
         for axes, curves in zip(canvas.panels(x, y, titles, 190), panels.values(), strict=True):
             _lines(axes, curves)
 
-    limits = joined(f"{_pays(view, curves)} at factor {figure(factor)}" for factor, curves in panels.items())
+    limits = joined(
+        f"{_pays(view, vendor.unit, curves)} at factor {figure(factor)}" for factor, curves in panels.items()
+    )
     title = f"On paper, {name} pays {limits}"
     if not any(curve.best for curves in panels.values() for curve in curves):
         title = f"Rows from {name} pay at none of these prices and cost factors"
@@ -70,7 +72,7 @@ def factors(view: View, name: str) -> Chart | None:
     note += " A cost factor is a miss over a false alarm."
     if max(costs) > y.high:
         note += " The dearest prices run off the top."
-    return Chart(f"factors:{name}", title, note + _caution(vendor), draw)
+    return Chart(f"factors:{name}", title, note + _caution(view, name), draw)
 
 
 def _curves(view: View, name: str, factor: float, discount: float) -> list[AmountCurve]:
@@ -95,18 +97,21 @@ def _headroom(curves: Sequence[AmountCurve], quote: float) -> float:
     return min(max(rises), 2 * wanted or max(rises))
 
 
-def _pays(view: View, curves: Sequence[AmountCurve]) -> str:
+def _pays(view: View, unit: str, curves: Sequence[AmountCurve]) -> str:
     highest = max((curve.price for curve in curves if curve.best), default=None)
-    return "nothing" if highest is None else f"up to {view.limit(highest)} a row" if highest else "only if free"
+    return "nothing" if highest is None else f"up to {view.limit(highest)} a {unit}" if highest else "only if free"
 
 
-def _caution(vendor: VendorAdvice) -> str:
-    return " No price is safe at your own costs, so a dip may be luck." if vendor.safe_price is None else ""
+def _caution(view: View, name: str) -> str:
+    is_safe = view.terms(name).figures.safe is not None
+    return "" if is_safe else " No price is safe at your own costs, so a dip may be luck."
 
 
-def _legend(canvas: Canvas, view: View, vendor: VendorAdvice, curves: Sequence[AmountCurve]) -> None:
+def _legend(canvas: Canvas, view: View, name: str, curves: Sequence[AmountCurve]) -> None:
+    terms = view.terms(name)
+    quoted, mark = terms.vendor.quoted, " (mean quote)" if terms.is_scale else " (quote)"
     keys = [
-        Key(view.cash(curve.price) + (" (quote)" if curve.price == vendor.quoted else ""), colour, "-", marker)
+        Key(view.cash(curve.price) + (mark if quoted and curve.price == quoted else ""), colour, "-", marker)
         for curve, colour, marker in zip(curves, price_colours(len(curves)), _MARKERS, strict=False)
     ]
     canvas.legend([*keys, Key("best amount", INK, marker="*"), Key("buying none", MUTED, "--", "")])

@@ -15,6 +15,7 @@ from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import Cells, draw_grid
 from npvplan.report.figures.palette import HEAT, INK
 from npvplan.report.figures.view import View
+from npvplan.report.wording.advice import PASSED_OVER
 from npvplan.report.wording.numbers import figure, money
 
 _MOST = 14
@@ -51,7 +52,7 @@ def heatmap(view: View) -> Chart | None:
     unit = f" in {view.currency}" if view.currency else ""
     note = (
         f"NPV of costs{unit}, with every vendor's unit prices scaled together and fixed fees as quoted. "
-        "A box marks the choice at each price; a cheaper cell is unproven or not eligible."
+        f"A box marks the {view.choice_label} at each price. A cheaper cell is not eligible, {PASSED_OVER}."
     )
     if total > len(lines):
         note += f" {len(lines)} of {total:,} strategies."
@@ -84,15 +85,15 @@ def _mark(axes: Axes, edges: list[list[tuple[int, int]]], boxes: list[tuple[int,
 
 
 def _title(view: View, choices: dict[float, str]) -> str:
-    choice = view.choice.id
+    choice, label = view.choice.id, view.choice_label
     others = [price for price, name in choices.items() if name != choice]
     if not others:
         return (
-            f"{choice} stays the choice at these prices, with all vendors moving together"
+            f"{choice} stays the {label} at these prices, with all vendors moving together"
             if len(view.result.vendors) > 1
-            else f"{choice} is the choice at every price tried"
+            else f"{choice} is the {label} at every price tried"
         )
     if others == [0]:
-        return f"{choice} is the choice at every price tried above zero"
+        return f"{choice} is the {label} at every price tried above zero"
     nearest = min(filter(None, others), key=lambda price: abs(price - 1))
-    return f"At {figure(nearest)} times the quoted unit prices, the choice is {choices[nearest]}, not {choice}"
+    return f"At {figure(nearest)} times the quoted unit prices, the {label} is {choices[nearest]}, not {choice}"

@@ -24,7 +24,7 @@ def max_budget(view: View, name: str) -> Chart | None:
     mine, theirs = view.colours[own.id], view.colours[rival.id]
 
     def draw(canvas: Canvas) -> None:
-        canvas.legend([Key(own.id, mine, "-", ""), Key(f"{rival.id}, the lowest without it", theirs, "--", "")])
+        canvas.legend([Key(own.id, mine, "-", ""), Key(f"{rival.id}, the choice without it", theirs, "--", "")])
         estimate = Key(f"your estimate, {view.cash(model.build)}", mine, marker="o")
         canvas.legend([estimate, Key(f"break-even, {view.limit(most)}", INK, marker="D")])
         x = scales.cash(builds, view.currency, f"Cost of building {name}")
@@ -34,8 +34,8 @@ def max_budget(view: View, name: str) -> Chart | None:
         draw_dots(axes, [model.build], [own.npv_cost], mine, 8)
         draw_dots(axes, [most], [rival.npv_cost], INK, 6.5, marker="D")
 
-    title = f"On paper, {name} pays for a build of up to {view.limit(most)}"
-    note = "Past the break-even, the best strategy without the model is cheaper. It leaves no margin for chance."
+    title = f"{name} breaks even at a build of {view.limit(most)}"
+    note = "Past the break-even, what would be chosen without the model is cheaper. It leaves no margin for chance."
     return Chart(f"max_budget:{name}", title, note, draw)
 
 

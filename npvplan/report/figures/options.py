@@ -46,13 +46,16 @@ def gains(view: View) -> Chart | None:
 
 def _gains_title(view: View) -> str:
     choice, baseline, lowest = view.choice, view.baseline, view.result.strategy(view.result.verdict.lowest)
+    if roadmap := view.result.verdict.roadmap:
+        fixed = f"The best fixed strategy, {choice.id}, gains {view.short(choice.gain)}"
+        return f"{fixed}; the roadmap gains {view.short(roadmap.gain)}"
     if choice is baseline:
         allowed = "" if all(line.eligible for line in view.result.strategies) else "eligible "
-        return f"No {allowed}option is proven to cost less than {baseline.id}"
+        return f"No {allowed}option is shown to do better than {baseline.id}"
     if choice.gain < 0:
         return f"{choice.id} costs {view.short(-choice.gain)} more than {baseline.id}"
-    unproven = f"; the further gain of {lowest.id} is not proven" if lowest is not choice else ""
-    return f"{choice.id} gains {view.short(choice.gain)} over {baseline.id}{unproven}"
+    passed_over = f"; the further gain of {lowest.id} may be luck" if lowest is not choice else ""
+    return f"{choice.id} gains {view.short(choice.gain)} over {baseline.id}{passed_over}"
 
 
 def costs(view: View) -> Chart:
@@ -99,7 +102,7 @@ def _stack(line: StrategyResult) -> list[tuple[float, float]]:
 
 
 def _tagged(view: View, line: StrategyResult, value: str) -> str:
-    tags = ["choice"] if line is view.choice else ["baseline"] if line is view.baseline else []
+    tags = [view.choice_label] if line is view.choice else ["baseline"] if line is view.baseline else []
     if not line.eligible:
         tags.append("over budget" if line.exclusions == [Exclusion.OVER_BUDGET] else "not eligible")
     return " · ".join([*tags, value])

@@ -48,12 +48,20 @@ def timeline(view: View) -> Chart | None:
             if not span.decides:
                 axes.plot(span.start - 0.5, place + BAR, "D", color=span.colour, clip_on=False)
 
-    first, last = roadmap.steps[0], roadmap.steps[-1]
-    title = f"Start with {first.strategy}, and move to {last.strategy} by {periods[last.period]}"
+    title = _timeline_title(view.result)
     note = "Thick bars show which strategy decides. Thin ones are builds and vendors."
     if len(spans) > len(shown):
         note += f" The first {len(shown)} of {len(spans)}."
     return Chart("timeline", title, note, draw)
+
+
+def _timeline_title(result: Result) -> str:
+    (first, *later), periods = result.roadmap.steps, result.setting.periods
+    others = [step for step in later if step.strategy != first.strategy]
+    if not others:
+        return f"{first.strategy} decides throughout"
+    title = f"Start with {first.strategy}, and move to {others[-1].strategy} by {periods[others[-1].period]}"
+    return title if others[-1] is later[-1] else f"{title}, and back in {periods[later[-1].period]}"
 
 
 def _preparing(result: Result, event: RoadmapEvent) -> _Span:
@@ -65,7 +73,8 @@ def _preparing(result: Result, event: RoadmapEvent) -> _Span:
         )
         end = next(left, len(result.setting.periods))
         return _Span(f"sign for {event.subject}", event.period, end, DATA, decides=False)
-    ready = (step.period for step in result.roadmap.steps if result.strategy(step.strategy).model == event.subject)
+    steps = (step for step in result.roadmap.steps if step.period >= event.period)
+    ready = (step.period for step in steps if result.strategy(step.strategy).scenario_model == event.subject)
     return _Span(f"build {event.subject}", event.period, next(ready, event.period), MODEL, decides=False)
 
 
@@ -114,6 +123,8 @@ def frontier(view: View) -> Chart | None:
     if beaten:
         title = f"A flat budget of {view.short(found.enough)} a year gains {view.short(gains[-1])}"
         note += f" The roadmap, under your own budget, gains more: {view.short(view.result.roadmap.gain)}."
+    if view.result.setting.budget is None and gains[-1] > view.result.roadmap.gain + 1e-6 * abs(gains[-1]):
+        note += " A dot above the roadmap's gain owes that to the luck of single batches."
     if any(not point.optimal for point in found.points):
         note += " Not every dot is proven the best."
     return Chart("frontier", title, note, draw)

@@ -8,38 +8,19 @@ from matplotlib.colors import ListedColormap, Normalize
 from npvplan.advice.ranges import Bound
 from npvplan.advice.sensitivity import Winner
 from npvplan.report.figures import scales
-from npvplan.report.figures.canvas import BAR, Canvas, Key
+from npvplan.report.figures.canvas import BAR, WIDTH, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import Cells, draw_grid
-from npvplan.report.figures.palette import INK, MISTAKES, MODEL
+from npvplan.report.figures.palette import INK, MISTAKES, MODEL, SMALL
+from npvplan.report.figures.text import width
 from npvplan.report.figures.view import View
-from npvplan.report.wording.numbers import count, figure, money, percent
+from npvplan.report.wording.advice import PASSED_OVER
+from npvplan.report.wording.numbers import count, figure, percent
+from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.result import Result
 
 _MOST_RANGES = 10
 _MOST_CASES = 12
-
-
-def assumed(key: str, value: float, currency: str) -> str:
-    """Write a value of a range in the unit that its scenario key implies. A number under `assume` has no unit."""
-    if key.startswith("assume."):
-        return figure(value)
-    if key.rpartition(".")[2] in ("discount", "growth", "rises", "finds", "explore"):
-        return f"{figure(100 * value)}%"
-    return figure(value) if key.startswith(("volume", "capacity")) else money(value, currency)
-
-
-def flip_point(bound: Bound, currency: str) -> str | None:
-    """Say where a range flips the choice, such as "above $4.04". Return None if it never does."""
-    if bound.flips_at is None or bound.values is None:
-        return None
-    return f"{'below' if bound.flips_at < bound.values[1] else 'above'} {assumed(bound.key, bound.flips_at, currency)}"
-
-
-def by_swing(result: Result) -> list[Bound]:
-    """Return the single ranges, first those that flip the choice, and then by how far they move its cost."""
-    single = [bound for bound in result.bounds if bound.values]
-    return sorted(single, key=lambda bound: (bound.flips_at is None, -abs(bound.high - bound.low)))
 
 
 def tornado(view: View) -> Chart | None:
@@ -63,20 +44,22 @@ def tornado(view: View) -> Chart | None:
         axes.plot([middle] * len(labels), [place + BAR for place in range(len(labels))], "|", color=INK, ms=12)
 
     flips = sum(bound.flips_at is not None for bound in ranges)
-    title = (
-        f"{flips} of {count(len(ranges), 'range')} can flip the choice" if flips else "No single range flips the choice"
-    )
+    subject = f"{flips} of {count(len(ranges), 'range')} can flip" if flips else "No single range flips"
+    title = f"{subject} the {view.choice_label}"
     if (widest := shown[0]).low != widest.high:
         title += f"; {widest.key} moves its cost most"
-    note = "Ranges reuse the fits made at the likely values. One with no bar leaves the choice's own cost as it is."
+    note = "Ranges reuse the fits made at the likely values. One with no bar leaves this strategy's cost as it is."
     if len(ranges) > len(shown):
         note += f" {len(shown)} of {len(ranges)} ranges."
     return Chart("tornado", title, note, draw)
 
 
 def _flip(view: View, bound: Bound) -> str:
-    point = flip_point(bound, view.currency)
-    return f"flips {point}" if point else ""
+    """Name every flip of a range, in the longest form that leaves room for its key."""
+    if not (flips := flips_of(bound, view.currency)):
+        return ""
+    forms = f"flips {', '.join(flip.point for flip in flips)}", f"flips at {'; '.join(flip.value for flip in flips)}"
+    return next((form for form in forms if width(form, SMALL) < 0.6 * WIDTH), count(len(flips), "flip"))
 
 
 def winners(view: View) -> Chart | None:
@@ -100,12 +83,12 @@ def winners(view: View) -> Chart | None:
         )
         draw_grid(canvas, list(cases), prices if view.result.vendors else [], cells)
 
-    title = f"{view.choice.id} is the choice in {wins[view.choice.id]} of these {wins.total()} cases"
-    note = "The choice in each case."
+    title = f"{view.choice.id} is the {view.choice_label} in {wins[view.choice.id]} of these {wins.total()} cases"
+    note = f"The {view.choice_label} in each case."
     if names_factors:
         note += " At a factor of 5, a miss costs 5 false alarms, in place of your own cost of a miss."
     if any(w.lowest != w.choice for ws in table for w in ws):
-        note += " A star: another is lower on paper, but unproven."
+        note += f" A star: another is lower on paper, but it {PASSED_OVER}."
     return Chart("winners", title, note, draw)
 
 

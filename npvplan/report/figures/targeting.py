@@ -29,7 +29,10 @@ def targeting(view: View, vendor: str) -> Chart:
         f"Asking {vendor} about {percent(found.share_bought)} of the {asked} {_saves(view, found.saved)}; "
         f"asking about all {_saves(view, picked[-1])}"
     )
-    note = "Over the replayed history, undiscounted, before the bill. It buys batch by batch, so may lie off the curve."
+    note = (
+        "Over the replayed history, undiscounted, before the bill. It buys batch by batch, so may lie off the curve. "
+        "Asking about all is this strategy with every look-up made, not the table's strategy that buys for all."
+    )
     return Chart(f"targeting:{vendor}", title, note, draw)
 
 

@@ -6,7 +6,9 @@ from functools import cached_property
 
 from npvplan.report.figures.palette import strategy_colours
 from npvplan.report.shortlist import landmarks, shortlist
+from npvplan.report.wording.advice import choice_label
 from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.terms import VendorTerms, signing
 from npvplan.result import Result, StrategyResult
 
 
@@ -23,8 +25,28 @@ class View:
 
     @property
     def choice(self) -> StrategyResult:
-        """The strategy that the verdict recommends."""
+        """The best fixed strategy, which is the advice unless the roadmap is."""
         return self.result.strategy(self.result.verdict.choice)
+
+    @property
+    def choice_label(self) -> str:
+        """What to call that strategy: "choice", or "best fixed strategy" where the roadmap is the advice."""
+        return choice_label(self.result.verdict)
+
+    @property
+    def advised_models(self) -> set[str]:
+        """The scenario's models that the advice runs on, at any time."""
+        if self.result.verdict.roadmap is None:
+            return {self.choice.scenario_model}
+        return {self.result.strategy(step.strategy).scenario_model for step in self.result.roadmap.steps}
+
+    def terms(self, vendor: str) -> VendorTerms:
+        """Return a vendor's status and negotiating figures."""
+        return VendorTerms(self.result.vendors[vendor], self.currency)
+
+    def only_roadmap_signs(self, vendor: str) -> bool:
+        """Tell whether the roadmap signs with a vendor that the choice does without. Its limits are then for that."""
+        return not self.result.vendors[vendor].chosen and signing(self.result, vendor) is not None
 
     @property
     def baseline(self) -> StrategyResult:

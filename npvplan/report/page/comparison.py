@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from npvplan.evidence.paired import Interval
 from npvplan.ledger.returns import IrrStatus
 from npvplan.report.page.elements import HtmlTable, TableRow, Tag
 from npvplan.report.shortlist import landmarks, shortlist
+from npvplan.report.wording.advice import PASSED_OVER, THE_ROADMAP, choice_label
 from npvplan.report.wording.numbers import count, money, percent, probability
-from npvplan.report.wording.strategies import NO_IRR, shown_irr
+from npvplan.report.wording.strategies import irr_text, periods_to_pay_back
 from npvplan.result import Setting, StrategyResult, Verdict
 
 _MOST_ROWS = 10
@@ -36,12 +38,15 @@ class StrategyTables:
             "IRR a year",
             "Payback within",
         ]
-        chosen = [strategy for strategy in strategies if strategy.id == self.verdict.choice]
+        verdict = self.verdict
+        chosen = [strategy for strategy in strategies if strategy.id == verdict.choice]
         another_is_likelier = any(strategy.p_best > choice.p_best for choice in chosen for strategy in strategies)
-        caveat = "The choice need not be the likeliest to be lowest: what it pays for must be proven."
+        caveat = f"The {choice_label(verdict)} has the best expected gain, and need not be the likeliest to be lowest."
+        is_passed_over = chosen and verdict.lowest != verdict.choice
         notes = [
             f"{len(strategies)} of {total:,} strategies." if total > len(strategies) else "",
-            f"Gain, IRR and payback are against {self.setting.baseline}.",
+            f"Gain, IRR and payback are against {self.setting.baseline}, and so include what is free.",
+            f"{verdict.lowest} is passed over because it {PASSED_OVER}." if is_passed_over else "",
             caveat if another_is_likelier else "",
             "Strategies that act and pay alike count once in the chance.",
             *(f"{line.id} has {line.irr_note}." for line in strategies if line.irr_status is IrrStatus.SEVERAL),
@@ -49,6 +54,10 @@ class StrategyTables:
         rows = [
             self.row(strategy, [self._money(strategy.npv_cost), *self._gain_cells(strategy)]) for strategy in strategies
         ]
+        if chosen and (roadmap := verdict.roadmap):
+            figures = [self._money(chosen[0].npv_cost + verdict.gain - roadmap.gain), self._money(roadmap.gain)]
+            cells = [*figures, self._interval(roadmap.interval), "", "", ""]
+            rows.insert(0, TableRow(THE_ROADMAP, cells, [Tag("advice", "good")], highlighted=True))
         return HtmlTable("What each strategy costs and gains", headers, rows, " ".join(filter(None, notes)))
 
     def mistakes(self, strategies: list[StrategyResult]) -> HtmlTable:
@@ -67,30 +76,32 @@ class StrategyTables:
     def row(self, strategy: StrategyResult, cells: list[str]) -> TableRow:
         """Makes a table row for a strategy from the given cells, adding its name, colour and tags."""
         chosen = strategy.id == self.verdict.choice
-        tags = []
+        is_advice, tags = chosen and not self.verdict.roadmap, []
         if chosen:
-            tags.append(Tag("choice", "good"))
+            tags.append(Tag(choice_label(self.verdict), "good" if is_advice else ""))
         if strategy.id == self.setting.baseline:
             tags.append(Tag("baseline"))
         if strategy.id == self.verdict.lowest and not chosen:
-            tags.append(Tag("cheaper, unproven"))
+            tags.append(Tag("cheaper, perhaps by luck"))
         if strategy.excluded:
             tags.append(Tag(strategy.excluded, "warn"))
-        return TableRow(strategy.id, cells, tags, self.colours.get(strategy.id, ""), chosen)
+        return TableRow(strategy.id, cells, tags, self.colours.get(strategy.id, ""), is_advice)
 
     def _money(self, amount: float, short: bool = False) -> str:
         return money(amount, self.setting.currency, short)
+
+    def _interval(self, interval: Interval) -> str:
+        return " to ".join(self._money(end, short=True) for end in interval)
 
     def _gain_cells(self, strategy: StrategyResult) -> list[str]:
         chance_lowest = probability(strategy.p_best) if strategy.eligible else "not eligible"
         if strategy.id == self.setting.baseline:
             return ["", "", chance_lowest, "", ""]
-        interval = " to ".join(self._money(end, short=True) for end in strategy.interval)
         return [
             self._money(strategy.gain),
-            interval,
+            self._interval(strategy.interval),
             chance_lowest,
-            _irr(strategy, self.setting.discount),
+            irr_text(strategy, self.setting.discount),
             self._payback(strategy),
         ]
 
@@ -103,17 +114,11 @@ class StrategyTables:
         return [*cells, *rates, *(f"{number:,.0f}" for number in counts)]
 
     def _payback(self, strategy: StrategyResult) -> str:
-        if strategy.payback is None:
+        if (periods := periods_to_pay_back(strategy)) is None:
             return "no single date" if strategy.feasible else "none"
-        return count(strategy.payback + 1, self.setting.period)
+        return count(periods, self.setting.period)
 
 
 def percent_or(share: float | None, otherwise: str) -> str:
     """Formats a share as a percentage, or returns `otherwise` if the share is undefined."""
     return otherwise if share is None else percent(share)
-
-
-def _irr(line: StrategyResult, discount: float) -> str:
-    if (shown := shown_irr(line, discount)) is not None:
-        return shown if isinstance(shown, str) else percent(shown)
-    return NO_IRR[line.irr_status] if line.irr_status else ""

@@ -25,9 +25,12 @@ class ReportContext(View):
 
     @cached_property
     def vendors(self) -> dict[str, VendorAdvice]:
-        """The vendors in the report's order: those chosen, then those with a safe price, then the others."""
-        vendors = self.result.vendors.items()
-        return dict(sorted(vendors, key=lambda item: (not item[1].chosen, item[1].safe_price is None)))
+        """The vendors in the report's order: those in the plan, then those with a safe price, then the others."""
+        vendors, verdict = self.result.vendors, self.result.verdict
+        places = {
+            name: (not v.is_in_plan(verdict), self.terms(name).figures.safe is None) for name, v in vendors.items()
+        }
+        return {name: vendors[name] for name in sorted(vendors, key=places.__getitem__)}
 
     @property
     def duration(self) -> str:
@@ -39,12 +42,3 @@ def roadmap_beats_choice(result: Result) -> bool:
     """Whether the roadmap does better than taking the chosen strategy from the start."""
     roadmap = result.roadmap
     return len(roadmap.steps) > 1 and roadmap.gain_over_choice > 1e-6 * abs(roadmap.npv_cost)
-
-
-def safe_price_basis(vendor: VendorAdvice) -> str:
-    """Says what the safe price is for, such as "a look-up".
-
-    A safe price above the walk-away price of buying for every record holds only for targeted buying, and says so.
-    """
-    is_targeted = vendor.targeted_walk_away is not None and (vendor.safe_price or 0) > (vendor.walk_away or 0)
-    return f"a {vendor.unit}, buying only where it pays" if is_targeted else f"a {vendor.unit}"

@@ -40,14 +40,18 @@ def models_chapter(context: ReportContext) -> list[PageElement]:
     candidates = {name: model for name, model in context.result.models.items() if name != context.baseline.model}
     ranked = sorted(
         candidates,
-        key=lambda name: (name != context.choice.model, context.result.strategy(candidates[name].best).npv_cost),
+        key=lambda name: (name not in context.advised_models, context.result.strategy(candidates[name].best).npv_cost),
     )
     rows = [_model_row(context, name, candidates[name]) for name in ranked]
-    headers = ["Model", "Your estimate of the build", "Most to spend on it", "Best use on paper", "Against"]
-    unproven = [name for name in ranked if candidates[name].max_budget and name != context.choice.model]
-    note = "The most to spend is a break-even on paper, with running costs already counted."
-    if unproven:
-        note += f" The verdict does not take up {joined(unproven[:5], 'or')}."
+    headers = ["Model", "Your estimate of the build", "Most to spend on it", "Best use", "Choice without it"]
+    note = (
+        "The most to spend is the build at which the model's best use breaks even with what would be chosen without "
+        "it. Both are fixed strategies, from the same options as the verdict, and running costs are counted."
+    )
+    if context.result.setting.budget:
+        note += " It leaves aside whether a dearer build would fit the budget."
+    if no_signal := [name for name in ranked if not candidates[name].has_signal]:
+        note += f" No build is worth paying for where a model predicts no better than a free one: {joined(no_signal)}."
     budget_charts = [chart for name in ranked if (chart := context.charts.get(f"max_budget:{name}"))]
     return [
         HtmlTable("", headers, rows, note, text_columns=[3, 4]) if rows else None,
@@ -59,7 +63,9 @@ def _model_row(context: ReportContext, name: str, model: ModelAdvice) -> TableRo
     max_budget = context.limit(model.max_budget) if model.max_budget is not None else "not worth it, even free"
     if model.max_budget is None and (model.against is None or not context.result.strategy(model.best).eligible):
         max_budget = "not eligible" if model.against else "no eligible rival"
+    if not model.has_signal:
+        max_budget = "nothing: no signal"
     excluded = context.result.strategy(model.best).excluded
     best_use = f"{model.best} ({excluded})" if excluded else model.best
     cells = [context.cash(model.build), max_budget, best_use, model.against or ""]
-    return TableRow(name, cells, colour=context.colours.get(name, ""), highlighted=name == context.choice.model)
+    return TableRow(name, cells, colour=context.colours.get(name, ""), highlighted=name in context.advised_models)

@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator
 
+from npvplan.advice.bridge import Spending
 from npvplan.advice.verdict import Call
-from npvplan.report.figures.sensitivity import by_swing, flip_point
-from npvplan.report.page import assumptions, groups, options, roadmap, sensitivity, vendors
-from npvplan.report.page.context import ReportContext, roadmap_beats_choice, safe_price_basis
+from npvplan.ledger.returns import IrrStatus
+from npvplan.report.page import assumptions, gain, groups, options, roadmap, sensitivity, vendors
+from npvplan.report.page.context import ReportContext, roadmap_beats_choice
 from npvplan.report.page.elements import Card, CardRow, Chapter, LabelledList, PageElement, Paragraph, Tag, Tone
-from npvplan.report.wording.numbers import count, joined
+from npvplan.report.wording.advice import advised, paid_back, spend_by_year
+from npvplan.report.wording.numbers import count, joined, probability, sentence
+from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.report.wording.story import Story
-from npvplan.result import Provenance, VendorAdvice
+from npvplan.report.wording.strategies import irr_text
+from npvplan.result import Provenance
 
 _MOST_NAMED = 4
+_MOST_CARDS = 4  # in one row; with more, a long amount would break across lines
 
 
 def chapters(context: ReportContext, provenance: Provenance) -> list[Chapter]:
     """Returns the report's chapters in reading order, leaving out any that is empty for this result."""
     candidates = [
+        Chapter("gain", "Where the gain comes from", gain.gain_chapter(context)),
         Chapter("options", "The options compared", options.options_chapter(context)),
         Chapter("vendors", "What to pay each vendor", vendors.vendors_chapter(context)),
         Chapter("models", "The models", options.models_chapter(context)),
@@ -33,9 +39,14 @@ def chapters(context: ReportContext, provenance: Provenance) -> list[Chapter]:
 
 def summary(context: ReportContext, story: Story) -> list[PageElement]:
     """Returns the first screen: cards for the gain, the spend, the prices and how sure we are, then the key points."""
-    prices = [_price_card(context, name, vendor) for name, vendor in context.result.vendors.items() if vendor.chosen]
+    verdict = context.result.verdict
+    spending = _spending_cards(context, verdict.spending) if verdict.spending else [_bill_card(context)]
+    prices = [_price_card(context, name) for name, vendor in context.vendors.items() if vendor.is_in_plan(verdict)]
+    first, last = _gain_card(context), _confidence_card(context)
+    is_one_row = len(spending) + len(prices) + 2 <= _MOST_CARDS
+    rows = [[first, *spending, *prices, last]] if is_one_row else [[first, *spending, last], prices]
     return [
-        CardRow([_gain_card(context), _spend_card(context), *prices, _confidence_card(context)]),
+        *map(CardRow, rows),
         Paragraph(story.gain, "lead"),
         Paragraph(story.scope, "note"),
         LabelledList(list(_key_points(context, story))),
@@ -43,15 +54,45 @@ def summary(context: ReportContext, story: Story) -> list[PageElement]:
 
 
 def _gain_card(context: ReportContext) -> Card:
-    choice = context.choice
-    if choice is context.baseline:
+    choice, verdict = context.choice, context.result.verdict
+    if choice is context.baseline and not verdict.roadmap:
         return Card(f"Cost over {context.duration}", context.cash(choice.npv_cost), "of carrying on, in today's money")
-    low, high = map(context.short, choice.interval)
-    tone: Tone = "good" if choice.interval[0] > 0 else ""
-    return Card(f"Gain over {context.duration}", context.cash(choice.gain), f"90% interval: {low} to {high}", tone)
+    advice = advised(verdict)
+    low, high = map(context.short, advice.interval)
+    note = f"90% interval: {low} to {high}"
+    if verdict.spending and 0 < verdict.spending.free_gain <= advice.gain:
+        note += f"; {context.short(verdict.spending.free_gain)} of the gain is free"
+    tone: Tone = "good" if advice.interval[0] > 0 else ""
+    return Card(f"Gain over {context.duration}", context.cash(advice.gain), note, tone)
 
 
-def _spend_card(context: ReportContext) -> Card:
+def _spending_cards(context: ReportContext, spending: Spending) -> list[Card]:
+    """Gives what the advice pays beyond the best free option, and what that brings."""
+    setting, already = context.result.setting, context.result.strategy(spending.against).cost.paid
+    amount, note = context.cash(abs(spending.cost)), "in today's money, and counted in the gain"
+    if spending.cost < 0:
+        amount, note = f"{amount} less", f"than the {context.short(already)} for {spending.against}, {note}"
+    elif already:
+        note = f"on top of {context.short(already)} paid anyway, {note}"
+    if spending.gain < 0:
+        loses = Card("The spending loses", context.cash(-spending.gain), "but it is needed to meet your limits", "warn")
+        return [Card("To pay", amount, note), loses]
+    irr = irr_text(spending, setting.discount)
+    returns = [paid_back(spending, setting), f"it {irr}" if spending.irr_status is IrrStatus.ALWAYS_GAINS else None]
+    if spending.irr is not None:
+        returns.append(f"IRR a year: {irr}")
+    if spending.against == setting.baseline:  # nothing is free, so the first card holds what the spending gains
+        return [Card("To pay", amount, "; ".join(filter(None, [note, *returns])))]
+    net = "; ".join(filter(None, ["net of its cost", *returns]))
+    return [Card("To pay", amount, note), Card("The spending gains", context.cash(spending.gain), net)]
+
+
+def _bill_card(context: ReportContext) -> Card:
+    """Gives what is paid where the advice pays for nothing new, or where the file is too old to tell."""
+    if advice := context.result.verdict.roadmap:
+        total = sum(advice.spend_by_year)
+        note = f"{context.short(total)} in all for what you have, undiscounted" if total else "for data or models"
+        return Card("To pay", "Nothing new", note)
     cost = context.choice.cost
     parts = [(amount, what) for amount, what in ((cost.data, "data"), (cost.model, "the model")) if amount]
     if not parts:
@@ -65,40 +106,48 @@ def _spend_card(context: ReportContext) -> Card:
     return Card("To pay", context.cash(cost.paid), f"{breakdown}, already counted in {counted}{against}")
 
 
-def _price_card(context: ReportContext, name: str, vendor: VendorAdvice) -> Card:
-    quote = f"the quote is {context.cash(vendor.quoted)}"
-    if vendor.safe_price is None:
-        return Card(f"Price for {name}", vendors.price_without_a_limit(vendor), f"{quote} a {vendor.unit}")
-    return Card(f"Safe price for {name}", context.limit(vendor.safe_price), f"{safe_price_basis(vendor)}; {quote}")
+def _price_card(context: ReportContext, name: str) -> Card:
+    terms = context.terms(name)
+    figures, quote = terms.figures, terms.price(terms.figures.quote)
+    notes = [terms.basis] if terms.is_scale else [terms.basis, f"the quote is {quote}"]
+    if figures.opening is not None:
+        notes.append(f"open at {terms.price(figures.opening)}")
+    if figures.safe is not None:
+        return Card(f"Safe price for {name}", terms.limit(figures.safe), "; ".join(notes))
+    if figures.walk_away is not None:
+        return Card(f"Walk-away for {name}", terms.limit(figures.walk_away), "; ".join([*notes, "no price is safe"]))
+    return Card(f"Quote for {name}", "As quoted" if terms.is_scale else quote, "" if terms.is_scale else terms.basis)
 
 
 def _confidence_card(context: ReportContext) -> Card:
-    if context.result.verdict.call is Call.CLEAR:
-        return Card("How sure", "Clear call", "no rival is likely to save much more", "good")
-    note = "the evidence does not settle it" if context.choice.eligible else "no option is eligible"
-    return Card("How sure", "Close call", note, "warn")
+    verdict = context.result.verdict
+    by = "much" if verdict.material is None else f"over {context.short(verdict.material)}"
+    notes = [] if verdict.p_gain is None else [f"{probability(verdict.p_gain)} chance that the spending pays"]
+    if verdict.call is Call.CLEAR:
+        return Card("How sure", "Clear call", "; ".join([*notes, f"no rival is likely to be better by {by}"]), "good")
+    if not context.choice.eligible and not verdict.roadmap:
+        return Card("How sure", "Close call", "no option is eligible", "warn")
+    if verdict.material is not None:
+        notes.append(f"a difference matters from {context.short(verdict.material)}")
+    return Card("How sure", "Close call", "; ".join(notes) or "the evidence does not settle it", "warn")
 
 
 def _key_points(context: ReportContext, story: Story) -> Iterator[tuple[Tag, str]]:
-    result = context.result
+    result, verdict = context.result, context.result.verdict
+    if verdict.roadmap:
+        yield Tag("Next step"), sentence(verdict.roadmap.next_step)
+        yield Tag("By year"), spend_by_year(verdict.roadmap, context.currency)
     yield from ((Tag("Price"), text) for text in story.prices)
     yield Tag("How sure"), " ".join(filter(None, [story.confidence, story.lowest]))
-    if flips := [
-        f"{bound.key} is {point}" for bound in by_swing(result) if (point := flip_point(bound, context.currency))
-    ]:
-        yield Tag("Depends on", "warn"), f"Within your own ranges, the choice changes if {_first_few(flips, 'or')}."
-    declined = [f"{name}: {vendor.advice}" for name, vendor in context.vendors.items() if not vendor.chosen]
-    if len(declined) > _MOST_NAMED:
-        declined = [*declined[:_MOST_NAMED], f"See below for {count(len(declined) - _MOST_NAMED, 'more vendor')}."]
-    for index, text in enumerate(declined):
-        yield Tag("Not buying now" if index == 0 else ""), text
-    if roadmap_beats_choice(result):
-        last = result.roadmap.steps[-1]
-        yield (
-            Tag("Later"),
-            f"The roadmap reaches {last.strategy} by {result.setting.periods[last.period]}, "
-            f"and saves a further {context.cash(result.roadmap.gain_over_choice)}.",
-        )
+    yield from _under(Tag("Depends on", "warn"), list(_flips(context)), "more range")
+    others = {name: f"{name}: {v.advice}" for name, v in context.vendors.items() if not v.is_in_plan(verdict)}
+    later = [others.pop(name) for name in list(others) if context.only_roadmap_signs(name)]
+    if roadmap_beats_choice(result) and not verdict.roadmap:
+        last, further = result.roadmap.steps[-1], context.cash(result.roadmap.gain_over_choice)
+        reaches = f"The roadmap reaches {last.strategy} by {result.setting.periods[last.period]}"
+        later.insert(0, f"{reaches}, and saves a further {further}.")
+    yield from _under(Tag("Later"), later, "more vendor")
+    yield from _under(Tag("Not buying"), list(others.values()), "more vendor")
     if alarms := [finding for finding in result.audit if finding.alarm]:
         subjects = list(dict.fromkeys(finding.subject for finding in alarms))
         yield (
@@ -107,8 +156,22 @@ def _key_points(context: ReportContext, story: Story) -> Iterator[tuple[Tag, str
         )
 
 
-def _first_few(parts: list[str], conjunction: str = "and") -> str:
+def _flips(context: ReportContext) -> Iterator[str]:
+    """Gives a sentence for each range that changes the choice, with every flip and what it leads to."""
+    for bound in by_swing(context.result):
+        if flips := [f"{flip.point} (to {flip.choice})" for flip in flips_of(bound, context.currency)]:
+            yield f"The {context.choice_label} changes if {bound.key} is {joined(flips, 'or')}."
+
+
+def _under(tag: Tag, texts: list[str], noun: str) -> Iterator[tuple[Tag, str]]:
+    """Lists the first few texts under one label, and counts the rest."""
+    if len(texts) > _MOST_NAMED:
+        texts = [*texts[:_MOST_NAMED], f"See below for {count(len(texts) - _MOST_NAMED, noun)}."]
+    return ((Tag("") if index else tag, text) for index, text in enumerate(texts))
+
+
+def _first_few(parts: list[str]) -> str:
     """Joins the first few parts into a phrase, which ends in "others" if some are left out."""
     if len(parts) > _MOST_NAMED:
         parts = [*parts[:_MOST_NAMED], "others"]
-    return joined(parts, conjunction)
+    return joined(parts)

@@ -31,15 +31,19 @@ def roadmap_chapter(context: ReportContext) -> list[PageElement]:
         for period, events in groupby(roadmap.events, lambda event: event.period)
     ]
     if roadmap.optimal and not roadmap.note:
-        proof = "It is the cheapest sequence of the strategies that the evidence supports at some stage."
+        basis = "" if context.result.setting.projected else ", on average over the history's batches"
+        proof = f"It is the cheapest sequence of the options from which the verdict chooses{basis}."
     else:
-        proof = "It is not proven the cheapest."
-    caveat = "It uses each strategy's mean cost for a record, so its figures can differ from the verdict's."
+        proof = "The search did not show that it is the cheapest."
+    if context.result.verdict.roadmap:
+        proof += " It is materially better than any fixed strategy, and so it is the advice."
+    elif roadmap_beats_choice(context.result) and context.result.verdict.advice:
+        proof += f" It is not shown to be materially better than {context.choice.id}, which stays the advice."
     return [
         LabelledList(steps),
         Paragraph(roadmap.note, "strong") if roadmap.note else None,
         CardRow(list(_cards(context))),
-        Paragraph(f"{proof} {caveat}", "note"),
+        Paragraph(proof, "note"),
         *in_two_columns(charts.get("timeline"), charts.get("spend"), *_budget_frontier(context)),
     ]
 
@@ -53,8 +57,9 @@ def _cards(context: ReportContext) -> Iterator[Card]:
     if (waiting := result.waiting).cost is not None:
         note = "before any step" if waiting.optimal else "before any step; not proven the least"
         yield Card(f"Waiting {count(waiting.periods, result.setting.period)} costs", context.cash(waiting.cost), note)
-    if result.frontier.enough == 0 and not roadmap_beats_choice(result):
-        yield Card("Budget needed", "None", "more money buys nothing proven")
+    has_bill = context.choice.cost.paid or any(year.total for year in result.roadmap.years)
+    if result.frontier.enough == 0 and not has_bill:
+        yield Card("Budget needed", "None", "more money buys no further gain")
 
 
 def _budget_frontier(context: ReportContext) -> list[PageElement]:

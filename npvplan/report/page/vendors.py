@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from npvplan.advice.positions import VendorStatus
-from npvplan.report.page.context import ReportContext, safe_price_basis
+from npvplan.advice.limits import EACH
+from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import (
     Card,
     CardRow,
@@ -17,9 +17,9 @@ from npvplan.report.page.elements import (
     Tone,
     in_two_columns,
 )
-from npvplan.report.wording.numbers import count, figure, percent
+from npvplan.report.wording.numbers import as_typed, count, figure, money, percent
+from npvplan.report.wording.terms import MEANINGS, invoice_basis
 from npvplan.result import VendorAdvice
-from npvplan.roadmap.events import EventKind
 
 _MOST_TARGETED = 3
 _SELLS = {"rows": "more records", "features": "more columns", "missing_values": "values for your gaps"}
@@ -29,72 +29,75 @@ def vendors_chapter(context: ReportContext) -> list[PageElement]:
     """Gives each vendor a subsection with the advice, the prices, the match rates and the first invoice."""
     if not context.vendors:
         return []
-    lead = (
-        "The safe price is the highest at which the evidence supports buying. "
-        "A walk-away price only breaks even on paper, and luck alone can give one."
-    )
-    return [Paragraph(lead), *(_vendor_subsection(context, name, vendor) for name, vendor in context.vendors.items())]
+    return [Paragraph(MEANINGS), *(_vendor_subsection(context, name, v) for name, v in context.vendors.items())]
 
 
 def _vendor_subsection(context: ReportContext, name: str, vendor: VendorAdvice) -> Subsection:
     charts = [context.charts.get(f"{kind}:{name}") for kind in ("demand", "amounts", "matches")]
-    best = context.result.strategy(vendor.best)
-    exclusion = f" ({best.excluded})" if best.excluded else ""
-    best_use = (
-        f"At the quote, its best use on paper is to {best.summary}{exclusion}, "
-        f"for a bill of {context.cash(vendor.bill)} in today's money. The best option without it is {vendor.against}."
-    )
-    if context.choice.id not in (vendor.best, vendor.against):
-        best_use += f" The verdict is {context.choice.id}."
     elements: list[PageElement] = [
         Paragraph(vendor.advice, "strong"),
-        CardRow(list(_price_cards(context, vendor))),
-        Paragraph(best_use),
+        CardRow(list(_price_cards(context, name))),
+        Paragraph(" ".join(filter(None, [_best_use(context, name), _ways_to_break_even(context, name)]))),
         _match_rates(vendor),
     ]
-    tags = [_status_tag(context, name), Tag(f"sells {_SELLS[vendor.sells]}")]
-    return Subsection(name, [*elements, *in_two_columns(*charts, _invoice_table(context, vendor))], tags)
+    tone: Tone = "good" if vendor.is_in_plan(context.result.verdict) and not vendor.is_kept_untested else "warn"
+    tags = [Tag(context.terms(name).status, tone), Tag(f"sells {_SELLS[vendor.sells]}")]
+    return Subsection(name, [*elements, *in_two_columns(*charts, _invoice_table(context, name))], tags)
 
 
-def _status_tag(context: ReportContext, name: str) -> Tag:
-    """Says whether to buy from the vendor now, later in the roadmap, or not at all."""
-    if status := context.vendors[name].status:
-        return Tag(status, "good" if status in (VendorStatus.BUY, VendorStatus.RENEW) else "warn")
-    signings = (
-        event.when for event in context.result.roadmap.events if (event.kind, event.subject) == (EventKind.SIGN, name)
+def _best_use(context: ReportContext, name: str) -> str:
+    vendor = context.result.vendors[name]
+    best = context.result.strategy(vendor.best)
+    exclusion = f" ({best.excluded})" if best.excluded else ""
+    lead = "Bought from the start instead" if context.only_roadmap_signs(name) else "At the quote"
+    text = (
+        f"{lead}, its best use on paper is to {best.summary}{exclusion}, for a bill of {context.cash(vendor.bill)} in "
+        f"today's money. The {context.choice_label} without it is {vendor.against}."
     )
-    return next((Tag(f"the roadmap signs {when}") for when in signings), Tag("not now"))
+    if context.choice.id not in (vendor.best, vendor.against):
+        text += f" With every vendor on offer, it is {context.choice.id}."
+    return text
 
 
-def price_without_a_limit(vendor: VendorAdvice) -> str:
-    """Stands on a card for a safe price that does not exist."""
-    if vendor.status in (VendorStatus.UNTESTED, VendorStatus.RENEW):
-        return "Not known"
-    return "As quoted" if vendor.chosen else "None"
+def _ways_to_break_even(context: ReportContext, name: str) -> str | None:
+    """Explains a walk-away price that only targeting reaches, by giving the lower one of buying for all."""
+    vendor, figures = context.result.vendors[name], context.terms(name).figures
+    if figures.key != EACH or context.only_roadmap_signs(name) or vendor.walk_away is None:
+        return None
+    if figures.walk_away is None or figures.walk_away <= 1.001 * vendor.walk_away or not vendor.targeted_walk_away:
+        return None
+    return (
+        f"Buying for all breaks even at {context.limit(vendor.walk_away)} a {vendor.unit}. From there to the "
+        "walk-away price, it gains only if you buy where it pays."
+    )
 
 
-def _price_cards(context: ReportContext, vendor: VendorAdvice) -> Iterator[Card]:
-    unit, is_proven = f"a {vendor.unit}", vendor.safe_price is not None or vendor.chosen
-    tone: Tone = "good" if vendor.chosen else "warn"
-    if vendor.safe_price is not None:
-        yield Card("Safe price", context.limit(vendor.safe_price), safe_price_basis(vendor), tone)
-    else:
-        yield Card("Safe price", price_without_a_limit(vendor), "", tone)
-    has_fees = vendor.all_in is not None and context.cash(vendor.all_in) != context.cash(vendor.quoted)
-    quote_note = f"{unit}; {context.cash(vendor.all_in or 0)} with all fees" if has_fees else unit
-    yield Card("Quote", context.cash(vendor.quoted), quote_note)
-    caveat = "" if is_proven else ", on paper only"
-    if vendor.walk_away is not None:
-        how = "at the best amount" if vendor.sells == "rows" else "buying for all"
-        yield Card("Walk away at", context.limit(vendor.walk_away), f"{unit}, {how}{caveat}")
-    if vendor.targeted_walk_away is not None:
-        yield Card(
-            "Walk away at", context.limit(vendor.targeted_walk_away), f"{unit}, buying only where it pays{caveat}"
-        )
-    if not vendor.is_kept_untested:
-        yield Card(
-            "Worth in all", context.limit(vendor.worth), f"over {context.duration}{caveat if vendor.worth else ''}"
-        )
+def _price_cards(context: ReportContext, name: str) -> Iterator[Card]:
+    terms = context.terms(name)
+    vendor, figures, basis = terms.vendor, terms.figures, terms.basis
+    yield Card("Quote", terms.price(figures.quote), _quote_note(context, name))
+    for label, value in (("Open at", figures.opening), ("Aim for", figures.target)):
+        if value is not None:
+            yield Card(label, terms.price(value), basis)
+    if figures.safe is not None:
+        tone: Tone = "good" if figures.quote <= figures.safe else "warn"
+        yield Card("Safe price", terms.limit(figures.safe), basis, tone)
+    elif figures.walk_away is not None:
+        yield Card("Safe price", "None", "the gain is too unsure", "warn")
+    if figures.walk_away is not None:
+        yield Card("Walk away above", terms.limit(figures.walk_away), basis)
+    if not vendor.is_kept_untested and not context.only_roadmap_signs(name):
+        caveat = ", on paper only" if vendor.worth and figures.walk_away is None and not vendor.chosen else ""
+        yield Card("Worth in all", context.limit(vendor.worth), f"over {context.duration}{caveat}")
+
+
+def _quote_note(context: ReportContext, name: str) -> str:
+    """Says what the quote is for, and what a unit comes to once every fee is spread over the units."""
+    terms, vendor = context.terms(name), context.result.vendors[name]
+    is_as_quoted = terms.figures.key == EACH and context.cash(vendor.all_in or 0) == context.cash(vendor.quoted)
+    if vendor.all_in is None or is_as_quoted or context.only_roadmap_signs(name):
+        return terms.basis
+    return f"{terms.basis}; with all fees, a mean of {context.cash(vendor.all_in)} a {vendor.unit}"
 
 
 def _match_rates(vendor: VendorAdvice) -> Paragraph | None:
@@ -113,25 +116,30 @@ def _match_rates(vendor: VendorAdvice) -> Paragraph | None:
     )
 
 
-def _invoice_table(context: ReportContext, vendor: VendorAdvice) -> HtmlTable:
-    invoice, periods = vendor.invoice, context.result.setting.periods
+def _invoice_table(context: ReportContext, name: str) -> HtmlTable:
+    invoice, periods = context.result.vendors[name].invoice, context.result.setting.periods
     rows = [
         TableRow(
             line.text,
             [
                 "" if line.units is None else figure(line.units),
-                "" if line.each is None else context.cash(line.each),
+                "" if line.each is None else _unit_price(line.each, context.currency),
                 context.cash(line.amount),
             ],
         )
         for line in invoice.lines
     ]
     when = f", {periods[invoice.period]}" if invoice.period < len(periods) else ""
-    note = f"Under {invoice.strategy}. Check it against the vendor's own."
+    note = f"{invoice_basis(context.result, name)} Check it against the vendor's own."
     if any(line.units and line.units % 1 for line in invoice.lines):
         note += " Units are averages, shown rounded."
     total = TableRow("Total", ["", "", context.cash(invoice.total)], highlighted=True)
     return HtmlTable(f"The first invoice{when}", ["Item", "Units", "Each", "Amount"], [*rows, total], note)
+
+
+def _unit_price(each: float, currency: str) -> str:
+    """Spells a price as it was typed, unless it has so many digits that it must have been worked out."""
+    return as_typed(each, currency) if float(f"{each:.8g}") == each else money(each, currency)
 
 
 def targeting_chapter(context: ReportContext) -> list[PageElement]:
@@ -140,7 +148,7 @@ def targeting_chapter(context: ReportContext) -> list[PageElement]:
     for name in filter(result.targeting.__contains__, context.vendors):
         vendor, targeting = result.vendors[name], result.targeting[name]
         text = f"Under {targeting.strategy}."
-        if vendor.safe_price is None and not vendor.chosen:
+        if context.terms(name).figures.safe is None and not vendor.is_in_plan(result.verdict):
             text += " No price is safe for this vendor, so do not act on these figures alone."
         charts = in_two_columns(context.charts[f"targeting:{name}"], context.charts[f"deciles:{name}"])
         subsections.append(Subsection(name, [Paragraph(text), *charts]))
