@@ -133,8 +133,18 @@ def test_the_same_plan_gives_the_same_bytes():
 
 def test_vendors_prices_are_the_results():
     (good, *_), advice = table(opened(replayed())["Vendors"], "Vendor"), replayed().result.vendors["good"]
-    figures = [good[name] for name in ("Safe price", "Walk-away price", "Worth in all, PV")]
-    assert figures == pytest.approx([advice.safe_price, advice.walk_away, advice.worth])
+    terms, names = advice.negotiation, ("Quote", "Opening", "Target", "Safe price", "Walk-away price")
+    expected = [terms.quote, terms.opening, terms.target, terms.safe, terms.walk_away]
+    assert [good[name] for name in names] == pytest.approx(expected)
+    assert (good["Unit"], good["Status"], good["Worth in all, PV"]) == ("a look-up", "buy", pytest.approx(advice.worth))
+
+
+def test_the_summary_holds_the_spending_and_the_bridge():
+    verdict, summary = planned().result.verdict, labelled(opened(planned())["Summary"])
+    figures = [summary[name] for name in ("Spending, PV", "Gain of the spending, net", "Chance that it pays")]
+    assert figures == pytest.approx([verdict.spending.cost, verdict.spending.gain, verdict.p_gain])
+    assert summary["vendor good"] == pytest.approx(verdict.bridge[-1].gain)
+    assert summary["Its payback within, months"] == verdict.spending.payback + 1
 
 
 def test_names_stay_text():

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from npvplan.report.wording.strategies import shown_irr
+from npvplan.report.wording.advice import choice_label
+from npvplan.report.wording.strategies import periods_to_pay_back, shown_irr
 from npvplan.report.workbook.assumptions import currency_note, rate_text, write_rate_notice
 from npvplan.report.workbook.cash import CashFlowRefs
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
@@ -20,10 +21,12 @@ class ComparisonRefs:
 
 def write(sheet: SheetWriter, result: Result, cash_flows: CashFlowRefs) -> ComparisonRefs:
     """Writes the Comparison sheet. A strategy whose cash flows are not listed gets fixed values, not formulas."""
-    setting, columns = result.setting, _columns(rate_text(result.setting))
+    setting, columns = result.setting, _columns(rate_text(result.setting), result.setting.period)
     sheet.title("The strategies compared")
+    advice = " The advice is the roadmap, which has its own sheet." if result.verdict.roadmap else ""
     sheet.paragraph(
-        f"{currency_note(setting)}PV is present value. Gains are against {setting.baseline}; the choice is in bold."
+        f"{currency_note(setting)}PV is present value. Gains are against {setting.baseline}; "
+        f"the {choice_label(result.verdict)} is in bold.{advice}"
     )
     write_rate_notice(sheet, setting, "Grey figures and the order of the rows")
     sheet.headings(columns)
@@ -37,7 +40,7 @@ def write(sheet: SheetWriter, result: Result, cash_flows: CashFlowRefs) -> Compa
             else _fixed_cells(strategy)
         )
         check = FormulaCell(f"=ROUND(F{sheet.row}-H{sheet.row},2)", 0) if strategy.id in cash_flows.numbers else None
-        returns = [shown_irr(strategy, setting.discount), strategy.payback]
+        returns = [shown_irr(strategy, setting.discount), periods_to_pay_back(strategy)]
         cells = [number, strategy.id, *values, strategy.npv_cost, *strategy.interval, strategy.p_best, *returns, check]
         sheet.write_row(
             columns, [*cells, _note(strategy, result, cash_flows)], bold=strategy.id == result.verdict.choice
@@ -49,7 +52,7 @@ def write(sheet: SheetWriter, result: Result, cash_flows: CashFlowRefs) -> Compa
     return ComparisonRefs(npv, gain, sheet.range_ref("N", first))
 
 
-def _columns(discount_rate: str) -> list[SheetColumn]:
+def _columns(discount_rate: str, period: str) -> list[SheetColumn]:
     return [
         SheetColumn("No.", CellStyle.GENERAL),
         SheetColumn("Strategy", CellStyle.WRAPPED),
@@ -59,7 +62,7 @@ def _columns(discount_rate: str) -> list[SheetColumn]:
         SheetColumn("Gain, 90% interval: high", fixed=True),
         SheetColumn("Chance of being lowest", CellStyle.SHARE, fixed=True),
         SheetColumn("IRR, a year", CellStyle.SHARE),
-        SheetColumn("Pays back in period", CellStyle.GENERAL),
+        SheetColumn(f"Payback within, {period}s", CellStyle.GENERAL),
         SheetColumn("NPV less npvplan's"),
         SheetColumn("Note", CellStyle.TEXT),
     ]
@@ -87,7 +90,7 @@ def _fixed_cells(strategy: StrategyResult) -> list[CellContent]:
 def _note(strategy: StrategyResult, result: Result, cash_flows: CashFlowRefs) -> str:
     notes = []
     if strategy.id == result.verdict.choice:
-        notes.append("the choice")
+        notes.append(f"the {choice_label(result.verdict)}")
     if strategy.id == result.setting.baseline:
         notes.append("the baseline")
     if not strategy.eligible:

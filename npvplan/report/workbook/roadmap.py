@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from npvplan.report.wording.story import dated_steps
 from npvplan.report.workbook import cash
 from npvplan.report.workbook.assumptions import currency_note, write_rate_notice
-from npvplan.report.workbook.sheets import CellContent, CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
+from npvplan.report.workbook.sheets import CellContent, CellStyle, FormulaCell, SheetColumn, SheetWriter
 from npvplan.result import Result, Roadmap, Setting
 
 _COLUMNS = [SheetColumn("Plan year", CellStyle.GENERAL), SheetColumn("Strategy", CellStyle.TEXT), *cash.COLUMNS]
@@ -17,7 +17,7 @@ class RoadmapRefs:
     """The roadmap's NPV and gain, as cells for the Summary sheet to show."""
 
     npv: FormulaCell
-    gain: FormulaCell | FixedCell
+    gain: FormulaCell
 
 
 def write(sheet: SheetWriter, result: Result, factors: cash.DiscountTable, baseline_npv: FormulaCell) -> RoadmapRefs:
@@ -25,8 +25,8 @@ def write(sheet: SheetWriter, result: Result, factors: cash.DiscountTable, basel
     roadmap, setting = result.roadmap, result.setting
     sheet.title("Roadmap")
     sheet.paragraph(
-        f"{currency_note(setting)}The roadmap uses each strategy's mean cost per record, so it can differ from "
-        f"the comparison where that follows single batches. {cash.TIMING_NOTE}"
+        f"{currency_note(setting)}The roadmap is priced in the same way as the strategies of the comparison. "
+        f"{cash.TIMING_NOTE}"
     )
     write_rate_notice(sheet, setting, "The steps")
     sheet.section("Steps")
@@ -45,13 +45,7 @@ def write(sheet: SheetWriter, result: Result, factors: cash.DiscountTable, basel
     )
     npv = FormulaCell(f"={sheet.cell_ref('O')}", roadmap.npv_cost)
     _write_yearly_spend(sheet, roadmap, first, last)
-    # Without a projection, the gain is measured against the baseline's mean cost per record. No sheet lists that
-    # cost, so the gain cannot be a formula.
-    gain = (
-        FormulaCell(f"{baseline_npv.formula}-{npv.formula.removeprefix('=')}", roadmap.gain)
-        if setting.projected
-        else FixedCell(roadmap.gain)
-    )
+    gain = FormulaCell(f"{baseline_npv.formula}-{npv.formula.removeprefix('=')}", roadmap.gain)
     return RoadmapRefs(npv, gain)
 
 

@@ -1,13 +1,20 @@
 """The Summary sheet: the verdict, the headline figures, and whether the workbook agrees with npvplan."""
 
+from npvplan.report.wording.advice import advised, choice_label, step_name
 from npvplan.report.wording.story import Story
+from npvplan.report.wording.strategies import irr_text, periods_to_pay_back, shown_irr
 from npvplan.report.workbook.assumptions import RATE_IS_UNCHANGED, currency_note, rate_text, write_rate_notice
 from npvplan.report.workbook.comparison import ComparisonRefs
 from npvplan.report.workbook.roadmap import RoadmapRefs
-from npvplan.report.workbook.sheets import CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
-from npvplan.result import Result
+from npvplan.report.workbook.sheets import CellContent, CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
+from npvplan.result import Result, Verdict
 
 _AGREES = "Every live NPV equals npvplan's."
+_LABEL = SheetColumn("", CellStyle.WRAPPED)
+_BRIDGE_COLUMNS = [
+    SheetColumn("Step", CellStyle.WRAPPED),
+    *(SheetColumn(heading, fixed=True) for heading in ("Gain, net", "90% interval: low", "90% interval: high")),
+]
 
 
 def write(sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadmap: RoadmapRefs) -> None:
@@ -22,6 +29,8 @@ def write(sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadma
     _write_headline_figures(sheet, result, comparison, roadmap)
     sheet.paragraph(currency_note(setting) + "The IRR, the payback and undiscounted cash do not depend on the rate.")
     sheet.paragraph(_agreement_check(result, comparison))
+    _write_spending(sheet, result)
+    _write_bridge(sheet, result.verdict)
     if result.audit:
         sheet.section("Audit")
     for finding in result.audit:
@@ -34,19 +43,53 @@ def write(sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadma
 def _write_headline_figures(
     sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadmap: RoadmapRefs
 ) -> None:
-    choice, baseline, label = result.verdict.choice, result.setting.baseline, SheetColumn("", CellStyle.WRAPPED)
+    verdict, choice, baseline = result.verdict, result.verdict.choice, result.setting.baseline
     sheet.write_row(
-        [label, SheetColumn("", CellStyle.RATE)],
+        [_LABEL, SheetColumn("", CellStyle.RATE)],
         ["Discount rate", FormulaCell("=discount_rate", result.setting.discount)],
     )
-    columns = [label, SheetColumn("")]
+    columns = [_LABEL, SheetColumn("")]
     sheet.write_row(columns, [f"NPV of costs, the baseline: {baseline}", comparison.npv[baseline]])
-    sheet.write_row(columns, [f"NPV of costs, the choice: {choice}", comparison.npv[choice]])
-    sheet.write_row(columns, ["Gain of the choice", comparison.gain[choice]], bold=True)
-    sheet.write_row(columns, ["90% interval of that gain: low", FixedCell(result.verdict.interval[0])])
-    sheet.write_row(columns, ["90% interval of that gain: high", FixedCell(result.verdict.interval[1])])
+    name = choice_label(verdict)
+    sheet.write_row(columns, [f"NPV of costs, the {name}: {choice}", comparison.npv[choice]])
+    sheet.write_row(columns, [f"Gain of the {name}", comparison.gain[choice]], bold=not verdict.roadmap)
     sheet.write_row(columns, ["NPV of costs, the roadmap", roadmap.npv])
-    sheet.write_row(columns, ["Gain of the roadmap", roadmap.gain])
+    sheet.write_row(columns, ["Gain of the roadmap", roadmap.gain], bold=bool(verdict.roadmap))
+    for end, amount in zip(("low", "high"), advised(verdict).interval, strict=True):
+        sheet.write_row(columns, [f"90% interval of the gain in bold: {end}", FixedCell(amount)])
+
+
+def _write_spending(sheet: SheetWriter, result: Result) -> None:
+    """Writes what the advice pays for beyond the best free option, and what that brings."""
+    setting, verdict = result.setting, result.verdict
+    if (spending := verdict.spending) is None:
+        return
+    sheet.section(f"The spending, against {spending.against}, the best free option")
+    rows: list[tuple[str, CellStyle, CellContent]] = [
+        ("Gain of the free changes", CellStyle.MONEY, FixedCell(spending.free_gain)),
+        ("Spending, PV", CellStyle.MONEY, FixedCell(spending.cost)),
+        ("Gain of the spending, net", CellStyle.MONEY, FixedCell(spending.gain)),
+        ("Chance that it pays", CellStyle.SHARE, FixedCell(verdict.p_gain)),
+        (
+            "Its IRR, a year",
+            CellStyle.SHARE,
+            shown_irr(spending, setting.discount) or irr_text(spending, setting.discount),
+        ),
+        (f"Its payback within, {setting.period}s", CellStyle.GENERAL, periods_to_pay_back(spending) or "none"),
+        ("The least difference that matters", CellStyle.MONEY, FixedCell(verdict.material)),
+    ]
+    for label, style, value in rows:
+        sheet.write_row([_LABEL, SheetColumn("", style)], [label, value])
+
+
+def _write_bridge(sheet: SheetWriter, verdict: Verdict) -> None:
+    if len(verdict.bridge) < 2:
+        return
+    sheet.section(f"From the baseline to the {choice_label(verdict)}")
+    sheet.headings(_BRIDGE_COLUMNS)
+    for step in verdict.bridge:
+        sheet.write_row(_BRIDGE_COLUMNS, [step_name(step), step.gain, *step.interval])
+    sheet.write_row(_BRIDGE_COLUMNS, ["in all", verdict.gain, *verdict.interval], bold=True)
 
 
 def _agreement_check(result: Result, comparison: ComparisonRefs) -> FormulaCell:

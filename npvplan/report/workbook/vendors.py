@@ -1,26 +1,14 @@
 """The Vendors sheet: what to pay each vendor, and the first bill."""
 
+from npvplan.report.wording.terms import MEANINGS, VendorTerms, invoice_basis
 from npvplan.report.wording.vendors import no_limit
 from npvplan.report.workbook.assumptions import currency_note, write_rate_notice
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FormulaCell, SheetColumn, SheetWriter
 from npvplan.result import Result, VendorAdvice
 
-_PRICE_COLUMNS = [
-    SheetColumn("Vendor", CellStyle.WRAPPED),
-    SheetColumn("Match rate", CellStyle.SHARE),
-    SheetColumn("Quoted unit price", CellStyle.PRICE),
-    SheetColumn("Safe price", CellStyle.PRICE, fixed=True),
-    SheetColumn("Walk-away price", CellStyle.PRICE, fixed=True),
-    SheetColumn("Walk-away if targeted", CellStyle.PRICE, fixed=True),
-    SheetColumn("Worth in all, PV", fixed=True),
-    SheetColumn("Bill at the quote, PV", fixed=True),
-    SheetColumn("Unit", CellStyle.TEXT),
-    SheetColumn("Best strategy with it", CellStyle.WRAPPED, fixed=True),
-    SheetColumn("Best without it", CellStyle.WRAPPED, fixed=True),
-]
 _BILL_COLUMNS = [
     SheetColumn("Item", CellStyle.WRAPPED),
-    SheetColumn("Units", CellStyle.UNITS),
+    SheetColumn("Units"),
     SheetColumn("Each", CellStyle.PRICE),
     SheetColumn("Amount"),
 ]
@@ -33,28 +21,48 @@ def write(sheet: SheetWriter, result: Result) -> None:
         sheet.paragraph("No vendor is on offer in this scenario.")
         return
     sheet.paragraph(
-        f"{currency_note(result.setting)}The safe price is the highest at which the evidence supports buying. "
-        "At the walk-away price, buying breaks even on paper; a vendor of noise can have one by luck."
+        f"{currency_note(result.setting)}{MEANINGS} The worth and the bill are for the best fixed strategy with it."
     )
     write_rate_notice(sheet, result.setting, "Grey figures and the advice")
-    sheet.headings(_PRICE_COLUMNS)
+    sheet.headings(_price_columns(CellStyle.PRICE))
     for name, vendor in result.vendors.items():
-        limits = (vendor.safe_price, vendor.walk_away, vendor.targeted_walk_away)
-        prices: list[CellContent] = [no_limit(vendor) if price is None else price for price in limits]
+        terms = VendorTerms(vendor, result.setting.currency)
+        figures = terms.figures
+        ladder = (figures.quote, figures.opening, figures.target, figures.safe, figures.walk_away)
+        prices: list[CellContent] = [no_limit(vendor) if price is None else price for price in ladder]
         worth: CellContent = no_limit(vendor) if vendor.is_kept_untested else vendor.worth
-        details: list[CellContent] = [worth, vendor.bill, vendor.unit, vendor.best, vendor.against]
-        sheet.write_row(_PRICE_COLUMNS, [name, vendor.match_rate, vendor.quoted, *prices, *details], bold=vendor.chosen)
+        details: list[CellContent] = [vendor.match_rate, worth, vendor.bill, vendor.best, vendor.against]
+        columns = _price_columns(CellStyle.SHARE if terms.is_scale else CellStyle.PRICE)
+        is_in_plan = vendor.is_in_plan(result.verdict)
+        sheet.write_row(columns, [name, *prices, terms.basis, terms.status, *details], bold=is_in_plan)
     for name, vendor in result.vendors.items():
-        _write_first_bill(sheet, name, vendor)
+        _write_first_bill(sheet, name, vendor, result)
 
 
-def _write_first_bill(sheet: SheetWriter, name: str, vendor: VendorAdvice) -> None:
-    invoice = vendor.invoice
+def _price_columns(style: CellStyle) -> list[SheetColumn]:
+    """Returns the columns of the table of prices. `style` is that of the negotiation's figures."""
+    return [
+        SheetColumn("Vendor", CellStyle.WRAPPED),
+        SheetColumn("Quote", style),
+        *(SheetColumn(name, style, fixed=True) for name in ("Opening", "Target", "Safe price", "Walk-away price")),
+        SheetColumn("Unit", CellStyle.TEXT),
+        SheetColumn("Status", CellStyle.TEXT, fixed=True),
+        SheetColumn("Match rate", CellStyle.SHARE),
+        SheetColumn("Worth in all, PV", fixed=True),
+        SheetColumn("Bill at the quote, PV", fixed=True),
+        SheetColumn("Best fixed strategy with it", CellStyle.WRAPPED, fixed=True),
+        SheetColumn("Best without it", CellStyle.WRAPPED, fixed=True),
+    ]
+
+
+def _write_first_bill(sheet: SheetWriter, name: str, vendor: VendorAdvice, result: Result) -> None:
+    invoice, periods = vendor.invoice, result.setting.periods
     sheet.section(name)
     sheet.paragraph(vendor.advice, CellStyle.WRAPPED)
     if not invoice.lines:
         return
-    sheet.paragraph(f"The first bill under {invoice.strategy}, in period {invoice.period}, undiscounted:")
+    when = f"in {periods[invoice.period]}" if invoice.period < len(periods) else "after the plan"
+    sheet.paragraph(f"The first bill, {when}, undiscounted. {invoice_basis(result, name)}")
     sheet.headings(_BILL_COLUMNS)
     first = sheet.row
     for line in invoice.lines:
