@@ -1,10 +1,12 @@
 """Compares two cases: the pinned one with the current one, or the scenario's own values with the current ones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.advice import THE_ROADMAP, advised
+from npvplan.report.wording.numbers import money
+from npvplan.report.wording.terms import VendorTerms
 from npvplan.workshop.cases import Case
 from npvplan.workshop.controls import Control, ControlPanel, ControlValue
 
@@ -42,48 +44,56 @@ def changed_assumptions(
 
 
 def compare_cases(panel: ControlPanel, pinned: Case, current: Case) -> list[Difference]:
-    """Lists the assumptions that differ, and then the choice, the gains and the safe prices in both cases."""
+    """Lists the assumptions that differ, and then the advice, the gains and the safe prices in both cases."""
     currency = current.setting.currency
     return [
         *changed_assumptions(panel, pinned.values, current.values),
-        Difference("Choice", _choice_text(pinned), _choice_text(current), kind=DifferenceKind.STRATEGY),
-        _money_difference("NPV of its costs", pinned.choice.npv_cost, current.choice.npv_cost, currency),
-        _money_difference("Its gain", pinned.choice.gain, current.choice.gain, currency),
+        Difference("Advice", _advice_text(pinned), _advice_text(current), kind=DifferenceKind.STRATEGY),
+        _money_difference("NPV of its costs", _advised_npv(pinned), _advised_npv(current), currency),
+        _money_difference("Its gain", advised(pinned.verdict).gain, advised(current.verdict).gain, currency),
         _money_difference("Gain of the roadmap", pinned.roadmap.gain, current.roadmap.gain, currency),
         *_safe_price_differences(pinned, current, currency),
     ]
 
 
-def _choice_text(case: Case) -> str:
-    return f"{case.verdict.choice} ({case.verdict.call} call)"
+def _advice_text(case: Case) -> str:
+    return f"{THE_ROADMAP if case.verdict.roadmap else case.verdict.choice} ({case.verdict.call} call)"
 
 
-def _safe_price_differences(pinned: Case, current: Case, currency: str) -> list[Difference]:
-    """Returns a row for each vendor that has a safe price in at least one of the cases."""
+def _advised_npv(case: Case) -> float:
+    return (case.roadmap if case.verdict.roadmap else case.choice).npv_cost
 
-    def price(case: Case, vendor: str) -> float | None:
-        return case.vendors[vendor].safe_price if vendor in case.vendors else None
 
-    def text(case: Case, vendor: str) -> str:
-        if vendor not in case.vendors:
+def _safe_price_differences(pinned: Case, current: Case, currency: str) -> Iterator[Difference]:
+    """Yields a row for each vendor that has a safe price in at least one of the cases, in the unit of its quote."""
+
+    def text(terms: VendorTerms | None) -> str:
+        if terms is None:
             return "off"
-        return "none" if (amount := price(case, vendor)) is None else at_most(amount, currency)
+        return "none" if terms.figures.safe is None else f"{terms.limit(terms.figures.safe)} {terms.basis}"
 
-    rows = []
     for vendor in pinned.vendors | current.vendors:
-        name, old, new = f"Safe price of {vendor}", price(pinned, vendor), price(current, vendor)
-        if old is not None and new is not None:
-            rows.append(_money_difference(name, old, new, currency, at_most))
-        elif old is not None or new is not None:
-            rows.append(Difference(name, text(pinned, vendor), text(current, vendor)))
-    return rows
+        name = f"Safe price of {vendor}"
+        old, new = (
+            VendorTerms(c.vendors[vendor], currency) if vendor in c.vendors else None for c in (pinned, current)
+        )
+        was, now = (terms.figures.safe if terms else None for terms in (old, new))
+        if old and new and was is not None and now is not None and old.basis == new.basis:
+            change = old.price(abs(now - was)) if old.is_scale else money(abs(now - was), currency)
+            before, after = old.limit(was), new.limit(now)
+            yield Difference(
+                f"{name}, {new.basis}", before, after, _signed(change, now > was) if before != after else ""
+            )
+        elif was is not None or now is not None:
+            yield Difference(name, text(old), text(new), kind=DifferenceKind.STRATEGY)
 
 
-def _money_difference(
-    name: str, old: float, new: float, currency: str, formatter: Callable[[float, str], str] = money
-) -> Difference:
-    before, after = formatter(old, currency), formatter(new, currency)
-    if before == after:
-        return Difference(name, before, after)
-    sign = "+" if new > old else ""
-    return Difference(name, before, after, sign + money(new - old, currency))
+def _money_difference(name: str, old: float, new: float, currency: str) -> Difference:
+    before, after = money(old, currency), money(new, currency)
+    return Difference(
+        name, before, after, _signed(money(abs(new - old), currency), new > old) if before != after else ""
+    )
+
+
+def _signed(size: str, has_risen: bool) -> str:
+    return f"{'+' if has_risen else '-'}{size}"

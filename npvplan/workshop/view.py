@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from npvplan.report.wording.numbers import at_most, money, probability
+from npvplan.report.wording.advice import advised, choice_label, spend_by_year
+from npvplan.report.wording.numbers import money, probability
 from npvplan.report.wording.story import Story, dated_steps, span
-from npvplan.report.wording.vendors import no_limit
+from npvplan.report.wording.terms import MEANINGS, VendorTerms
 from npvplan.result import StrategyResult, VendorAdvice
 from npvplan.workshop import pinning
 from npvplan.workshop.cases import Case
@@ -51,7 +52,7 @@ class RankingRow:
 
     rank: int
     strategy: StrategyResult
-    is_choice: bool
+    is_advice: bool
     tags: list[RankingTag]
     bar: GainBar
 
@@ -68,9 +69,14 @@ class CaseView:
         """Formats an amount in the scenario's currency."""
         return money(amount, self.case.setting.currency)
 
-    def price_limit(self, vendor: VendorAdvice, price: float | None) -> str:
-        """Formats a safe or walk-away price, rounded down, or says that the vendor has none."""
-        return no_limit(vendor) if price is None else at_most(price, self.case.setting.currency)
+    def terms(self, vendor: VendorAdvice) -> VendorTerms:
+        """Returns a vendor's status and negotiating figures, ready to be spelt."""
+        return VendorTerms(vendor, self.case.setting.currency)
+
+    @property
+    def meanings(self) -> str:
+        """What the figures in the table of vendors mean."""
+        return MEANINGS
 
     def chance(self, strategy: StrategyResult) -> str:
         """Formats the chance that a strategy is the best, or returns nothing if it is not eligible."""
@@ -85,7 +91,7 @@ class CaseView:
     def headline(self) -> str:
         """The verdict in one line, for the page's footer."""
         verdict = self.case.verdict
-        return f"{self.story.decision} Gain {self.money(verdict.gain)}, a {verdict.call} call."
+        return f"{self.story.decision} Gain {self.money(advised(verdict).gain)}, a {verdict.call} call."
 
     @property
     def changed_values(self) -> list[str]:
@@ -142,15 +148,16 @@ class CaseView:
             zero, gain, low, high = (round(1 + 98 * share, 2) for share in shares)
             return GainBar(zero, gain, low, high, is_cut=strategy.interval[0] < lowest)
 
+        advice = None if self.case.verdict.roadmap else self.case.verdict.choice
         return [
-            RankingRow(rank, strategy, strategy.id == self.case.verdict.choice, self._tags(strategy), bar(strategy))
+            RankingRow(rank, strategy, strategy.id == advice, self._tags(strategy), bar(strategy))
             for rank, strategy in ranked
         ]
 
     def _tags(self, strategy: StrategyResult) -> list[RankingTag]:
         tags = []
         if strategy.id == self.case.verdict.choice:
-            tags.append(RankingTag("choice", is_good=True))
+            tags.append(RankingTag(choice_label(self.case.verdict), is_good=not self.case.verdict.roadmap))
         if strategy.id == self.case.setting.baseline:
             tags.append(RankingTag("baseline"))
         if strategy.excluded:
@@ -164,8 +171,10 @@ class CaseView:
 
     @property
     def roadmap_gain(self) -> str:
-        """A sentence that says what the roadmap saves against the baseline."""
+        """Says what the roadmap saves against the baseline and, if it is the advice, what it spends."""
         roadmap, setting = self.case.roadmap, self.case.setting
-        basis = "" if setting.projected else ", at each strategy's mean cost per record"
         change = f"Saves {self.money(roadmap.gain)}" if roadmap.gain >= 0 else f"Costs {self.money(-roadmap.gain)} more"
-        return f"{change} over {span(setting)}{basis}."
+        advice = self.case.verdict.roadmap
+        if advice is None:
+            return f"{change} over {span(setting)}."
+        return f"{change} over {span(setting)}, and is the advice. {spend_by_year(advice, setting.currency)}"

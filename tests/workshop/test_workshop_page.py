@@ -11,7 +11,8 @@ from playwright.sync_api import expect
 from sklearn.linear_model import LogisticRegression
 
 import npvplan
-from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.numbers import money
+from npvplan.report.wording.prices import basis, price
 from npvplan.report.wording.story import dated_steps
 from npvplan.workshop import Server
 
@@ -75,9 +76,17 @@ def assert_shows(page, plan):
     assert rows("strategy", ".npv", ".gain") == {
         line.id: [money(line.npv_cost, currency), money(line.gain, currency)] for line in advisor.strategies
     }
-    assert rows("vendor", ".safe", ".walk-away") == {
-        name: ["none" if price is None else at_most(price, currency) for price in (vendor.safe_price, vendor.walk_away)]
-        for name, vendor in advisor.vendors.items()
+
+    def spelt(vendor):
+        terms = vendor.negotiation
+        offers = [(value, False) for value in (terms.quote, terms.opening, terms.target)]
+        figures = [*offers, (terms.safe, True), (terms.walk_away, True)]
+        missing = "n/a" if vendor.chosen else "none"
+        shown = [missing if value is None else price(value, terms, currency, is_limit) for value, is_limit in figures]
+        return [vendor.status.replace("_", " "), basis(terms), *shown]
+
+    assert rows("vendor", ".status", ".basis", ".quoted", ".opening", ".target", ".safe", ".walk-away") == {
+        name: spelt(vendor) for name, vendor in advisor.vendors.items()
     }
     assert page.locator("#roadmap li").all_text_contents() == dated_steps(advisor.roadmap)
     assert money(advisor.roadmap.gain, currency) in page.text_content("#roadmap-gain")

@@ -79,7 +79,7 @@ def test_the_far_end_of_every_slider_gives_a_plan(workshop):
 @pytest.mark.parametrize(
     ("values", "changes"),
     [
-        ({"discount": 250}, {"discount": "250%"}),
+        ({"discount": 250}, {"discount": {"low": "5%", "likely": "250%", "high": "250%"}}),
         ({"vendors.good.price.tiers.steps.1.each": 0.9}, None),
         ({"vendors.good.price.rises": 0.5, "horizon": 30}, {"vendors.good.price.rises": 0.005, "horizon": 30}),
         ({"assume.share": 30, "costs.false_positive": 4}, {"assume.share": 0.3, "costs.false_positive": 4}),
@@ -94,7 +94,7 @@ def test_a_case_is_the_what_if_whatever_came_before(workshop, values, changes):
     case, expected = workshop.evaluator.case(values), workshop.plan.what_if(changes or values)
     assert (case.verdict, case.strategies) == (expected.verdict, expected.advisor.strategies)
     assert case.roadmap == expected.advisor.roadmap
-    limits = [{name: (v.safe_price, v.walk_away) for name, v in of.vendors.items()} for of in (case, expected.advisor)]
+    limits = [{name: (v.status, v.negotiation) for name, v in of.vendors.items()} for of in (case, expected.advisor)]
     assert limits[0] == limits[1]
 
 
