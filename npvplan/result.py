@@ -5,6 +5,7 @@ defined beside the code that works it out. The sections here also hold sentences
 to know why reads the status beside the sentence.
 """
 
+import datetime
 import json
 from dataclasses import dataclass, field
 from functools import cache
@@ -445,10 +446,28 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Concession:
-    """Something to ask a vendor for, and what it would save."""
+    """A change to one term of a quote, and what it would save us. For what we give, the figures are 0 or less."""
 
     name: str
-    worth: float
+    worth: float  # at the quote
+    at_target: float | None = None  # the same at the price to aim for, if there is one
+    in_unit: float | None = None  # how much more than that price it is worth paying, in the negotiated unit
+
+
+@dataclass(frozen=True)
+class BuyingWay:
+    """The best way to buy, from where the one before it ends up to a figure in the negotiated unit."""
+
+    up_to: float
+    summary: str
+
+
+@dataclass(frozen=True)
+class QuotedTier:
+    """One tier of a quote."""
+
+    volume: str  # in words
+    each: float
 
 
 @dataclass(frozen=True)
@@ -465,11 +484,34 @@ class Brief:
     alternative: str  # in words
     alternative_cost: float
     break_even_discount: float | None  # on the whole quote; 0 if it already pays, None if even a gift does not
-    concessions: list[Concession]
+    concessions: list[Concession]  # the asks that would save something
     columns: list[ColumnValue]
     findings: list[AuditEntry]
     current: str | None = None  # for an incumbent: its current contract, in words
     readings: list[str] = field(default_factory=list)  # other readings of the inputs that change the advice, in words
+    is_priced: bool = True  # False if the data does not show what the vendor is worth, so that the figures are luck
+    instead: str | None = None  # what to do, if there is no figure to open with
+    has_alternative: bool = True  # False if `alternative` is not eligible: ignore the gain, the worth and the discount
+    bill: float | None = None  # what `best` pays the vendor. If only the roadmap signs, `best` is the roadmap
+    worth: float | None = None  # the most to pay in all, against `alternative`
+    ways: list[BuyingWay] = field(default_factory=list)  # from a price of 0 to the walk-away
+    tiers: list[QuotedTier] = field(default_factory=list)
+    formula: str | None = None  # the quote's fee formula
+    fits_budget: bool = True  # whether `best` does, at the quote
+    budget_sets_walk_away: bool = False
+    leaves_roadmap_aside: bool = False  # whether the figures are for fixed strategies, though the advice is the roadmap
+    to_give: list[Concession] = field(default_factory=list)  # what we could offer in return
+    chips: list[str] = field(default_factory=list)  # the counter-offer's asks that would save us nothing
+    target_saves: float | None = None  # what the price to aim for saves against the quote
+
+
+@dataclass(frozen=True)
+class OfferTerm:
+    """One term of a quote as it was typed, with our offer beside it."""
+
+    name: str
+    quoted: str
+    offered: str | None  # None if we make no offer
 
 
 @dataclass(frozen=True)
@@ -479,7 +521,12 @@ class CounterOffer:
     name: str
     currency: str
     unit: str
-    quoted: list[float]  # the unit price of each tier
+    quoted: list[float]  # the unit price of each tier; under a formula, the mean fee
     offered: list[float] | None  # None if we ask for a longer free trial first
     asks: list[str]
     is_renewal: bool = False
+    date: datetime.date | None = None
+    key: str | None = None  # what `opening` is, as in `Negotiation.key`
+    opening: float | None = None  # the brief's opening. If it is for a fee, `offered` equals `quoted`
+    terms: list[OfferTerm] = field(default_factory=list)  # every term of the quote
+    start: str | None = None  # when we would sign, in words, if that is not now

@@ -1,43 +1,176 @@
-"""What else to ask of one vendor: the concessions, and the discount on the whole quote that breaks even."""
+"""What else to bargain over with one vendor: what to ask for, what to give, and what each is worth."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
 
 from npvplan.advice import search
-from npvplan.advice.prices import VendorPricing
+from npvplan.advice.comparison import Comparison
+from npvplan.advice.limits import Deal
+from npvplan.advice.negotiation import Negotiator
+from npvplan.audit.matching import match_rates
+from npvplan.evidence.paired import Course
 from npvplan.scenario import Price
 from npvplan.scenario.price import Due
 
+PER_HIT = "per"
+_DOUBLINGS, _HALVINGS = 16, 30
 
-def concessions(pricing: VendorPricing) -> dict[str, Price]:
-    """Returns the quote with each concession that it leaves room for, by the key of `price` that changes.
 
-    Which they are depends on the quote alone, so listing them tells the vendor nothing about us.
+@dataclass(frozen=True)
+class Trade:
+    """A change to one key of the quote, and what it saves us. What we give has a negative saving, or none."""
+
+    key: str
+    value: float  # the key's new value; 0 for what we ask
+    at_quote: float
+    at_target: float | None  # None if there is no target
+    in_unit: float | None  # the move in the negotiated figure, from the target, that would just undo the saving
+
+
+def asks(quote: Price, match_rate: float | None, negotiated: str | None) -> list[str]:
+    """Returns the keys of a quote on which to ask for a concession. `negotiated` is the key that we make an offer on.
+
+    The vendor knows all three arguments, so the list tells it nothing about us.
     """
-    quote, sells_lookups = pricing.quote, pricing.vendor in pricing.comparison.ledger.history.lookups
-    changes: dict[str, object] = {"per": "hit"} if sells_lookups and quote.per == "lookup" else {}
-    changes |= dict.fromkeys(quote.fees(*(due for due in Due if due is not Due.ON_LEAVING)), 0.0)
-    changes |= {key: none for key, none in (("term", 0), ("rises", 0.0)) if getattr(quote, key) > 0}
-    return {key: quote.model_copy(update={key: value}) for key, value in changes.items()}
+    fees = [*quote.fees(*(due for due in Due if due is not Due.ON_LEAVING))]
+    if len(fees) == 1 and not quote.charges_for_units:
+        fees = []  # to waive the only charge is to ask for a gift
+    keys = [PER_HIT] if quote.bills_misses and match_rate is not None and match_rate < 1 - 1e-9 else []
+    keys += [key for key in fees if key != negotiated]
+    return keys + [key for key in ("term", "rises") if getattr(quote, key) > 0]
 
 
-def concession_worths(pricing: VendorPricing) -> dict[str, float]:
-    """Returns what each concession saves, as a present value, from the largest saving."""
-    quoted = _lowest_npv(pricing, pricing.quote)
-    worths = {key: quoted - _lowest_npv(pricing, quote) for key, quote in concessions(pricing).items()}
-    return dict(sorted(worths.items(), key=lambda item: item[1], reverse=True))
+def changed(quote: Price, key: str, value: float = 0) -> Price:
+    """Returns a quote with one key changed. Paid per hit, each hit costs what a single look-up did."""
+    if key == PER_HIT:
+        return quote.scaled_units(1 / quote.units_priced).model_copy(update={key: "hit"})
+    return quote.model_copy(update={key: value})
 
 
-def break_even_discount(pricing: VendorPricing) -> float | None:
+def break_even_discount(deal: Deal) -> float | None:
     """Returns the discount on the whole quote at which buying breaks even: 0 if it does now, None if it never does."""
 
     def pays(multiple: float) -> bool:
-        quote = pricing.quote.scaled_whole(multiple)
-        return any(pricing.fixed.excess(pricing.fixed.at_quote(quote), buyer) <= 0 for buyer in pricing.fixed.buyers)
+        at = deal.at_quote(deal.quote.scaled_whole(multiple))
+        return any(deal.excess(at, buyer) <= 0 and deal.units(at, buyer).any() for buyer in deal.buyers)
 
-    multiple = (
-        search.highest(pays, search.down_from(1.0, even=20, halvings=4), steps=30) if pricing.fixed.worth else None
-    )
+    multiple = search.highest(pays, search.down_from(1.0, even=20, halvings=4), steps=30) if deal.worth else None
     return None if multiple is None else 1 - multiple
 
 
-def _lowest_npv(pricing: VendorPricing, quote: Price) -> float:
-    """The NPV of the best strategy with the vendor, under another quote."""
-    return min(map(pricing.fixed.at_quote(quote).npv, pricing.fixed.buyers or [pricing.best]))
+@dataclass(frozen=True, eq=False)
+class Trades:
+    """The concessions that either side could make in one negotiation. Each is valued alone."""
+
+    negotiator: Negotiator
+    makes_offer: bool
+
+    @property
+    def _deal(self) -> Deal:
+        return self.negotiator.position.deal
+
+    @property
+    def _target(self) -> float | None:
+        return self.negotiator.target if self.makes_offer else None
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The keys on which the counter-offer asks for a concession."""
+        history, vendor = self._deal.comparison.ledger.history, self._deal.vendor
+        rate = match_rates(history, vendor).overall if vendor in history.lookups else None
+        return asks(self._deal.quote, rate, self.negotiator.item.key if self.makes_offer else None)
+
+    @cached_property
+    def wanted(self) -> list[Trade]:
+        """The asks that save something at the target, or at the quote if there is none, from the largest saving."""
+        trades = sorted((self._trade(key, 0) for key in self.keys), key=_saving, reverse=True)
+        return [trade for trade in trades if _saving(trade) > 0]
+
+    @property
+    def chips(self) -> list[str]:
+        """The keys of the other asks, which we can drop at no cost."""
+        return [key for key in self.keys if all(trade.key != key for trade in self.wanted)]
+
+    @property
+    def target_saves(self) -> float | None:
+        """What the target saves against the quote, bought in the same way. Under a minimum, that may be nothing."""
+        if self._target is None:
+            return None
+        at, comparison = self._deal.at(self.negotiator.item, self._target), self._deal.comparison
+        cost = comparison.npv(buyer := self._best(comparison))
+        return saved if abs(saved := cost - at.npv(buyer)) > comparison.tolerance(cost) else 0.0
+
+    def to_give(self) -> list[Trade]:
+        """Returns what we could offer: a minimum that our volume covers, and a longer term. Both need a proven gain."""
+        item, target = self.negotiator.item, self._target
+        if target is None or self.negotiator.position.pricing.is_bridged:
+            return []
+        at = self._deal.at(item, target)
+        if self.negotiator.safe is None and not self.negotiator.position.pricing.is_sole_option:
+            return []
+        offers = {"minimum": self._covered_minimum(at), "term": self._longer_term(at)}
+        needed = {item.key, *(trade.key for trade in self.wanted)}
+        return [
+            self._trade(key, value)
+            for key, value in offers.items()
+            if key not in needed and value > getattr(self._deal.quote, key)
+        ]
+
+    def _covered_minimum(self, at: Comparison) -> float:
+        """The usage charge of the quietest period, rounded down to two digits."""
+        bill = at.account(self._best(at)).bills[self._deal.vendor]
+        used = bill.chargeable[bill.first : bill.until]
+        least = float(at.ledger.tariffs[self._deal.vendor].listed(used).min()) if len(used) else 0.0
+        if least < 1:
+            return 0.0
+        step = 10 ** max(math.floor(math.log10(least) + 1e-9) - 1, 0)
+        return float(math.floor(least / step + 1e-9) * step)
+
+    def _longer_term(self, at: Comparison) -> int:
+        """The next whole year past the quoted term, but no longer than the plan or the roadmap keeps the vendor."""
+        position, per_year = self.negotiator.position, at.ledger.horizon.schedule.per_year
+        if position.pricing.is_incumbent and not self._deal.is_proven(position.comparison):
+            return 0  # the advice is then to renew briefly, or not at all
+        bills = (at.account(course).bills.get(position.vendor) for course in (self._best(at), position.plan.route))
+        kept = min(min(bill.until, len(at.ledger.horizon)) - bill.first for bill in bills if bill)
+        return int(min((self._deal.quote.term // per_year + 1) * per_year, kept))
+
+    def _best(self, at: Comparison) -> Course:
+        """The way that would be taken under some quote or, if none would, the cheapest one."""
+        deal = self._deal
+        return deal.best_at(at) or min(deal.buyers or [self.negotiator.position.buyer], key=at.npv)
+
+    def _saved(self, quote: Price, key: str, value: float) -> float:
+        before, after = map(self._deal.at_quote, (quote, changed(quote, key, value)))
+        cost = before.npv(self._best(before))
+        saved = cost - min(after.npv(self._best(at)) for at in (before, after))
+        return saved if abs(saved) > before.tolerance(cost) else 0.0
+
+    def _trade(self, key: str, value: float) -> Trade:
+        at_quote = self._saved(self._deal.quote, key, value)
+        if (target := self._target) is None:
+            return Trade(key, value, at_quote, None, None)
+        at_target = self._saved(self.negotiator.item.at(target), key, value)
+        return Trade(key, value, at_quote, at_target, self._in_unit(key, value, target, at_target))
+
+    def _in_unit(self, key: str, value: float, target: float, saved: float) -> float | None:
+        """How far the negotiated figure can move from the target, with a key changed, until we are where we were."""
+        if not saved:
+            return 0.0
+        deal, item = self._deal, self.negotiator.item
+        before, after = deal.at(item, target), deal.at_quote(changed(item.at(target), key, value))
+        cost, buyer = before.npv(self._best(before)), min(map(self._best, (before, after)), key=after.npv)
+
+        def is_no_worse(figure: float) -> bool:
+            return deal.at_quote(changed(item.at(figure), key, value)).npv(buyer) <= cost
+
+        if saved < 0:
+            return search.bisect(is_no_worse, 0.0, target, _HALVINGS)[0] - target if is_no_worse(0.0) else None
+        rises = (target * (1 + 2.0**times / 16) for times in range(_DOUBLINGS))
+        worse = next((figure for figure in rises if not is_no_worse(figure)), None)
+        return None if worse is None else search.bisect(is_no_worse, target, worse, _HALVINGS)[0] - target
+
+
+def _saving(trade: Trade) -> float:
+    return trade.at_quote if trade.at_target is None else trade.at_target

@@ -237,6 +237,7 @@ class LowMatchRate(Finding):
     kind = "low_match_rate"
     rate: float
     is_declared: bool = False  # whether the scenario says which records were sent
+    bills_misses: bool = True  # whether its quote charges for a look-up that finds nothing
 
 
 @dataclass(frozen=True, kw_only=True)

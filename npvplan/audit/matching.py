@@ -67,13 +67,15 @@ def _by_group(member: np.ndarray, names: list[str], hit: np.ndarray, weight: np.
     return GroupRates(rates, (ranked[0], ranked[-1]))
 
 
-def match_findings(history: History, vendor: str) -> Iterator[Finding]:
+def match_findings(history: History, vendor: str, bills_misses: bool) -> Iterator[Finding]:
     """Checks a vendor of look-ups for a low or an uneven match rate, and for undated rows."""
     found, data = match_rates(history, vendor), history.spec.vendors[vendor]
     if found.overall is None:
         yield findings.NothingToBuy(vendors=(vendor,))
     elif found.overall < _LOW * data.finds:
-        yield findings.LowMatchRate(vendors=(vendor,), rate=found.overall, is_declared=data.trial is not None)
+        yield findings.LowMatchRate(
+            vendors=(vendor,), rate=found.overall, is_declared=data.trial is not None, bills_misses=bills_misses
+        )
     for groups, gap, finding in (
         (found.by_batch, _BATCH_GAP, findings.MatchRateByBatch),
         (found.by_outcome, _OUTCOME_GAP, findings.MatchRateByOutcome),

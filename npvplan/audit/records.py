@@ -21,7 +21,8 @@ def data_findings(history: History, scenario: Scenario, grid: Grid) -> list[Find
     found += _recent_outcomes(history, scenario)
     for name in history.lookups:
         if scenario.vendors[name].enabled:
-            found += [*leaks.in_vendor_columns(history, name), *matching.match_findings(history, name)]
+            found += leaks.in_vendor_columns(history, name)
+            found += matching.match_findings(history, name, scenario.vendors[name].price.bills_misses)
     offered = (name for name, vendor in scenario.vendors.items() if vendor.enabled and scenario.combine)
     found += [findings.UnusedVendor(subject=name) for name in offered if name not in grid.vendors]
     return [*found, *trials.trial_findings(history, grid), *_undelivered_rows(history, scenario), *_left_out(history)]

@@ -30,11 +30,11 @@ def negotiate(scenario: Path, vendor: str, out: Path | None, for_vendor: bool, o
     if vendor not in (vendors := source.scenario().vendors):
         raise UserError(f"{scenario}: there is no vendor named {vendor!r}. {suggest(vendor, vendors)}")
     with console.progress_bar() as progress:
-        from npvplan.report.wording import brief
+        from npvplan.report.wording import brief, offer
 
         plan = options.plan(source, progress, with_sweep=False)
         sections = (
-            brief.offer_sections(plan.counter_offer(vendor))
+            offer.offer_sections(plan.counter_offer(vendor))
             if for_vendor
             else brief.brief_sections(plan.negotiate(vendor))
         )

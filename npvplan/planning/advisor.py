@@ -1,12 +1,13 @@
 """Works out each section of a plan's result, when it is first asked for."""
 
+import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from npvplan.advice import concessions, floors, groups, models, readings, sensitivity, verdict
-from npvplan.advice.columns import Replayer, column_values
+from npvplan.advice import floors, groups, models, readings, sensitivity, verdict
+from npvplan.advice.columns import Replayer
 from npvplan.advice.comparison import Comparison
 from npvplan.advice.missed_signal import boosting_finds_signal
 from npvplan.advice.negotiation import Negotiator
@@ -19,15 +20,12 @@ from npvplan.errors import UserError, suggest
 from npvplan.evidence.paired import Course
 from npvplan.ledger.backtest import Backtest
 from npvplan.planning import entries
+from npvplan.planning.briefs import Briefing
 from npvplan.planning.study import Study
 from npvplan.report.wording.findings import audit_entry
-from npvplan.report.wording.readings import other_answer
-from npvplan.report.wording.strategies import summary
-from npvplan.report.wording.vendors import concession, current_contract
 from npvplan.result import (
     FORMAT,
     Brief,
-    Concession,
     CostFactor,
     CounterOffer,
     Result,
@@ -191,39 +189,14 @@ class Advisor:
 
     def brief(self, vendor: str, replay: Replayer) -> Brief:
         """Returns the brief for one negotiation. `replay` makes the further fits that value the vendor's columns."""
-        pricing, scenario, ledger = self._negotiator(vendor).position.pricing, self.scenario, self.comparison.ledger
-        gain, interval = self.comparison.gain(pricing.best, pricing.alternative)
-        worths = concessions.concession_worths(pricing)
-        choice = self.comparison.choice
-        about_it = [
-            o for o in self.other_answers if vendor in (o.ambiguity.vendor, *o.strategy.vendors ^ choice.vendors)
-        ]
-        return Brief(
-            title=scenario.title,
-            currency=scenario.currency,
-            name=vendor,
-            vendor=self.vendor(vendor),
-            best=summary(pricing.best, ledger, scenario),
-            gain=gain,
-            interval=interval,
-            alternative=summary(pricing.alternative, ledger, scenario),
-            alternative_cost=self.comparison.npv(pricing.alternative),
-            break_even_discount=concessions.break_even_discount(pricing),
-            concessions=[Concession(concession(key), worth) for key, worth in worths.items()],
-            columns=column_values(pricing, scenario, replay),
-            findings=[audit_entry(finding) for finding in self.findings if finding.vendors == (vendor,)],
-            current=current_contract(pricing, scenario),
-            readings=[other_answer(other, ledger, choice, scenario) for other in about_it],
-        )
+        return self._briefing(vendor).brief(self.vendor(vendor), self.findings, self.other_answers, replay)
 
-    def counter_offer(self, vendor: str) -> CounterOffer:
-        """Returns what to offer one vendor."""
-        pricing, scenario = self._negotiator(vendor).position.pricing, self.scenario
-        quoted, share = [tier.each for tier in pricing.quote.unit_tiers], self._negotiator(vendor).opening_share
-        offered = None if share is None else [each * share for each in quoted]
-        asks = list(map(concession, concessions.concessions(pricing)))
-        unit = scenario.vendors[vendor].unit
-        return CounterOffer(vendor, scenario.currency, unit, quoted, offered, asks, pricing.is_incumbent)
+    def counter_offer(self, vendor: str, date: datetime.date) -> CounterOffer:
+        """Returns what to offer one vendor on a date."""
+        return self._briefing(vendor).counter_offer(date)
+
+    def _briefing(self, vendor: str) -> Briefing:
+        return Briefing(self._negotiator(vendor), self.scenario, self.setting.periods)
 
     def _negotiator(self, vendor: str) -> Negotiator:
         if vendor not in self.negotiators:

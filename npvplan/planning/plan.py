@@ -1,5 +1,6 @@
 """The public interface: a plan, and what-ifs on it."""
 
+import datetime
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -232,7 +233,7 @@ class Plan:
         Returns
         -------
         Brief
-            Our limits, the best alternative, and what each concession and column is worth. Keep it from the vendor.
+            Where to open, aim and stop, the alternative, and what to trade for what. Keep it from the vendor.
 
         Raises
         ------
@@ -242,24 +243,27 @@ class Plan:
         Examples
         --------
         >>> import npvplan
-        >>> npvplan.plan("scenarios/hospital/hospital.yaml").negotiate("phone").alternative
-        'keep today, and buy nothing'
+        >>> brief = npvplan.plan("scenarios/hospital/hospital.yaml").negotiate("phone")
+        >>> brief.vendor.negotiation.opening, brief.alternative
+        (12.0, 'keep today, and buy nothing')
         """
         with self.source.locating():
             return self.advisor.brief(vendor, self.study.backtest_other)
 
-    def counter_offer(self, vendor: str) -> CounterOffer:
+    def counter_offer(self, vendor: str, date: datetime.date | None = None) -> CounterOffer:
         """Works out what to offer a vendor, without giving away any of our limits.
 
         Parameters
         ----------
         vendor : str
             The vendor's name in the scenario.
+        date : datetime.date, optional
+            The date that the offer carries. By default, today.
 
         Returns
         -------
         CounterOffer
-            The `quoted` and the `offered` unit prices, and the concessions that it `asks` for.
+            The brief's `opening`, the quote's `terms` with our offer beside each, and the concessions that it `asks`.
 
         Raises
         ------
@@ -271,9 +275,10 @@ class Plan:
         >>> import npvplan
         >>> offer = npvplan.plan("scenarios/hospital/hospital.yaml").counter_offer("phone")
         >>> offer.quoted, offer.offered, offer.asks
-        ([15.0], [13.5], ['pay per hit'])
+        ([15.0], [12.0], ['pay per hit'])
         """
-        return self.advisor.counter_offer(vendor)
+        with self.source.locating():
+            return self.advisor.counter_offer(vendor, date or datetime.date.today())
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Writes report.html, plan.xlsx and plan.json: all of them, or none.

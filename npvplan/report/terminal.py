@@ -3,8 +3,8 @@
 from npvplan.evidence.paired import Interval
 from npvplan.report.console import say, table
 from npvplan.report.wording.advice import THE_ROADMAP, choice_label, spend_by_year
-from npvplan.report.wording.brief import Section
 from npvplan.report.wording.numbers import figure, money
+from npvplan.report.wording.sections import Section
 from npvplan.report.wording.story import Story, dated_steps
 from npvplan.result import AuditEntry, Result
 

@@ -134,6 +134,16 @@ class Price(ScenarioBlock):
         return self.per not in ("key", "true_positive")
 
     @property
+    def charges_for_units(self) -> bool:
+        """Whether some unit has a price, so that the quote is more than fixed fees."""
+        return any(tier.each for tier in self.unit_tiers)
+
+    @property
+    def bills_misses(self) -> bool:
+        """Whether each look-up is paid for even if it finds nothing."""
+        return self.per in ("lookup", "thousand") and self.charges_for_units
+
+    @property
     def units_priced(self) -> float:
         """How many billed units `each` is the price of. `included` and `up_to` count single ones all the same."""
         return 1000.0 if self.per == "thousand" else 1.0

@@ -4,8 +4,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from worlds import by_hand, changed, lines, npvs, plan, records, world
 
-from npvplan.report.wording.brief import offer_sections
-
 TERMS = st.fixed_dictionaries(
     {"each": st.floats(0.1, 5)},
     optional={
@@ -152,29 +150,6 @@ def test_the_best_amount_of_rows_falls_with_the_price():
     }
     free, dear = plan(world(ours), changes).result.vendors["partner"].amounts
     assert (free.amounts, free.best > 0, dear.price, dear.best) == ([0, 1, 5, 20], True, 10, 0)
-
-
-def test_the_brief(exact):
-    years = 1 + 1 / 1.1 + 1 / 1.21
-    price = {"each": 9, "setup": 5000, "term": 4, "minimum": 100}
-    changes = {"vendors.vendor.price": price, "vendors.vendor.columns": ["when", "truth"], "vendors.vendor.buy": "all"}
-    brief = exact.what_if(changes | {"horizon": 3}).negotiate("vendor")
-    assert brief.break_even_discount == pytest.approx(1 - 8000 * years / (9000 * years + 5000 + 100 / 1.1**3))
-    worths = {"no setup fee": 5000, "no minimum": 100 / 1.1**3, "a shorter term": 100 / 1.1**3, "pay per hit": 0}
-    assert {concession.name: concession.worth for concession in brief.concessions} == pytest.approx(worths)
-    assert [(c.column, round(c.alone / years), round(c.needed / years)) for c in brief.columns] == [
-        ("truth", 20_000, 20_000),
-        ("when", 0, 0),
-    ]
-
-
-def test_the_counter_offer_depends_on_no_limit_of_ours(exact):
-    offers = [
-        exact.what_if({"costs.false_positive": cost, "title": "Secret"}).counter_offer("vendor") for cost in (10, 11)
-    ]
-    assert offers[0] == offers[1] and offers[0].offered == pytest.approx([2.7])
-    assert not any(word in str(offer_sections(offers[0])) for word in ("Secret", "today", "6.", "21,884"))
-    assert exact.what_if({"costs.false_positive": 3}).counter_offer("vendor").offered == pytest.approx([0.3])
 
 
 def test_bounds_and_the_value_at_which_the_choice_flips():

@@ -136,7 +136,7 @@ def test_negotiate(scenario):
     for secret in ("6.17", "21,884", "retune"):
         assert secret in brief and secret in Path("brief.html").read_text()
         assert secret not in offer + Path("offer/counter-offer.html").read_text()
-    assert "2.70" in offer
+    assert "2.40" in offer and "2.40" in brief
     assert "Did you mean 'vendor'" in command("negotiate", scenario, "vender").stderr
     assert "is one of the inputs" in command("negotiate", scenario, "vendor", "--out", scenario).stderr
 

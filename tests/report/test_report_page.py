@@ -21,8 +21,8 @@ from npvplan.report.figures import catalogue, charts
 from npvplan.report.figures.view import View
 from npvplan.report.page import report_page, sections_page
 from npvplan.report.shortlist import shortlist
-from npvplan.report.wording.brief import Section
 from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.sections import Section
 from npvplan.report.wording.strategies import shown_irr
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

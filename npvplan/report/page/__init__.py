@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from npvplan.report.page.comparison import StrategyTables
 from npvplan.report.page.elements import HtmlTable, PageElement, Paragraph, TableRow
-from npvplan.report.wording.brief import Section
+from npvplan.report.wording.sections import Section
 from npvplan.report.wording.story import Story
 from npvplan.result import Provenance, Result, Setting, StrategyResult, Verdict
 

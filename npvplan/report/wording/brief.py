@@ -1,125 +1,228 @@
-"""Words the negotiation brief and the counter-offer, as sections that the terminal and the page both lay out."""
+"""Words the negotiation brief, which is for our eyes only."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from npvplan.report.wording.numbers import at_most, joined, money, percent
-from npvplan.report.wording.vendors import no_limit
-from npvplan.result import Brief, CounterOffer
+from npvplan.advice.limits import SCALE
+from npvplan.advice.positions import Ground, Position
+from npvplan.report.wording.numbers import as_typed, at_most, figure, joined, money, percent, sentence
+from npvplan.report.wording.prices import basis, price
+from npvplan.report.wording.quotes import share_of_formula
+from npvplan.report.wording.sections import Section
+from npvplan.result import Brief, Concession, Negotiation
 
 _PRIVATE = "This brief holds your limits: keep it from the vendor. `--for-vendor` writes a page to send."
+_EXTEND = "Ask to extend the contract briefly on its current terms, and use the time to test it on a random sample."
+_INSTEAD = {
+    Ground.BEHIND_DECLINES: _EXTEND,
+    Ground.SMALL_TEST: _EXTEND,
+    Ground.RENEWAL_AFTER_PLAN: "Make no offer until you have priced the renewal.",
+    Ground.NOTHING_ELIGIBLE: "Make no offer until some option meets your limits.",
+    Ground.DOUBTED_TRIAL: (
+        "Name no price yet. Settle the doubt about the trial, and if you cannot, ask for a new free one on a random "
+        "sample of your records, with the values as they stood on each date."
+    ),
+    Ground.SMALL_TRIAL: "Name no price yet. Ask for a larger free trial, on a random sample of your records.",
+    Ground.NEEDS_BOOSTING: (
+        "Name no price yet. Ask the vendor to hold the quote, and to let you keep the trial data while you try a "
+        "better model on it."
+    ),
+    Ground.NO_SIGNAL: (
+        "Name no price: no discount makes this data worth buying. If the vendor has other data, or can match more of "
+        "your records, ask for a larger free trial with that."
+    ),
+    Ground.DELIVERS_AFTER_PLAN: "Ask for an earlier delivery before you discuss the price.",
+    Ground.UNDER_FLOORS: "Make no offer, since a lower price would not help it to meet your floors.",
+}
 
 
-@dataclass(frozen=True)
-class Section:
-    """A heading, with paragraphs and perhaps a table. The first section's heading is the title."""
-
-    heading: str
-    text: list[str] = field(default_factory=list)
-    headers: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
+def instead_of_an_offer(position: Position) -> str:
+    """Says what to do where there is no figure to open with."""
+    if position.signs:
+        return "There is no price to bargain down, so the counter-offer repeats the quote."
+    if position.ground in _INSTEAD:
+        return _INSTEAD[position.ground]
+    if not position.deal.worth:
+        return "Make no offer: as things stand, you would not gain even if the data were free."
+    return "Make no offer on this quote, since no credible cut in one figure would be enough. Ask for a new one."
 
 
 def brief_sections(brief: Brief) -> list[Section]:
-    """Words the brief, which is for our eyes only."""
-    vendor, lead = brief.vendor, [brief.vendor.advice, *filter(None, [brief.current]), *brief.readings]
-    if vendor.is_kept_untested:  # its limits and its worth would come from records that cannot show them
-        return [Section(f"Negotiating with {brief.name}", [*lead, _PRIVATE]), *_asks(brief)]
+    """Words the brief."""
+    assert brief.vendor.negotiation is not None
+    return list(_BriefWords(brief, brief.vendor.negotiation).sections())
 
-    def cash(amount: float) -> str:
-        return money(amount, brief.currency)
 
-    def limit(amount: float | None) -> str:
-        return no_limit(vendor) if amount is None else at_most(amount, brief.currency)
+@dataclass(frozen=True)
+class _Mark:
+    """One of the figures of a negotiation."""
 
-    prices = [["Safe price: the evidence supports buying", limit(vendor.safe_price)], ["Quoted", cash(vendor.quoted)]]
-    prices.append(
-        [f"Walk-away price, buying {'rows' if vendor.sells == 'rows' else 'for all'}", limit(vendor.walk_away)]
-    )
-    if vendor.targeted_walk_away is not None:
-        prices.append(["Walk-away price, buying only where it pays", limit(vendor.targeted_walk_away)])
-    luck = (
-        [] if vendor.safe_price is not None or vendor.walk_away is None else ["Luck alone can give a walk-away price."]
-    )
-    low, high = map(cash, brief.interval)
-    sections = [
-        Section(
-            f"Negotiating with {brief.name}",
-            [*lead, *luck, _PRIVATE],
-            ["Price", f"a {vendor.unit}"],
-            prices,
-        ),
-        Section(
-            "The whole quote",
-            [
-                f"On paper, the best use is to {brief.best}. At the quote, the bill is {cash(vendor.bill)} "
-                f"in today's money; the most to pay in all is {limit(vendor.worth)}.",
-                f"At the quote it gains {cash(brief.gain)} over the best alternative (90% interval {low} to {high}).",
-                _discount(brief.break_even_discount),
-            ],
-        ),
-        Section(
-            "The best alternative",
-            [f"Without {brief.name}: {brief.alternative}. Its NPV of costs is {cash(brief.alternative_cost)}."],
-        ),
-    ]
-    sections += _asks(brief)
-    if brief.columns:
-        rows = [[c.column, cash(c.alone), " to ".join(map(cash, c.interval)), cash(c.needed)] for c in brief.columns]
-        proven = [column.column for column in brief.columns if column.interval[0] > 0]
+    name: str
+    meaning: str
+    value: float
+    is_limit: bool = False
+
+
+@dataclass(frozen=True)
+class _BriefWords:
+    """The sections of one brief."""
+
+    brief: Brief
+    terms: Negotiation
+
+    def sections(self) -> Iterator[Section]:
+        """Yields the sections that this vendor's status calls for."""
+        brief = self.brief
+        lead = [brief.vendor.advice, *filter(None, [brief.current]), *brief.readings, _PRIVATE]
+        yield Section(f"Negotiating with {brief.name}", lead)
+        if brief.instead:
+            yield Section("What to do instead of an offer", [brief.instead])
+        if brief.is_priced:
+            yield from self._figures()
+            yield from self._ways()
+            yield self._alternative()
+        if brief.is_priced or brief.vendor.is_kept_untested:
+            yield from self._trades()
+        yield from self._columns()
+        if brief.findings:
+            yield Section("Raise these", [finding.message for finding in brief.findings])
+
+    def _cash(self, amount: float) -> str:
+        return money(amount, self.brief.currency)
+
+    def _price(self, value: float, is_limit: bool = False) -> str:
+        return price(value, self.terms, self.brief.currency, is_limit)
+
+    def _marks(self) -> list[_Mark]:
+        terms = self.terms
+        past = "no way of buying that pays fits the budget" if self.brief.budget_sets_walk_away else "buying loses"
+        marks = (
+            ("Open", "the counter-offer, which leaves room to come up", terms.opening, False),
+            ("Aim", "a good result, halfway to the most that you should accept", terms.target, False),
+            ("Safe", "up to here, the gain is 95% sure", terms.safe, True),
+            ("Walk away", f"above this, {past}", terms.walk_away, True),
+            ("Quote", "what the vendor asks", terms.quote, False),
+        )
+        return [_Mark(name, meaning, value, is_limit) for name, meaning, value, is_limit in marks if value is not None]
+
+    def _figures(self) -> Iterator[Section]:
+        brief, terms, marks = self.brief, self.terms, self._marks()
+        if terms.opening is None and terms.walk_away is None:
+            return
+        text = ["Each figure assumes that the other terms stay as quoted."]
+        if terms.walk_away is None:
+            text.append("There is no walk-away price, so the quote is the most that you will pay.")
+        elif terms.safe is None:
+            text.append("No price is safe: the gain may be luck, so stay well under the walk-away price.")
+        elif terms.quote <= terms.safe:
+            text.append("The quote is already safe, so you can accept it if the vendor will not move.")
+        elif terms.quote <= terms.walk_away:
+            text.append("The quote is between your limits: it pays on average, but that is not proven.")
+        if brief.target_saves == 0 and brief.concessions:
+            text.append(
+                "At the planned volume, the price to aim for saves nothing by itself, since other terms set the bill. "
+                f"Press first for this: {brief.concessions[0].name}."
+            )
+        if brief.budget_sets_walk_away:
+            text.append("It is the budget that sets the walk-away price. With more to spend, you could go higher.")
+        rows = [[f"{mark.name}: {mark.meaning}", self._price(mark.value, mark.is_limit)] for mark in marks]
+        yield Section("Where to open, aim and stop", text, ["Figure", basis(terms)], rows)
+        if terms.key != SCALE:
+            return
+        if brief.formula:
+            rows = [[m.name, share_of_formula(self._price(m.value, m.is_limit), brief.formula)] for m in marks]
+            yield Section("The fee at each figure", [], ["Figure", f"a {brief.vendor.unit}"], rows)
+        else:
+            rows = [[tier.volume.capitalize(), *(self._tier(tier.each, m) for m in marks)] for tier in brief.tiers]
+            headers = [f"A {brief.vendor.unit}", *(mark.name.lower() for mark in marks)]
+            yield Section("The tiers at each figure", [], headers, rows)
+
+    def _tier(self, each: float, mark: _Mark) -> str:
+        is_exact = mark.value in (self.terms.quote, self.terms.opening)
+        spell = at_most if mark.is_limit else as_typed if is_exact else money
+        return spell(each * mark.value, self.brief.currency)
+
+    def _ways(self) -> Iterator[Section]:
+        ways = self.brief.ways
+        if len(ways) > 1:
+            text = ["The best way to buy changes with the price, and each limit assumes the best way at that price."]
+            text += [f"Up to {self._price(way.up_to, True)} {basis(self.terms)}: {way.summary}." for way in ways]
+            yield Section("How to buy at each price", text)
+        elif ways:
+            text = [f"The limits assume the best way to buy, which is the same at any price: {ways[0].summary}."]
+            yield Section("How to buy", text)
+
+    def _alternative(self) -> Section:
+        brief = self.brief
+        is_said = [way.summary for way in brief.ways] == [brief.best]
+        use = "At the quote, the" if is_said else f"At the quote, the best use of it is this: {brief.best}. The"
+        bill = f"{use} bill is {self._cash(brief.bill)} in today's money"
+        bill += "." if brief.fits_budget else ", and that way of buying does not fit the budget."
+        if not brief.has_alternative:
+            none = f"There is none: no option without {brief.name} meets your limits, so no gain can be measured."
+            return Section("Your alternative", [none, bill])
+        low, high = map(self._cash, brief.interval)
+        text = [
+            f"Without {brief.name}: {brief.alternative}. Its NPV of costs is {self._cash(brief.alternative_cost)}.",
+            f"{bill} The gain over the alternative is {self._cash(brief.gain)} (90% interval {low} to {high}).",
+            *self._worth(),
+        ]
+        if brief.leaves_roadmap_aside:
+            text.append("These figures compare strategies that are kept throughout. The verdict advises the roadmap.")
+        return Section("Your alternative", text)
+
+    def _worth(self) -> Iterator[str]:
+        brief = self.brief
+        if not brief.worth:
+            return
+        yield f"The most to pay in all, fees included, is {at_most(brief.worth, brief.currency)} in today's money."
+        if brief.break_even_discount:
+            yield f"Taking {percent(brief.break_even_discount)} off every price and fee would also break even."
+
+    def _trades(self) -> Iterator[Section]:
+        brief = self.brief
+        if not (brief.concessions or brief.chips or brief.to_give):
+            return
+        at = "the quote" if brief.instead else "the price to aim for"
+        text = [f"Each is valued alone, at {at}, in today's money."] if brief.concessions or brief.to_give else []
+        text += map(self._ask, brief.concessions)
+        if brief.chips:
+            text.append(
+                f"Bargaining chips: {joined(brief.chips)}. The counter-offer asks, but on these figures you would "
+                "save nothing, so give way in return for something else."
+            )
+        text += map(self._give, brief.to_give)
+        if brief.to_give:
+            text.append("A commitment costs more than this if your volume falls, or if the data stops working.")
+        yield Section("What to trade for what", text)
+
+    def _in_unit(self, move: float) -> str:
+        if self.terms.key == SCALE:
+            return f"{figure(100 * move)}% {basis(self.terms)}"
+        return f"{self._cash(move)} {basis(self.terms)}"
+
+    def _ask(self, ask: Concession) -> str:
+        worth = f"{ask.name} is worth {self._cash(ask.worth if ask.at_target is None else ask.at_target)}"
+        if not ask.in_unit:
+            return sentence(worth)
+        return sentence(f"{worth}, or {self._in_unit(ask.in_unit)}: pay up to that much more for it")
+
+    def _give(self, gift: Concession) -> str:
+        if (cost := -(gift.at_target or 0.0)) <= 0:
+            return f"You could give {gift.name}, which costs nothing if the plan holds."
+        back = f": ask for at least {self._in_unit(-gift.in_unit)} off in return" if gift.in_unit else ""
+        return f"You could give {gift.name}, which costs {self._cash(cost)}{back}."
+
+    def _columns(self) -> Iterator[Section]:
+        cash, columns = self._cash, self.brief.columns
+        if not columns:
+            return
+        rows = [[c.column, cash(c.alone), " to ".join(map(cash, c.interval)), cash(c.needed)] for c in columns]
+        proven = [column.column for column in columns if column.interval[0] > 0]
         text = (
             f"Alone, {joined(proven)} clearly {'cuts' if len(proven) == 1 else 'cut'} the cost of mistakes."
             if proven
             else "No column clearly cuts the cost of mistakes alone."
         )
-        sections.append(
-            Section(
-                "Which columns carry the value",
-                [text],
-                ["Column", "saves alone", "90% interval", "lost without it"],
-                rows,
-            )
-        )
-    if brief.findings:
-        sections.append(Section("Raise these", [finding.message for finding in brief.findings]))
-    return sections
-
-
-def _asks(brief: Brief) -> list[Section]:
-    rows = [[ask.name.capitalize(), money(ask.worth, brief.currency)] for ask in brief.concessions]
-    return [Section("What each concession is worth", [], ["Concession", "worth"], rows)] if rows else []
-
-
-def _discount(discount: float | None) -> str:
-    if discount is None:
-        return "No discount breaks even: the alternative is cheaper even if the data is free."
-    return (
-        f"A discount of {percent(discount)} on the whole quote breaks even."
-        if discount
-        else "On paper the quote already pays, with no discount."
-    )
-
-
-def offer_sections(offer: CounterOffer) -> list[Section]:
-    """Words the counter-offer, which is for the vendor."""
-    title = f"Counter-offer to {offer.name}"
-    asks = [Section("We also ask for", [f"{ask.capitalize()}." for ask in offer.asks])] if offer.asks else []
-    if offer.offered is None:
-        text = "We cannot sign at this quote. We would look again at a revised one"
-        text += "." if offer.is_renewal else ", with a longer free trial."
-        return [Section(title, [text]), *asks]
-    rows = [
-        [
-            f"Step {step}" if len(offer.quoted) > 1 else f"A {offer.unit}",
-            *(money(each, offer.currency) for each in prices),
-        ]
-        for step, prices in enumerate(zip(offer.quoted, offer.offered, strict=True), 1)
-    ]
-    return [
-        Section(
-            title,
-            [f"Thank you for the {'renewal quote' if offer.is_renewal else 'trial'}. We propose these unit prices."],
-            ["Price", "your quote", "our offer"],
-            rows,
-        ),
-        *asks,
-    ]
+        headers = ["Column", "saves alone", "90% interval", "lost without it"]
+        yield Section("Which columns carry the value", [text], headers, rows)

@@ -156,9 +156,10 @@ def message(finding: Finding) -> str:
             return f"No record has a gap for {subject} to fill. To price whole columns, use `sells: features`."
         case findings.LowMatchRate():
             assumed = "" if finding.is_declared else " If some records were never sent, say which with `trial`."
+            per_hit = ", and ask to pay per hit" if finding.bills_misses else ""
             return (
                 f"Only {percent(finding.rate)} of the look-ups at {subject} find a match, and the figures count the "
-                f"others as misses.{assumed} Check how the keys are spelt, and ask to pay per hit."
+                f"others as misses.{assumed} Check how the keys are spelt{per_hit}."
             )
         case findings.MatchRateByOutcome():
             return (

@@ -1,5 +1,7 @@
 """Words for strategies, and for the periods and steps of a plan."""
 
+from itertools import groupby
+
 from npvplan.advice.bridge import Spending
 from npvplan.advice.comparison import Exclusion
 from npvplan.decision.grid import Grid
@@ -151,6 +153,14 @@ def event_text(event: events.Event, grid: Grid, scenario: Scenario) -> str:
         case events.Leave():
             return f"leave {event.subject}"
     raise NotImplementedError(f"{type(event).__name__} has no wording")
+
+
+def route_summary(steps: list[events.Event], grid: Grid, scenario: Scenario, names: list[str]) -> str:
+    """Says what following a route means, as an instruction with every date."""
+    return "; ".join(
+        f"{when(period, names)}, {joined(event_text(event, grid, scenario) for event in dated)}"
+        for period, dated in groupby(steps, lambda event: event.period)
+    )
 
 
 def _switch(before: Strategy, after: Strategy, grid: Grid, scenario: Scenario) -> str:

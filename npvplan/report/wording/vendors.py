@@ -32,6 +32,13 @@ def concession(key: str) -> str:
     return _OTHER_CONCESSIONS.get(key) or FEE_WORDS[key].waived
 
 
+def commitment(key: str, value: float, scenario: Scenario) -> str:
+    """Names what we could give on one key of a quote, which is its `term` or its `minimum`."""
+    if key == "term":
+        return f"a term of {count(value, scenario.data.period)}"
+    return f"a minimum of {money(value, scenario.currency)} a {scenario.data.period}"
+
+
 def units_line(unit: str, included: bool) -> str:
     """Names the line of an invoice that holds the billed units, or the included ones."""
     return f"Included {plural(unit)}" if included else plural(unit).capitalize()

@@ -1,0 +1,144 @@
+"""Fills in the brief for one negotiation, and the counter-offer that follows from it."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from npvplan.advice.columns import Replayer, column_values
+from npvplan.advice.concessions import Trade, Trades, break_even_discount
+from npvplan.advice.negotiation import Negotiator
+from npvplan.advice.positions import Position, VendorStatus
+from npvplan.advice.readings import OtherAnswer
+from npvplan.audit.findings import FadingGain, Finding
+from npvplan.decision.strategies import Strategy
+from npvplan.evidence.paired import Course
+from npvplan.report.wording import quotes
+from npvplan.report.wording.brief import instead_of_an_offer
+from npvplan.report.wording.findings import audit_entry
+from npvplan.report.wording.offer import start_of_contract
+from npvplan.report.wording.readings import other_answer
+from npvplan.report.wording.strategies import route_summary, summary
+from npvplan.report.wording.vendors import commitment, concession, current_contract
+from npvplan.result import Brief, BuyingWay, Concession, CounterOffer, VendorAdvice
+from npvplan.roadmap.events import events_of
+from npvplan.roadmap.routes import Route
+from npvplan.scenario import Scenario
+
+_UNPRICED = (VendorStatus.NO_SIGNAL, VendorStatus.UNTESTED, VendorStatus.NEEDS_MODEL)
+
+
+@dataclass(frozen=True, eq=False)
+class Briefing:
+    """The two papers of one negotiation. They share the opening and the asks, so that they cannot disagree."""
+
+    negotiator: Negotiator
+    scenario: Scenario
+    period_names: list[str]
+
+    @property
+    def _position(self) -> Position:
+        return self.negotiator.position
+
+    @property
+    def _is_priced(self) -> bool:
+        """Whether the data shows what the vendor is worth. Otherwise any price would come from luck."""
+        return self._position.signs or self._position.status not in _UNPRICED
+
+    @property
+    def _opening(self) -> float | None:
+        return self.negotiator.opening if self._is_priced else None
+
+    @cached_property
+    def _trades(self) -> Trades:
+        return Trades(self.negotiator, makes_offer=self._opening is not None)
+
+    def brief(
+        self, vendor: VendorAdvice, findings: Sequence[Finding], other_answers: Sequence[OtherAnswer], replay: Replayer
+    ) -> Brief:
+        """Returns the brief. `replay` makes the further fits that value the vendor's columns."""
+        position, scenario, trades = self._position, self.scenario, self._trades
+        name, deal, pricing, comparison = position.vendor, position.deal, position.pricing, position.comparison
+        choice, quote, is_priced = comparison.choice, pricing.quote, self._is_priced
+        gain, interval = comparison.gain(position.buyer, deal.alternative)
+        findings = [finding for finding in findings if finding.vendors == (name,)]
+        fades = any(isinstance(finding, FadingGain) for finding in findings)  # its advice is not to commit
+        readings = (o for o in other_answers if name in (o.ambiguity.vendor, *o.strategy.vendors ^ choice.vendors))
+        ways = self.negotiator.ways if is_priced else []
+        return Brief(
+            title=scenario.title,
+            currency=scenario.currency,
+            name=name,
+            vendor=vendor,
+            best=self._in_words(position.buyer),
+            gain=gain,
+            interval=interval,
+            alternative=self._in_words(deal.alternative),
+            alternative_cost=comparison.npv(deal.alternative),
+            break_even_discount=break_even_discount(deal),
+            concessions=[_concession(concession(trade.key), trade) for trade in trades.wanted],
+            columns=column_values(pricing, scenario, replay) if is_priced else [],
+            findings=list(map(audit_entry, findings)),
+            current=current_contract(pricing, scenario),
+            readings=[other_answer(other, comparison.ledger, choice, scenario) for other in readings],
+            is_priced=is_priced,
+            instead=instead_of_an_offer(position) if self._opening is None else None,
+            has_alternative=name not in pricing.alternative.vendors and comparison.is_eligible(pricing.alternative),
+            bill=comparison.ledger.horizon.schedule.present(position.bill.cash),
+            worth=deal.worth,
+            ways=[BuyingWay(way.up_to, self._in_words(way.course)) for way in ways],
+            tiers=quotes.quoted_tiers(scenario, name),
+            formula=quote.fee_formula.text if quote.fee_formula else None,
+            fits_budget=comparison.affords(position.buyer),
+            budget_sets_walk_away=is_priced and self._budget_sets_walk_away(),
+            leaves_roadmap_aside=position.plan.advice != choice and not deal.is_sequence,
+            to_give=[
+                _concession(commitment(trade.key, trade.value, scenario), trade)
+                for trade in ([] if fades else trades.to_give())
+            ],
+            target_saves=trades.target_saves,
+            chips=list(map(concession, trades.chips)),
+        )
+
+    def counter_offer(self, date: datetime.date) -> CounterOffer:
+        """Returns the counter-offer: the brief's opening, or the quote itself if the plan signs and has no opening."""
+        position, item, opening, asks = self._position, self.negotiator.item, self._opening, self._trades.keys
+        name, pricing, quote = position.vendor, position.pricing, position.pricing.quote
+        offer = item.at(opening) if opening is not None else quote if position.signs else None
+        mean_fee = pricing.quoted / quote.each if quote.fee_formula and quote.each else 1.0
+        return CounterOffer(
+            name=name,
+            currency=self.scenario.currency,
+            unit=self.scenario.vendors[name].unit,
+            quoted=[tier.each * mean_fee for tier in quote.unit_tiers],
+            offered=offer and [float(f"{tier.each * mean_fee:.12g}") for tier in offer.unit_tiers],
+            asks=list(map(concession, asks)),
+            is_renewal=pricing.is_incumbent,
+            date=date,
+            key=None if opening is None else item.key,
+            opening=opening,
+            terms=quotes.side_by_side(self.scenario, name, offer, asks),
+            start=start_of_contract(position, self.scenario, self.period_names),
+        )
+
+    def _budget_sets_walk_away(self) -> bool:
+        """Whether, just past the walk-away, some way of buying would still gain but would not fit the budget."""
+        deal, item, limit = self._position.deal, self.negotiator.item, self.negotiator.walk_away
+        if limit is None or deal.is_sequence or deal.comparison.budget is None:
+            return False
+        at = deal.at(item, limit * 1.001)
+        return any(deal.excess(at, buyer) <= 0 and not at.affords(buyer) for buyer in deal.viable(item))
+
+    def _in_words(self, course: Course) -> str:
+        ledger = self._position.comparison.ledger
+        if isinstance(course, Strategy):
+            return summary(course, ledger, self.scenario)
+        if len(course) == 1:
+            return self._in_words(course[0][1])
+        account = ledger.account_of(course)
+        events = events_of(ledger, Route(list(course), account, account, proven=False), self.scenario.is_projected)
+        return route_summary(events, ledger.grid, self.scenario, self.period_names)
+
+
+def _concession(name: str, trade: Trade) -> Concession:
+    return Concession(name, trade.at_quote, trade.at_target, trade.in_unit)
