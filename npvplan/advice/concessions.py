@@ -10,11 +10,15 @@ from npvplan.advice.limits import Deal
 from npvplan.advice.negotiation import Negotiator
 from npvplan.audit.matching import match_rates
 from npvplan.evidence.paired import Course
+from npvplan.ledger.accounts import Bill
+from npvplan.ledger.cash import Cash
+from npvplan.ledger.contracts import Contract
+from npvplan.ledger.tariffs import Tariff
 from npvplan.scenario import Price
 from npvplan.scenario.price import Due
 
 PER_HIT = "per"
-_DOUBLINGS, _HALVINGS = 16, 30
+_DOUBLINGS, _HALVINGS = 12, 40
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,11 @@ def break_even_discount(deal: Deal) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class Trades:
-    """The concessions that either side could make in one negotiation. Each is valued alone."""
+    """The concessions that either side could make in one negotiation.
+
+    Each is valued alone, by what it does to the bill for the same look-ups. Targeting afresh under each concession
+    would add the luck of which records it then picks, which can be larger than the concession.
+    """
 
     negotiator: Negotiator
     makes_offer: bool
@@ -74,12 +82,15 @@ class Trades:
     def _target(self) -> float | None:
         return self.negotiator.target if self.makes_offer else None
 
+    @property
+    def _match_rate(self) -> float | None:
+        history, vendor = self._deal.comparison.ledger.history, self._deal.vendor
+        return match_rates(history, vendor).overall if vendor in history.lookups else None
+
     @cached_property
     def keys(self) -> list[str]:
         """The keys on which the counter-offer asks for a concession."""
-        history, vendor = self._deal.comparison.ledger.history, self._deal.vendor
-        rate = match_rates(history, vendor).overall if vendor in history.lookups else None
-        return asks(self._deal.quote, rate, self.negotiator.item.key if self.makes_offer else None)
+        return asks(self._deal.quote, self._match_rate, self.negotiator.item.key if self.makes_offer else None)
 
     @cached_property
     def wanted(self) -> list[Trade]:
@@ -97,9 +108,8 @@ class Trades:
         """What the target saves against the quote, bought in the same way. Under a minimum, that may be nothing."""
         if self._target is None:
             return None
-        at, comparison = self._deal.at(self.negotiator.item, self._target), self._deal.comparison
-        cost = comparison.npv(buyer := self._best(comparison))
-        return saved if abs(saved := cost - at.npv(buyer)) > comparison.tolerance(cost) else 0.0
+        bill, quote = self._bill(self._deal.comparison), self._deal.quote
+        return self._less(self._charge(bill, quote), self._charge(bill, self.negotiator.item.at(self._target)))
 
     def to_give(self) -> list[Trade]:
         """Returns what we could offer: a minimum that our volume covers, and a longer term. Both need a proven gain."""
@@ -119,7 +129,7 @@ class Trades:
 
     def _covered_minimum(self, at: Comparison) -> float:
         """The usage charge of the quietest period, rounded down to two digits."""
-        bill = at.account(self._best(at)).bills[self._deal.vendor]
+        bill = self._bill(at)
         used = bill.chargeable[bill.first : bill.until]
         least = float(at.ledger.tariffs[self._deal.vendor].listed(used).min()) if len(used) else 0.0
         if least < 1:
@@ -134,42 +144,52 @@ class Trades:
             return 0  # the advice is then to renew briefly, or not at all
         bills = (at.account(course).bills.get(position.vendor) for course in (self._best(at), position.plan.route))
         kept = min(min(bill.until, len(at.ledger.horizon)) - bill.first for bill in bills if bill)
-        return int(min((self._deal.quote.term // per_year + 1) * per_year, kept))
+        term = int(min((self._deal.quote.term // per_year + 1) * per_year, kept))
+        return term if term > 1 else 0  # every contract runs for one period
 
     def _best(self, at: Comparison) -> Course:
         """The way that would be taken under some quote or, if none would, the cheapest one."""
         deal = self._deal
         return deal.best_at(at) or min(deal.buyers or [self.negotiator.position.buyer], key=at.npv)
 
-    def _saved(self, quote: Price, key: str, value: float) -> float:
-        before, after = map(self._deal.at_quote, (quote, changed(quote, key, value)))
-        cost = before.npv(self._best(before))
-        saved = cost - min(after.npv(self._best(at)) for at in (before, after))
-        return saved if abs(saved) > before.tolerance(cost) else 0.0
+    def _bill(self, at: Comparison) -> Bill:
+        return at.account(self._best(at)).bills[self._deal.vendor]
+
+    def _charge(self, bill: Bill, quote: Price) -> float:
+        """The present value of a bill for the same look-ups, between the same dates, under another quote."""
+        horizon = self._deal.comparison.ledger.horizon
+        billed = 1.0 if quote.per == self._deal.quote.per else self._match_rate or 0.0
+        contract = Contract(quote, horizon.schedule, bill.first)
+        usage = contract.rise * horizon.padded(horizon.usage_charge(Tariff(quote), billed * bill.chargeable))
+        fees = contract.all_fees(bill.until, leaves=bill.until < len(horizon))
+        return horizon.schedule.present(Cash(fees.upfront, fees.running + usage))
+
+    def _less(self, before: float, after: float) -> float:
+        return before - after if abs(before - after) > self._deal.comparison.tolerance(before) else 0.0
+
+    def _saved(self, at: Comparison, key: str, value: float) -> float:
+        bill, quote = self._bill(at), at.ledger.price(self._deal.vendor)
+        return self._less(self._charge(bill, quote), self._charge(bill, changed(quote, key, value)))
 
     def _trade(self, key: str, value: float) -> Trade:
-        at_quote = self._saved(self._deal.quote, key, value)
+        at_quote = self._saved(self._deal.comparison, key, value)
         if (target := self._target) is None:
             return Trade(key, value, at_quote, None, None)
-        at_target = self._saved(self.negotiator.item.at(target), key, value)
-        return Trade(key, value, at_quote, at_target, self._in_unit(key, value, target, at_target))
+        at_target = self._saved(self._deal.at(self.negotiator.item, target), key, value)
+        return Trade(key, value, at_quote, at_target, self._in_unit(key, value, target) if at_target else 0.0)
 
-    def _in_unit(self, key: str, value: float, target: float, saved: float) -> float | None:
-        """How far the negotiated figure can move from the target, with a key changed, until we are where we were."""
-        if not saved:
-            return 0.0
-        deal, item = self._deal, self.negotiator.item
-        before, after = deal.at(item, target), deal.at_quote(changed(item.at(target), key, value))
-        cost, buyer = before.npv(self._best(before)), min(map(self._best, (before, after)), key=after.npv)
+    def _in_unit(self, key: str, value: float, target: float) -> float | None:
+        """How far the negotiated figure can move from the target, with a key changed, until the bill is as it was."""
+        item = self.negotiator.item
+        bill = self._bill(self._deal.at(item, target))
+        before = self._charge(bill, item.at(target))
 
         def is_no_worse(figure: float) -> bool:
-            return deal.at_quote(changed(item.at(figure), key, value)).npv(buyer) <= cost
+            return self._charge(bill, changed(item.at(figure), key, value)) <= before
 
-        if saved < 0:
-            return search.bisect(is_no_worse, 0.0, target, _HALVINGS)[0] - target if is_no_worse(0.0) else None
-        rises = (target * (1 + 2.0**times / 16) for times in range(_DOUBLINGS))
-        worse = next((figure for figure in rises if not is_no_worse(figure)), None)
-        return None if worse is None else search.bisect(is_no_worse, target, worse, _HALVINGS)[0] - target
+        figures = [0.0, *(target * 2.0**times for times in range(_DOUBLINGS))]
+        most = None if is_no_worse(figures[-1]) else search.highest(is_no_worse, figures, _HALVINGS)
+        return None if most is None else most - target
 
 
 def _saving(trade: Trade) -> float:

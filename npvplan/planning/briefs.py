@@ -111,7 +111,7 @@ class Briefing:
             currency=self.scenario.currency,
             unit=self.scenario.vendors[name].unit,
             quoted=[tier.each * mean_fee for tier in quote.unit_tiers],
-            offered=offer and [float(f"{tier.each * mean_fee:.12g}") for tier in offer.unit_tiers],
+            offered=None if offer is None else [float(f"{tier.each * mean_fee:.12g}") for tier in offer.unit_tiers],
             asks=list(map(concession, asks)),
             is_renewal=pricing.is_incumbent,
             date=date,

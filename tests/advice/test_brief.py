@@ -157,6 +157,12 @@ def test_paying_per_hit_is_worth_the_same_by_the_thousand(half_matched):
     assert single.in_unit == pytest.approx(0.18, rel=0.01)  # half are hits, so the target may double
 
 
+def test_a_concession_is_valued_on_the_same_look_ups_where_they_are_targeted(half_matched):
+    brief = quoting(half_matched, {"each": 1, "setup": 100}, "v", **{"vendors.v.buy": "targeted"})[0]
+    worths = {ask.name: ask.worth for ask in brief.concessions}
+    assert worths == pytest.approx({"pay per hit": (brief.bill - 100) / 2, "no setup fee": 100})
+
+
 def test_what_each_concession_and_column_is_worth(exact):
     price = {"each": 9, "setup": 5000, "term": 4, "minimum": 100}
     brief, _, said, _ = quoting(exact, price, **{"vendors.vendor.columns": ["when", "truth"], "horizon": 3})

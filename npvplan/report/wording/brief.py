@@ -155,8 +155,8 @@ class _BriefWords:
     def _alternative(self) -> Section:
         brief = self.brief
         is_said = [way.summary for way in brief.ways] == [brief.best]
-        use = "At the quote, the" if is_said else f"At the quote, the best use of it is this: {brief.best}. The"
-        bill = f"{use} bill is {self._cash(brief.bill)} in today's money"
+        use = "At the quote, the" if is_said else f"Its best use at the quote: {brief.best}. The"
+        bill = f"{use} bill is {self._cash(brief.bill or 0.0)} in today's money"
         bill += "." if brief.fits_budget else ", and that way of buying does not fit the budget."
         if not brief.has_alternative:
             none = f"There is none: no option without {brief.name} meets your limits, so no gain can be measured."
@@ -184,7 +184,8 @@ class _BriefWords:
         if not (brief.concessions or brief.chips or brief.to_give):
             return
         at = "the quote" if brief.instead else "the price to aim for"
-        text = [f"Each is valued alone, at {at}, in today's money."] if brief.concessions or brief.to_give else []
+        valued = f"Each is valued alone, at {at} and the same volume, in today's money."
+        text = [valued] if brief.concessions or brief.to_give else []
         text += map(self._ask, brief.concessions)
         if brief.chips:
             text.append(

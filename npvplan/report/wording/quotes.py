@@ -44,7 +44,7 @@ def side_by_side(scenario: Scenario, vendor: str, offer: Price | None, asks: Col
     quote = scenario.vendors[vendor].price
     theirs, ours = (list(_terms(scenario, vendor, price, asks)) for price in (quote, offer or quote))
     return [
-        OfferTerm(label, quoted, offer and (_ASKED.get(key, "waived") if key in asks else offered))
+        OfferTerm(label, quoted, None if offer is None else _ASKED.get(key, "waived") if key in asks else offered)
         for (key, label, quoted), (_, _, offered) in zip(theirs, ours, strict=True)
     ]
 
