@@ -8,7 +8,7 @@ from functools import cached_property
 from npvplan.advice.columns import Replayer, column_values
 from npvplan.advice.concessions import Trade, Trades, break_even_discount
 from npvplan.advice.negotiation import Negotiator
-from npvplan.advice.positions import Position, VendorStatus
+from npvplan.advice.positions import Ground, Position, VendorStatus
 from npvplan.advice.readings import OtherAnswer
 from npvplan.audit.findings import FadingGain, Finding
 from npvplan.decision.strategies import Strategy
@@ -43,7 +43,8 @@ class Briefing:
     @property
     def _is_priced(self) -> bool:
         """Whether the data shows what the vendor is worth. Otherwise any price would come from luck."""
-        return self._position.signs or self._position.status not in _UNPRICED
+        position = self._position
+        return position.signs or not (position.status in _UNPRICED or position.ground is Ground.DELIVERS_AFTER_PLAN)
 
     @property
     def _opening(self) -> float | None:

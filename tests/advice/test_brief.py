@@ -196,6 +196,14 @@ def test_the_brief_says_when_the_budget_is_the_limit(exact):
     assert not quoting(exact, {"each": 3}, budget=20_000)[0].budget_sets_walk_away
 
 
+@pytest.mark.parametrize(
+    ("changes", "instead"), [({"budget": 0}, "until the budget"), ({"vendors.vendor.price.lead_time": 5}, "earlier")]
+)
+def test_where_no_price_would_do_the_brief_says_what_to_ask_for(exact, changes, instead):
+    brief, offer, said, _ = quoting(exact, {"each": 3}, **changes)
+    assert instead in brief.instead and "Where to open" not in said and offer.offered is None
+
+
 def test_a_free_vendor_is_signed_with_as_quoted(exact):
     brief, offer, _, sent = quoting(exact, {"each": 0})
     assert brief.instead and offer.offered == [0] and "We propose" in sent

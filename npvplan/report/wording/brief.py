@@ -32,6 +32,7 @@ _INSTEAD = {
         "your records, ask for a larger free trial with that."
     ),
     Ground.DELIVERS_AFTER_PLAN: "Ask for an earlier delivery before you discuss the price.",
+    Ground.OVER_BUDGET: "Make no offer until the budget allows it, or ask for a new quote that fits the budget.",
     Ground.UNDER_FLOORS: "Make no offer, since a lower price would not help it to meet your floors.",
 }
 
@@ -107,7 +108,7 @@ class _BriefWords:
 
     def _figures(self) -> Iterator[Section]:
         brief, terms, marks = self.brief, self.terms, self._marks()
-        if terms.opening is None and terms.walk_away is None:
+        if terms.opening is None and not terms.walk_away:
             return
         text = ["Each figure assumes that the other terms stay as quoted."]
         if terms.walk_away is None:
@@ -143,7 +144,7 @@ class _BriefWords:
         return spell(each * mark.value, self.brief.currency)
 
     def _ways(self) -> Iterator[Section]:
-        ways = self.brief.ways
+        ways = self.brief.ways if self.terms.walk_away else []
         if len(ways) > 1:
             text = ["The best way to buy changes with the price, and each limit assumes the best way at that price."]
             text += [f"Up to {self._price(way.up_to, True)} {basis(self.terms)}: {way.summary}." for way in ways]
@@ -154,7 +155,7 @@ class _BriefWords:
 
     def _alternative(self) -> Section:
         brief = self.brief
-        is_said = [way.summary for way in brief.ways] == [brief.best]
+        is_said = self.terms.walk_away and [way.summary for way in brief.ways] == [brief.best]
         use = "At the quote, the" if is_said else f"Its best use at the quote: {brief.best}. The"
         bill = f"{use} bill is {self._cash(brief.bill or 0.0)} in today's money"
         bill += "." if brief.fits_budget else ", and that way of buying does not fit the budget."
