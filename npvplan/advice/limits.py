@@ -16,6 +16,7 @@ from npvplan.evidence.paired import Course, strategies_of
 from npvplan.scenario import Price, limits
 
 EACH, SCALE = "each", "scale"
+ROUNDING = 1e-7  # of the quote. A limit no higher than this, as under a budget of 0, is none
 _SCAN = 12  # steps from 0 to the walk-away price
 _HALVINGS = 14
 
@@ -153,7 +154,7 @@ class Deal:
             return self._targeted_break_even(item, buyer, within_budget)
         if within_budget:
             assert value is not None
-            return search.highest(lambda lower: self.at(item, lower).affords(buyer), [0.0, value], steps=40)
+            return search.highest(lambda lower: self.at(item, lower).affords(buyer), [0.0, value], steps=32)
         # With the units fixed, the bill only rises with the figure, so there is one break-even value.
         below, above = 0.0, 1.0
         while self.excess(self.at(item, above), buyer) <= 0:

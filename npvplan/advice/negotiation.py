@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from npvplan.advice.limits import EACH, SCALE, QuoteItem, Way
-from npvplan.advice.positions import Position
+from npvplan.advice.limits import EACH, ROUNDING, SCALE, QuoteItem, Way
+from npvplan.advice.positions import Position, VendorStatus
 from npvplan.scenario.price import FEES, Due
 
 _MOST_OPENING = 0.8  # of the quote
@@ -51,7 +51,8 @@ class Negotiator:
     def _walk_away(self, item: QuoteItem) -> float | None:
         deal = self.position.deal
         buyers = deal.viable(item) if deal.is_sequence else self.position.pricing.paying(item)
-        return deal.walk_away(item, buyers, within_budget=True)
+        found = deal.walk_away(item, buyers, within_budget=True)
+        return found if found and found > ROUNDING * item.quoted else None
 
     @cached_property
     def walk_away(self) -> float | None:
@@ -76,7 +77,7 @@ class Negotiator:
 
         It has one significant digit, so that the vendor cannot work out a limit of ours from it.
         """
-        if not self._most_to_aim_for or not self.item.quoted:
+        if not self._most_to_aim_for or not self.item.quoted or self.position.status is VendorStatus.UNTESTED:
             return None
         share = min(_MOST_OPENING, _ROOM * self._most_to_aim_for / self.item.quoted)
         digits = -math.floor(math.log10(share) + 1e-9)

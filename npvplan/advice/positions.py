@@ -8,7 +8,8 @@ from functools import cached_property
 from npvplan.advice.comparison import Comparison
 from npvplan.advice.limits import Deal
 from npvplan.advice.prices import VendorPricing
-from npvplan.evidence.paired import Course
+from npvplan.decision.strategies import Strategy
+from npvplan.evidence.paired import Course, strategies_of
 from npvplan.ledger.accounts import Bill
 
 
@@ -108,9 +109,11 @@ class Position:
 
     @cached_property
     def signs_by_roadmap(self) -> bool:
-        """Whether the roadmap signs with a new vendor that the choice does without."""
-        is_new = not (self.pricing.is_chosen or self.pricing.is_incumbent)
-        return is_new and self._bill_in(self.plan.route) is not None
+        """Whether the roadmap is the advice, and signs with a new vendor later than the choice would, or alone."""
+        is_new, advice = not self.pricing.is_incumbent, self.plan.advice
+        if not is_new or advice == self.comparison.choice or self._bill_in(advice) is None:
+            return False
+        return not self.pricing.is_chosen or self.signing_period > 0
 
     @property
     def signs(self) -> bool:
@@ -119,7 +122,7 @@ class Position:
 
     @cached_property
     def deal(self) -> Deal:
-        """What is negotiated over: the fixed strategies' purchase or, if only the roadmap signs, the roadmap's."""
+        """What is negotiated over: the fixed strategies' purchase or, where the advice differs, the roadmap's."""
         if not self.signs_by_roadmap:
             return self.pricing.fixed
         return Deal(self.comparison, self.vendor, (self.plan.route,), self.plan.route_without(self.vendor))
@@ -135,10 +138,17 @@ class Position:
         return self.comparison.account(self.buyer).bills[self.vendor]
 
     @property
+    def first_delivery(self) -> tuple[Strategy, Bill]:
+        """The strategy that first takes delivery, and the bill that this begins. A later purchase is the roadmap's."""
+        course = self.plan.route if self.ground is Ground.SIGNED_LATER else self.buyer
+        first = next(strategy for strategy in strategies_of(course) if self.vendor in strategy.vendors)
+        return first, self.comparison.account(course).bills[self.vendor]
+
+    @property
     def signing_period(self) -> int:
         """The period in which the advice, or else the roadmap, signs with the vendor."""
-        bill = self._bill_in(self.plan.advice) or self._bill_in(self.plan.route) or self.bill
-        return max(bill.first - self.pricing.quote.lead_time, 0)
+        bill = self._bill_in(self.plan.advice) or self._bill_in(self.plan.route)
+        return max(bill.first - self.pricing.quote.lead_time, 0) if bill else 0
 
     @cached_property
     def ground(self) -> Ground:
@@ -166,7 +176,7 @@ class Position:
         pricing, plan, comparison = self.pricing, self.plan, self.comparison
         if self._bill_in(plan.advice):
             return Ground.SIGNED_LATER if self.signing_period and plan.advice != comparison.choice else Ground.BOUGHT
-        if self.signs_by_roadmap:
+        if self._bill_in(plan.route):
             return Ground.SIGNED_LATER
         if self.vendor in plan.doubted:
             return Ground.DOUBTED_TRIAL

@@ -7,7 +7,7 @@ import numpy as np
 
 from npvplan.advice import search
 from npvplan.advice.comparison import Comparison
-from npvplan.advice.limits import EACH, Deal, QuoteItem
+from npvplan.advice.limits import EACH, ROUNDING, Deal, QuoteItem
 from npvplan.decision.strategies import BuyForAll, Purchase, Strategy
 from npvplan.evidence.paired import Course, strategies_of
 from npvplan.ledger.accounts import Bill
@@ -66,15 +66,20 @@ class VendorPricing:
         return ledger.ends_in(self.vendor) >= len(ledger.horizon) or self.vendor in ledger.backtest.unjudged_incumbents
 
     @cached_property
+    def has_alternative(self) -> bool:
+        """Whether some strategy without the vendor is eligible, so that there is something to walk away to."""
+        return self.vendor not in self.alternative.vendors and self.comparison.is_eligible(self.alternative)
+
+    @property
     def is_sole_option(self) -> bool:
-        """Whether no strategy without the vendor is eligible, so that there is nothing to walk away to."""
-        has_none = self.vendor in self.alternative.vendors or not self.comparison.is_eligible(self.alternative)
-        return self.is_chosen and has_none
+        """Whether the choice buys from the vendor, and has no alternative."""
+        return self.is_chosen and not self.has_alternative
 
     @property
     def has_limits(self) -> bool:
-        """Whether there is an alternative against which a price could be too high."""
-        return not (self.is_sole_option or self.is_undecidable)
+        """Whether the vendor delivers within the plan, and its price can be set against an alternative."""
+        delivers = self.quote.lead_time < len(self.comparison.ledger.horizon)
+        return delivers and self.has_alternative and not self.is_undecidable
 
     @property
     def quote(self) -> Price:
@@ -193,7 +198,7 @@ class VendorPricing:
     def safe_price(self) -> float | None:
         """The highest unit price up to which, at every price, the choice buys and its gain is proven."""
         top = self.fixed.walk_away(self._flat, self.paying(self._flat), within_budget=True) if self.is_option else None
-        return None if top is None else self.fixed.safe(self._flat, top)
+        return self.fixed.safe(self._flat, top) if top and top > ROUNDING * self.quoted else None
 
     def demand(self) -> list[Demand]:
         """Returns the best way to buy at each of a range of prices, out to beyond the quote and the walk-away."""

@@ -46,13 +46,9 @@ class Briefing:
         position = self._position
         return position.signs or not (position.status in _UNPRICED or position.ground is Ground.DELIVERS_AFTER_PLAN)
 
-    @property
-    def _opening(self) -> float | None:
-        return self.negotiator.opening if self._is_priced else None
-
     @cached_property
     def _trades(self) -> Trades:
-        return Trades(self.negotiator, makes_offer=self._opening is not None)
+        return Trades(self.negotiator, makes_offer=self.negotiator.opening is not None)
 
     def brief(
         self, vendor: VendorAdvice, findings: Sequence[Finding], other_answers: Sequence[OtherAnswer], replay: Replayer
@@ -83,8 +79,8 @@ class Briefing:
             current=current_contract(pricing, scenario),
             readings=[other_answer(other, comparison.ledger, choice, scenario) for other in readings],
             is_priced=is_priced,
-            instead=instead_of_an_offer(position) if self._opening is None else None,
-            has_alternative=name not in pricing.alternative.vendors and comparison.is_eligible(pricing.alternative),
+            instead=instead_of_an_offer(position) if self.negotiator.opening is None else None,
+            has_alternative=pricing.has_alternative,
             bill=comparison.ledger.horizon.schedule.present(position.bill.cash),
             worth=deal.worth,
             ways=[BuyingWay(way.up_to, self._in_words(way.course)) for way in ways],
@@ -103,7 +99,7 @@ class Briefing:
 
     def counter_offer(self, date: datetime.date) -> CounterOffer:
         """Returns the counter-offer: the brief's opening, or the quote itself if the plan signs and has no opening."""
-        position, item, opening, asks = self._position, self.negotiator.item, self._opening, self._trades.keys
+        position, item, opening, asks = self._position, self.negotiator.item, self.negotiator.opening, self._trades.keys
         name, pricing, quote = position.vendor, position.pricing, position.pricing.quote
         offer = item.at(opening) if opening is not None else quote if position.signs else None
         mean_fee = pricing.quoted / quote.each if quote.fee_formula and quote.each else 1.0

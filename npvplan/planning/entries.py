@@ -12,7 +12,7 @@ from npvplan.advice.verdict import Judgement
 from npvplan.audit.matching import match_rates
 from npvplan.audit.trials import trial_coverage
 from npvplan.decision.strategies import Strategy
-from npvplan.evidence.paired import Course, strategies_of
+from npvplan.evidence.paired import Course
 from npvplan.ledger import returns
 from npvplan.ledger.accounts import Account
 from npvplan.ledger.horizon import Horizon
@@ -161,9 +161,9 @@ def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], 
     position, pricing = negotiator.position, negotiator.position.pricing
     terms, ledger, bill = scenario.vendors[pricing.vendor], pricing.comparison.ledger, pricing.bill
     rates, has_amounts = match_rates(ledger.history, pricing.vendor), curves and terms.sells == "rows"
-    item, first_buyer = negotiator.item, (s for s in strategies_of(position.buyer) if pricing.vendor in s.vendors)
+    item = negotiator.item
     figures = item.quoted, negotiator.opening, negotiator.target, negotiator.safe, negotiator.walk_away
-    negotiation = result.Negotiation(unit_of(item, terms.unit), *figures, item.key)
+    negotiation = result.Negotiation(unit_of(item, terms.unit, scenario.data.period), *figures, item.key)
     return result.VendorAdvice(
         sells=terms.sells,
         unit=terms.unit,
@@ -183,7 +183,7 @@ def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], 
         safe_price=pricing.safe_price,
         demand=pricing.demand() if curves else [],
         amounts=pricing.amount_curves(terms.amounts, scenario.sweep.price or [1.0]) if has_amounts else [],
-        invoice=first_invoice(next(first_buyer), position.bill, ledger.tariffs[pricing.vendor], terms.unit),
+        invoice=first_invoice(*position.first_delivery, ledger.tariffs[pricing.vendor], terms.unit),
         status=position.status,
         negotiation=negotiation,
         coverage=trial_coverage(ledger.history, pricing.vendor),

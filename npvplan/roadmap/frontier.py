@@ -64,7 +64,15 @@ def frontier(router: Router, route: Route) -> Frontier:
     ledger, own = router.comparison.ledger, router.comparison.budget
     unlimited = route if own is None else router.cheapest(None)
     enough = max(float(unlimited.account.spend_by_year.max()), 0.0)
-    routes = {level: router.cheapest(np.full(len(unlimited.account.spend_by_year), level)) for level in _levels(enough)}
+
+    def under(level: float) -> Route:
+        """A smaller budget can beat a larger one only by the luck of single batches, which the search does not see."""
+        budget = np.full(len(unlimited.account.spend_by_year), level)
+        found, larger = router.cheapest(budget), route if own is not None and level <= own.min() else unlimited
+        is_lucky = found.account.npv_cost < larger.account.npv_cost and not ledger.horizon.pooled
+        return router.fixed(budget) if is_lucky else found
+
+    routes = {level: under(level) for level in _levels(enough)}
     routes[enough] = unlimited
     if own is not None and own.min() == own.max():
         routes[float(own[0])] = route

@@ -1,4 +1,4 @@
-"""Finds the cheapest route: a sequence of those strategies that the evidence supports."""
+"""Finds the cheapest route: a sequence of the same options that the verdict chooses among."""
 
 import math
 from dataclasses import dataclass
@@ -136,6 +136,10 @@ class Router:
         """Returns the cheapest route under a budget. Nothing is changed, built or signed before the period `wait`."""
         kept = self.keeping_choice(budget, wait)
         return self._cheapest(self._allowed(budget, wait, kept), kept, budget, wait)
+
+    def fixed(self, budget: np.ndarray | None) -> Route:
+        """Returns the route that keeps to the best fixed strategy under a budget."""
+        return self._route(self.keeping_choice(budget), proven=True)
 
     def cheapest_without(self, vendor: str) -> Route:
         """Returns the cheapest route that never signs with a new vendor."""

@@ -152,3 +152,10 @@ def test_a_materially_better_roadmap_is_the_advice(exact):
 def test_a_roadmap_signs_no_noise_under_a_tight_budget(found):
     tight = found.what_if({"horizon": 24, "budget": [50, 100], "vendors.junk.price.each": 0.0001})
     assert not any("junk" in step.strategy for step in tight.advisor.roadmap.steps)
+
+
+def test_a_vendor_that_the_roadmap_signs_later_than_the_choice_is_invoiced_and_limited_from_then(exact):
+    changes = {"horizon": 12, "volume": [100] * 4 + [1000] * 8, "vendors.v.price": {"each": 1, "minimum": 3000}}
+    vendor = exact.what_if(changes).result.vendors["v"]
+    assert (vendor.chosen, vendor.status, vendor.invoice.period) == (True, "later", 4)
+    assert vendor.negotiation.walk_away == pytest.approx(8)

@@ -57,16 +57,17 @@ def test_the_limits_are_in_order_hold_still_and_the_verdict_buys_up_to_the_safe_
     assert vendor.status not in ("buy", "later") or terms.opening is not None
     if vendor.safe_price is not None:
         assert vendor.safe_price <= max(vendor.walk_away or 0, vendor.targeted_walk_away or 0)
-    if vendor.status == "later":
+    if advisor.negotiators["good"].position.signs_by_roadmap:
         return
     for key, safe in ("each", vendor.safe_price), (terms.key, terms.safe):
         for share in (1, random.random(), random.random()) if safe is not None else ():
             assert "good" in at(with_figure(quote, key, share * safe)).comparison.choice.vendors
-    other = at(with_figure(quote, terms.key, times * terms.quote)).vendor("good", curves=False)
-    if other.negotiation.key == terms.key and other.status != "later":
+    requoted = at(with_figure(quote, terms.key, times * terms.quote))
+    other = requoted.vendor("good", curves=False)
+    if other.negotiation.key == terms.key and not requoted.negotiators["good"].position.signs_by_roadmap:
         scale = times if terms.key == "scale" else 1
-        again = [limit and limit * scale for limit in (other.negotiation.safe, other.negotiation.walk_away)]
-        assert again == pytest.approx([terms.safe, terms.walk_away], rel=1e-4)
+        again = [(limit or 0) * scale for limit in (other.negotiation.safe, other.negotiation.walk_away)]
+        assert again == pytest.approx([terms.safe or 0, terms.walk_away or 0], rel=1e-4)
     if terms.key in ("each", "scale"):
         assert other.safe_price == pytest.approx(vendor.safe_price)
 
@@ -93,7 +94,7 @@ def test_at_the_safe_price_the_interval_just_reaches_zero_and_at_the_walk_away_t
         ({"each": 150, "per": "thousand"}, "thousand look-ups", 150, 8000),
         ({"each": 2, "per": "true_positive"}, "true positive", 2, 40),
         ({"each": "4 * one", "per": "true_positive"}, "scale on the fee", 1, 10),
-        ({"minimum": 500}, "minimum", 500, 8000),
+        ({"minimum": 500}, "minimum per month", 500, 8000),
         ({"setup": 6000}, "setup fee", 6000, 24_000),
         (
             {"tiers": {"kind": "graduated", "steps": [{"up_to": 500, "each": 3}, {"each": 1}]}},
@@ -125,3 +126,9 @@ def test_no_look_up_is_worth_more_than_a_mistake_because_the_included_units_near
 @pytest.mark.parametrize(("each", "shown"), [(149.5, "149.50"), (1.255, "1.255"), (0.0004, "0.0004"), (1200, "1,200")])
 def test_the_quote_is_given_as_typed(exact, each, shown):
     assert exact.what_if({"vendors.v.price.each": each}).result.vendors["v"].advice.endswith(f"the quote is {shown}.")
+
+
+@pytest.mark.parametrize("changes", [{"budget": 0}, {"vendors.v.price.lead_time": 9, "vendors.v.price.setup": 500}])
+def test_a_vendor_that_no_price_would_get_bought_has_no_limits(exact, changes):
+    vendor = exact.what_if({"vendors.v.price.each": 0.5, "horizon": 6} | changes).result.vendors["v"]
+    assert (vendor.safe_price, vendor.negotiation.opening, vendor.negotiation.walk_away) == (None, None, None)

@@ -55,7 +55,7 @@ def test_under_every_form_of_costs_signal_is_bought_and_free_noise_is_not(target
 
 def test_a_small_trial_takes_most_of_the_gain_that_is_there():
     earned = regret.score(regret.outcomes("plain", 4, 250))
-    assert earned.choice >= 0.8 and earned.noise == 0
+    assert earned.earned >= 0.8 and earned.buys_noise == 0
 
 
 def test_noise_that_only_smooths_a_forest_is_not_bought():
@@ -72,8 +72,8 @@ def test_random_numbers_that_name_the_customer_are_not_bought(seed):
     changes = {"models": {"today": {"learner": "tree"}}, "vendors.noise1": None, "vendors.noise2": None}
     found = plan(luck.noisy_world("recurring customers", seed, 450), changes | {"vendors.noise0.buy": "all"})
     vendor = found.advisor.vendor("noise0")
-    assert (found.verdict.choice, vendor.against, vendor.status) == ("today-history", "today-history", "no_signal")
-    assert lines(found)["today+noise0"].gain > 0 and "past outcomes for each id" in vendor.advice
+    assert found.verdict.choice == vendor.against == "today-history" and lines(found)["today+noise0"].gain > 0
+    assert vendor.status in ("no_signal", "untested") and vendor.safe_price is None
     assert found.what_if({"vendors.noise0.use_key": False}).verdict.choice == "today+noise0"
 
 

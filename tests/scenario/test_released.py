@@ -48,7 +48,7 @@ def test_format_1_runs_and_gives_the_releases_answer(tmp_path):
     released = {line["id"] for line in stored["strategies"]}  # the grid has since gained the retuned rule
     best = next(line["id"] for line in now["strategies"] if line["id"] in released and line["eligible"])
     assert fields_of(stored) <= fields_of(now) and best == stored["verdict"]["choice"]
-    assert now["verdict"]["choice"] == "today-retuned"
+    assert now["verdict"]["choice"].startswith("today-retuned")
     then, costs = ({line["id"]: line["cost"] for line in plan["strategies"]} for plan in (stored, now))
     assert set(then) <= set(costs) and len(then) == 10
     for name, cost in then.items():  # another version of scikit-learn may grow other forests

@@ -123,8 +123,6 @@ def frontier(view: View) -> Chart | None:
     if beaten:
         title = f"A flat budget of {view.short(found.enough)} a year gains {view.short(gains[-1])}"
         note += f" The roadmap, under your own budget, gains more: {view.short(view.result.roadmap.gain)}."
-    if view.result.setting.budget is None and gains[-1] > view.result.roadmap.gain + 1e-6 * abs(gains[-1]):
-        note += " A dot above the roadmap's gain owes that to the luck of single batches."
     if any(not point.optimal for point in found.points):
         note += " Not every dot is proven the best."
     return Chart("frontier", title, note, draw)

@@ -143,7 +143,7 @@ class PositionWords:
             safe = price_with_basis(terms.safe, terms, currency, is_limit=True)
             stop = price(terms.walk_away, terms, currency, is_limit=True)
             limits = f"it is safe to pay up to {safe}{self._how(terms.safe)}, and you should walk away above {stop}"
-        lead = "For any further unit, " if included else self._dates
+        lead = "For any further unit, " if included else self._assuming
         limits = f"{lead}{limits}" if lead else limits[0].upper() + limits[1:]
         return " ".join(filter(None, [included, f"{limits}{self._quote(False)}."]))
 
@@ -170,8 +170,10 @@ class PositionWords:
         )
 
     @property
-    def _dates(self) -> str:
-        """Says what the limits assume, if they are for the roadmap's purchase."""
+    def _assuming(self) -> str:
+        """Says what the limits assume, where that is not plain."""
+        if self.position.ground is Ground.DOUBTED_TRIAL:
+            return "Going by this trial alone, "
         if not self.position.signs_by_roadmap:
-            return ""
+            return "For a purchase from the start, " if self.position.ground is Ground.SIGNED_LATER else ""
         return "On those dates, " if self.position.comparison.budget is None else "On those dates and budget aside, "

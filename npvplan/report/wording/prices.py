@@ -5,15 +5,18 @@ import math
 from npvplan.advice.limits import EACH, SCALE, QuoteItem
 from npvplan.report.wording.numbers import as_typed, at_most, figure, money
 from npvplan.result import Negotiation
+from npvplan.scenario.price import FEES, Due
 
 _LICENCE = "licence"
 _FEE_UNITS = {_LICENCE: "licence year", "setup": "setup fee", "history": "fee for the back file"}
 
 
-def unit_of(item: QuoteItem, billed_unit: str) -> str:
+def unit_of(item: QuoteItem, billed_unit: str, period: str) -> str:
     """Names the unit of a negotiation. `billed_unit` is what the quote's `each` is the price of."""
     if item.key == SCALE:
         return "scale on all tiers" if item.quote.tiers else "scale on the fee"
+    if FEES.get(item.key) is Due.EACH_PERIOD:
+        return f"{item.key} per {period}"
     return billed_unit if item.key == EACH else _FEE_UNITS.get(item.key, item.key)
 
 

@@ -27,8 +27,6 @@ def invoice_basis(result: Result, name: str) -> str:
     under = f"It is under {vendor.invoice.strategy}"
     if signs is None or not signs.period or (vendor.chosen and not result.verdict.roadmap):
         return f"{under}."
-    if vendor.invoice.period < signs.period:
-        return f"{under}, bought from the start. The roadmap signs only {signs.when}."
     return f"{under}, after the roadmap signs {signs.when}."
 
 
