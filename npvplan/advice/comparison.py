@@ -48,8 +48,8 @@ class Comparison:
     def of(cls, scenario: Scenario, backtest: Backtest) -> "Comparison":
         """Compares a backtest's strategies at a scenario's quotes, rate and budget."""
         ledger = Ledger.of(scenario, backtest)
-        costs = {name: ledger.account(ledger.grid.plainest(name)).model_cost for name in ledger.grid.models}
-        free = frozenset(name for name, cost in costs.items() if cost * (1 - TIE) <= ledger.baseline.model_cost)
+        costs = {name: ledger.model_cost(ledger.grid.plainest(name)) for name in ledger.grid.models}
+        free = frozenset(name for name, cost in costs.items() if cost * (1 - TIE) <= costs[ledger.grid.baseline.model])
         return cls(ledger, ledger.horizon.budget, Signals(backtest, free, lambda s: not _floors_missed(ledger, s)))
 
     def repriced(self, prices: Mapping[str, Price]) -> "Comparison":
@@ -196,7 +196,7 @@ class Comparison:
 
     def choice_among(self, among: np.ndarray) -> Strategy | None:
         """Returns what would be chosen if only the strategies under a mask were on offer, and one is an option."""
-        left = among & self.options
+        left = among & self.eligible
         while strategy := self.lowest_of(left):
             if self.support.supported(strategy)[0]:
                 return strategy

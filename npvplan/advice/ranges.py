@@ -11,6 +11,7 @@ from npvplan.advice import search
 from npvplan.advice.comparison import Comparison
 from npvplan.audit.findings import UnpricedRange
 from npvplan.caching import memoized
+from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import Course
 from npvplan.evidence.simulation import DRAWS, RangeDraws, luck
 from npvplan.history.history import History
@@ -142,11 +143,14 @@ class Ranges:
             )
         return found
 
-    @memoized
-    def _choice_at(self, key: str, value: float) -> str:
+    def _at_value(self, key: str, value: float) -> Comparison:
         ends = self.by_key[key]
         known = {ends.low: self.ends[key][0], ends.high: self.ends[key][1], ends.likely: self.comparison}
-        return (known.get(value) or self.at({key: value})).choice.id
+        return known.get(value) or self.at({key: value})
+
+    @memoized
+    def _choice_at(self, key: str, value: float) -> Strategy:
+        return self._at_value(key, value).choice
 
     def _flips(self, key: str, end: float) -> Iterator[tuple[float, str, str]]:
         """Each value at which the choice changes on the way from the likely value to an end, from what and to what."""
@@ -154,12 +158,22 @@ class Ranges:
             found = 0
             while (since := self._choice_at(key, near)) != self._choice_at(key, far):
                 found += 1
-                # Near a tie the choice can flicker. The last flip of a step then jumps to the choice at its end.
-                target = self._choice_at(key, far) if found == _MOST_FLIPS_IN_A_STEP else None
+                near = self._next_flip(key, near, far, is_last=found == _MOST_FLIPS_IN_A_STEP)
+                yield near, since.id, self._choice_at(key, near).id
 
-                def is_before(value: float, since: str = since, target: str | None = target) -> bool:
-                    choice = self._choice_at(key, value)
-                    return choice != target if target else choice == since
+    def _next_flip(self, key: str, near: float, far: float, is_last: bool) -> float:
+        """A value just past a flip. Near a tie the choice can flicker, so the last flip is to the choice at `far`."""
+        since, target = self._choice_at(key, near), self._choice_at(key, far)
 
-                near = search.bisect(is_before, near, far, _HALVINGS)[1]
-                yield near, since, self._choice_at(key, near)
+        def still_leads(value: float) -> bool:
+            at = self._at_value(key, value)
+            return at.npv(since) <= at.npv(target)
+
+        def is_before(value: float) -> bool:
+            return self._choice_at(key, value) != target if is_last else self._choice_at(key, value) == since
+
+        # As a rule the choice flips where the two NPVs cross, and that is found without pricing every other strategy.
+        before, after = search.bisect(still_leads, near, far, _HALVINGS)
+        return (
+            after if is_before(before) and not is_before(after) else search.bisect(is_before, near, far, _HALVINGS)[1]
+        )

@@ -89,23 +89,6 @@ class Signals:
         """Returns a strategy's additions that show no signal."""
         return tuple(addition for addition in self._additions(strategy) if not addition.signal.is_shown)
 
-    def passing(self, eligible: np.ndarray) -> np.ndarray:
-        """Narrows the eligible strategies (strategy x span) to those whose additions all show a signal.
-
-        An addition needs none if no eligible strategy does without it, as when only it meets a floor.
-        """
-        owners, done_without = self._failures
-        failed = np.zeros(eligible.shape, dtype=bool)
-        np.logical_or.at(failed, owners, done_without @ eligible.astype(np.float32) > 0)
-        return eligible & ~failed
-
-    @cached_property
-    def _failures(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each unshown addition, the index of its strategy and its `done_without`."""
-        found = [(at, added.done_without) for s, at in self.grid.place.items() for added in self.unshown(s)]
-        masks = np.array([mask for _, mask in found], dtype=np.float32).reshape(len(found), len(self.grid.place))
-        return np.array([at for at, _ in found], dtype=np.intp), masks
-
     def _additions(self, strategy: Strategy) -> Iterator[Addition]:
         grid, at_hand = self.grid, strategy.vendors | self.grid.incumbents
         for vendor in sorted(strategy.vendors - grid.incumbents):

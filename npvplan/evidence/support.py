@@ -37,7 +37,14 @@ class SupportTest:
     @cached_property
     def options(self) -> np.ndarray:
         """The eligible strategies that pass the signal test. All advice is chosen among these."""
-        return self.signals.passing(self.eligible)
+        return np.array([self._is_option(strategy) for strategy in self.grid.by_preference])
+
+    def _is_option(self, strategy: Strategy) -> np.ndarray:
+        """An addition needs no signal if no eligible strategy does without it, as when only it meets a floor."""
+        held = self.eligible[self.grid.place[strategy]]
+        for addition in self.signals.unshown(strategy) if held.any() else ():
+            held = held & ~self.eligible[addition.done_without].any(axis=0)
+        return held
 
     def tolerance(self, npv: np.ndarray | float) -> np.ndarray:
         """Returns, for each span, the difference from an NPV that still counts as a tie."""
@@ -75,7 +82,7 @@ class SupportTest:
 
         An incumbent is not cancelled on a test that is too small to be conclusive, so that takes more than luck.
         """
-        held = self.options[self.grid.place[strategy]]
+        held = self._is_option(strategy)
         for _, rivals in self._keeping_incumbents(strategy) if held.any() else ():
             held = held & self._beats(strategy, rivals)
         return held

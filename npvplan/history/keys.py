@@ -28,6 +28,7 @@ _LEARNT_FROM_FEATURE = 30  # a model learns the habits of so many levels from th
 _USUAL_SHARE, _SHARE_LIMITS = 0.1, (0.02, 0.9)  # of the outcome's variance, that lies between keys
 _PRIOR_REPEATS = 50  # the usual share counts for so many repeats, so that the columns' scale is steady from the start
 _LEAST_RATE = 1e-6
+NEUTRAL = 8.0  # is added to a difference of log odds, since some estimators refuse negative numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ class RecurringKey:
         tally = _Tally(codes, _targets(spec, records, timeline), records.weight, bool(spec.target.class_names))
         tally.add(np.arange(own))
         habits, has_category = tally.habits(np.arange(len(new)) + own), _label(self.names) in self.values
-        return _frame(self.names, habits, codes[own:] if has_category else None)
+        return _frame(self.names, habits, spec, codes[own:] if has_category else None)
 
 
 def recurring_keys(
@@ -220,7 +221,7 @@ def _if_predictive(
     levels = np.count_nonzero(np.bincount(codes[codes >= 0]))
     category = np.pad(codes, (0, theirs), constant_values=-1) if levels <= _FEW_LEVELS else None
     is_text = len(names) == 1 and names[0] in records.features and records.features[names[0]].dtype == "category"
-    values = _frame(names, np.pad(habits, ((0, theirs), (0, 0))), category)
+    values = _frame(names, np.pad(habits, ((0, theirs), (0, 0))), spec, category)
     return RecurringKey(names, vendors, values, bool(is_text and levels <= _LEARNT_FROM_FEATURE))
 
 
@@ -241,7 +242,8 @@ def _label(names: tuple[str, ...]) -> str:
     return f"(key {', '.join(names)})"
 
 
-def _frame(names: tuple[str, ...], habits: np.ndarray, category: np.ndarray | None) -> pd.DataFrame:
+def _frame(names: tuple[str, ...], habits: np.ndarray, spec: HistorySpec, category: np.ndarray | None) -> pd.DataFrame:
+    habits = np.maximum(habits + NEUTRAL, 0) if spec.target.class_names else habits
     frame = pd.DataFrame({f"{_label(names)} past {nth}": column for nth, column in enumerate(habits.T, 1)})
     if category is not None:
         frame[_label(names)] = pd.Categorical.from_codes(category, np.arange(category.max(initial=0) + 1).astype(str))

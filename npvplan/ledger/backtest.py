@@ -185,14 +185,16 @@ class Decisions(Description):
         """Flags above a cut-off that met the floors on the records whose outcomes were known before the batch."""
         history, timeline = self.spec.history, self.spec.history.timeline
         usable = ~np.isnan(prediction[:, 0]) & history.observed(asked)[: timeline.own]
-        parts = []
+        margin, parts = np.full(timeline.own, np.nan), []
         for period, batch in enumerate(timeline.scored):
             past = timeline.known_before(batch)
             past = past[usable[past]][-_MOST_FOR_CUT_OFF:]
-            rows = np.concatenate([past, timeline.rows_of(batch)])
-            margin = cast(TwoClassLoss, self.spec.loss_of_rows(rows, period)).margin(prediction[rows])
+            rows = np.concatenate([past, now := timeline.rows_of(batch)])
+            rows = rows if self.spec.costs.costs.vary_by_period else rows[np.isnan(margin[rows])]
+            if len(rows):
+                margin[rows] = cast(TwoClassLoss, self.spec.loss_of_rows(rows, period)).margin(prediction[rows])
             labels = history.records.outcome[past], history.fit_weight(past, batch)
-            parts.append(margin[len(past) :] > floors.cut_off_for(required, margin[: len(past)], *labels))
+            parts.append(margin[now] > floors.cut_off_for(required, margin[past], *labels))
         return np.concatenate(parts)
 
 

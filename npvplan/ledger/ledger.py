@@ -132,19 +132,16 @@ class Ledger:
         One-off costs are paid once. A vendor's contract runs from its first use to its last, and is then left.
         """
         horizon, periods = self.horizon, len(self.horizon)
-        stops = [start for start, _ in steps[1:]] + [periods]
+        spans = self._spans(steps)
         firsts: dict[str, int] = {}
-        for (start, strategy), stop in zip(steps, stops, strict=True):
+        for strategy, start, stop in spans:
             for vendor in strategy.vendors:
                 first = max(start, self.ends_in(vendor))
                 if vendor not in self.grid.incumbents or first < min(stop, periods):
                     firsts.setdefault(vendor, first)
         signed = {vendor: self.contract(vendor, firsts[vendor]) for vendor in self.tariffs if vendor in firsts}
         rises = {vendor: contract.rise[:periods] for vendor, contract in signed.items()}
-        phases = tuple(
-            Phase(strategy, start, stop, self.run(strategy, rises))
-            for (start, strategy), stop in zip(steps, stops, strict=True)
-        )
+        phases = tuple(Phase(strategy, start, stop, self.run(strategy, rises)) for strategy, start, stop in spans)
         mistakes = horizon.padded(sum((phase.active * phase.run.mistakes for phase in phases), np.zeros(periods)))
         bills = {vendor: self._bill(vendor, contract, phases) for vendor, contract in signed.items()}
         current = {v: self.current_bill(v, firsts.get(v) == self.ends_in(v)) for v in self.projection.current}
@@ -154,6 +151,16 @@ class Ledger:
         return Account(
             horizon.schedule, phases, Cash(horizon.schedule.nothing.upfront, mistakes), bills, current, model
         )
+
+    def _spans(self, steps: Sequence[Step]) -> list[tuple[Strategy, int, int]]:
+        """Each step's strategy, with the periods between which it decides."""
+        stops = [start for start, _ in steps[1:]] + [len(self.horizon)]
+        return [(strategy, start, stop) for (start, strategy), stop in zip(steps, stops, strict=True)]
+
+    def model_cost(self, strategy: Strategy) -> float:
+        """Returns the present value of what a strategy spends on models. Unlike its account, this decides no record."""
+        phases = tuple((step.model, start, stop) for step, start, stop in self._spans(self.rollout(strategy)))
+        return self.horizon.schedule.present(_model_cash(self.projection, phases))
 
     def contract(self, vendor: str, first: int) -> Contract:
         """Returns the contract with a vendor whose first delivery is in the given period."""

@@ -74,7 +74,7 @@ def test_random_numbers_that_name_the_customer_are_not_bought(seed):
     vendor = found.advisor.vendor("noise0")
     assert found.verdict.choice == vendor.against == "today-history" and lines(found)["today+noise0"].gain > 0
     assert vendor.status in ("no_signal", "untested") and vendor.safe_price is None
-    assert found.what_if({"vendors.noise0.use_key": False}).verdict.choice == "today+noise0"
+    assert found.what_if({"vendors.noise0.use_key": False}).advisor.pricings["noise0"].has_signal
 
 
 def test_a_vendor_that_informs_only_on_the_few_records_with_most_at_stake_has_a_signal():
@@ -136,3 +136,10 @@ def test_all_advice_rests_on_the_same_options():
     assert result.verdict.choice == result.vendors["junk"].against == dearer != result.verdict.lowest
     assert [step.strategy for step in result.roadmap.steps] == [dearer]
     assert (result.models[cheaper].max_budget, result.models[cheaper].has_signal) == (0, False)
+
+
+def test_the_history_rival_suits_an_estimator_that_refuses_negative_numbers():
+    frame = luck.noisy_world("recurring customers", 0, 150)["data"]["file"].assign(x=lambda table: table["x"].abs())
+    theirs = pd.DataFrame({"id": range(luck.CUSTOMERS), "number": np.arange(luck.CUSTOMERS) % 7})
+    changes = {"models.today.learner": "sklearn.naive_bayes.MultinomialNB", "data.features": "x"}
+    assert "today-history+v" in lines(plan(offered(frame, column="x"), changes | {"vendors.v.file": theirs}))

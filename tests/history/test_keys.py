@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from npvplan.decision.grid import Grid
 from npvplan.decision.strategies import Strategy
 from npvplan.history import draws, loading
+from npvplan.history.keys import NEUTRAL
 from npvplan.history.spec import HistorySpec
 from npvplan.replay.forecasts import NOBODY, ForecastSpec
 from npvplan.report.wording.strategies import summary
@@ -46,7 +47,7 @@ def loaded(world, changes=None):
 
 
 def habits_of(history):
-    return history.recurring_keys[0].values.iloc[:, 0].to_numpy()
+    return history.recurring_keys[0].values.iloc[:, 0].to_numpy() - (NEUTRAL if history.spec.target.class_names else 0)
 
 
 def naive(history, row, told, known):

@@ -71,6 +71,7 @@ def test_a_mixture_agrees_with_itself(seed, tmp_path):
     choice = result.strategy(result.verdict.choice)
     assert choice.eligible or not any(line.eligible for line in result.strategies)
     assert roadmap.gain_over_choice >= -1e-6 or found.scenario.budget
+    assert sum(step.gain for step in result.verdict.bridge) == pytest.approx(result.verdict.gain, abs=1e-6)
     perfect = ledger.horizon.projected(ledger.backtest.spec.perfect_by_batch).sum()
     for line in result.strategies:
         assert sum(period.misprediction for period in line.periods) >= perfect - 1e-6
@@ -79,5 +80,11 @@ def test_a_mixture_agrees_with_itself(seed, tmp_path):
     for name, vendor in result.vendors.items():
         limit = max(vendor.walk_away or 0, vendor.targeted_walk_away or 0)
         assert (vendor.safe_price or 0) <= limit and brief_sections(found.negotiate(name))
-        assert vendor.chosen == (vendor.status in ("buy", "renew") or vendor.is_kept_untested)
+        if not result.verdict.roadmap:
+            assert vendor.chosen == (vendor.status in ("buy", "renew") or vendor.is_kept_untested)
+        signs = any((event.kind, event.subject) == ("sign", name) for event in roadmap.events)
+        assert not signs or vendor.status in ("buy", "later") or found.scenario.vendors[name].current
+        terms = vendor.negotiation
+        figures = [x for x in (terms.opening, terms.target, terms.safe, terms.walk_away) if x is not None]
+        assert figures == sorted(figures)
         assert result.verdict.call == "close" or vendor.status != "untested" or vendor.chosen
