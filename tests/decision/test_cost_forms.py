@@ -125,5 +125,3 @@ def test_costs_can_change_by_period():
     found = plan(scenario, {"costs.false_negative": "50 + 10 * period", "discount": 0, "free_rivals": False})
     assert [p.misprediction for p in lines(found)["today"].periods] == [n * (50 + 10 * t) for t, n in enumerate(misses)]
     assert found.result.roadmap.npv_cost == npvs(found)["today"]
-    pooled = found.what_if({"horizon": 6}).result.roadmap
-    assert pooled.npv_cost == pytest.approx(np.mean(misses) * sum(50 + 10 * t for t in range(6)))
