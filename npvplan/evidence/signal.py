@@ -15,6 +15,7 @@ from npvplan.evidence.paired import LEVEL
 from npvplan.ledger.backtest import Backtest
 
 _SAVING_PER_SCORE = 4  # a vendor cuts the cost of mistakes by one to two times the share by which it cuts the score
+_IN_COMPANY = 2.0  # the hurdle for a vendor that shows no signal until another is beside it
 _LEFT_BY_THE_KEY = 0.005  # of the score: so much of a customer's habit can escape the key's past outcomes
 
 
@@ -27,13 +28,14 @@ class Signal:
     level: float
     is_lookup: bool = False
     allowance: float = 0.0  # the share of an improvement's measure that does not count
+    hurdle: float = 1.0  # the multiple of the usual margin of error that it must pass
 
     @property
     def _is_scorable(self) -> bool:
         return self.without.is_scorable and self.with_it.is_scorable
 
     def _strength(self, measure: Measure) -> float:
-        return improvement(self.without, self.with_it, measure).strength(self.level, self.allowance)
+        return improvement(self.without, self.with_it, measure).strength(self.level, self.allowance) / self.hurdle
 
     @cached_property
     def strength(self) -> float:
@@ -121,7 +123,8 @@ class Signals:
         """Tests what a vendor adds to a strategy's model and its other data.
 
         Where the vendor's key recurs, even random numbers tell one customer from another. So both sides are then given
-        the key's past outcomes.
+        the key's past outcomes. Each partner gives a vendor one more chance to pass by luck, so one that fails alone
+        must pass by a wider margin.
         """
         grid = self.grid
         model = grid.history_rivals.get(strategy.model, strategy.model) if vendor in grid.recurring else strategy.model
@@ -140,10 +143,11 @@ class Signals:
         sides = replace(without, beside=ours), replace(self._side(tested), beside=ours)
         allowance = _LEFT_BY_THE_KEY if vendor in grid.recurring and grid.key_names else 0.0
         signal = Signal(*sides, LEVEL / len(grid.vendors), is_lookup, allowance)
-        if without.history is signal.with_it.history or alone == strategy:
+        if alone == strategy or (by_itself := self.of_vendor(alone, vendor)).is_shown:
             return signal
-        # The two sides learnt from different records, which could pass for a signal.
-        return min(signal, self.of_vendor(alone, vendor), key=lambda one: one.strength)
+        if without.history is not signal.with_it.history:
+            return by_itself  # the two sides learnt from different records, which could pass for a signal
+        return replace(signal, hurdle=_IN_COMPANY)
 
     @memoized
     def of_model(self, strategy: Strategy) -> Signal | None:

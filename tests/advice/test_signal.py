@@ -143,3 +143,12 @@ def test_the_history_rival_suits_an_estimator_that_refuses_negative_numbers():
     theirs = pd.DataFrame({"id": range(luck.CUSTOMERS), "number": np.arange(luck.CUSTOMERS) % 7})
     changes = {"models.today.learner": "sklearn.naive_bayes.MultinomialNB", "data.features": "x"}
     assert "today-history+v" in lines(plan(offered(frame, column="x"), changes | {"vendors.v.file": theirs}))
+
+
+def test_vendors_that_are_worth_something_only_together_have_a_signal():
+    frame = FRAME.assign(
+        y=(FRAME["signal"] > 0.5) & (FRAME["noise"] > 0) | (FRAME["signal"] < -0.5) & (FRAME["noise"] < 0)
+    )
+    changes = {"models.today": {"learner": "boosting", "retrain_every": 3}, "vendors.good.buy": "all"}
+    found = plan(world(frame), changes)
+    assert found.verdict.choice == "today+good+junk" and status(found, "junk") == "buy"
