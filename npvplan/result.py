@@ -503,6 +503,11 @@ class Brief:
     to_give: list[Concession] = field(default_factory=list)  # what we could offer in return
     chips: list[str] = field(default_factory=list)  # the counter-offer's asks that would save us nothing
     target_saves: float | None = None  # what the price to aim for saves against the quote
+    keeps_included_units: bool = False  # whether, past the walk-away, the plan still signs for the included units alone
+    leaves_budget_aside: bool = (
+        False  # whether the limits hold the roadmap's dates, which the budget may then not allow
+    )
+    doubt: str | None = None  # the verdict's reason, if the call is close
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from npvplan.caching import memoized
 from npvplan.decision.floors import Confusion
 from npvplan.decision.grid import Grid
 from npvplan.decision.strategies import Strategy
@@ -21,6 +22,7 @@ from npvplan.ledger.ledger import Ledger
 from npvplan.scenario import Price, Scenario
 
 MATERIAL = 0.02  # of the avoidable cost: a smaller saving does not make a call close
+_PRICE_STEP, _PRICE_STEPS = 0.87, 20  # the lower prices at which a targeted gain is checked, down to a sixteenth
 
 
 class Exclusion(StrEnum):
@@ -101,8 +103,14 @@ class Comparison:
         return self.ledger.account(strategy).final_run.confusion(1)
 
     def floors_missed(self, strategy: Strategy) -> list[str]:
-        """Returns the floors, of precision and recall, that a strategy clearly misses."""
-        return _floors_missed(self.ledger, strategy)
+        """Returns the floors, of precision and recall, that a strategy clearly misses.
+
+        Data with no signal lifts a strategy over a floor only by luck, so it also misses those that it would without.
+        """
+        if (missed := _floors_missed(self.ledger, strategy)) or self.ledger.backtest.spec.floors is None:
+            return missed
+        noise = {addition.vendor for addition in self.signals.unshown(strategy) if addition.vendor}
+        return _floors_missed(self.ledger, strategy.keeping(strategy.vendors - noise))
 
     def _meets_floors_from(self, strategy: Strategy) -> float:
         """The first period from which everything that runs on the way to the strategy meets the floors."""
@@ -198,9 +206,36 @@ class Comparison:
         """Returns what would be chosen if only the strategies under a mask were on offer, and one is an option."""
         left = among & self.eligible
         while strategy := self.lowest_of(left):
-            if self.support.supported(strategy)[0]:
+            if self.support.supported(strategy)[0] and self.loses_when_cheaper(strategy) is None:
                 return strategy
             left[self.grid.place[strategy]] = False
+        return None
+
+    @memoized
+    def loses_when_cheaper(self, strategy: Strategy) -> float | None:
+        """Returns a multiple under 1 of a new vendor's unit prices at which neither targeting it nor buying all gains.
+
+        What truly gains at one price gains more at a lower one. So if a targeted strategy gains at the quote and there
+        is such a multiple, the few look-ups that it still buys were lucky ones. Otherwise this returns None.
+        """
+        grid = self.grid
+        for vendor in set(strategy.policy.targeted_vendors) - grid.incumbents:
+            quote, top = self.ledger.price(vendor), self.ledger.run(strategy).highest_price(vendor)
+            cheapest = min((tier.each for tier in quote.unit_tiers if tier.each), default=0.0) / quote.units_priced
+            for_all = grid.with_incumbents(strategy, frozenset([vendor]))
+            ways = [for_all] if for_all.model == strategy.model and vendor in for_all.vendors else []
+            untargeted = [not set(s.policy.targeted_vendors) - grid.incumbents for s in self.strategies]
+            rival = self.choice_among(~grid.using(vendor) & untargeted)
+            if rival is None or not cheapest or top <= 0 or self.npv(strategy) >= (without := self.npv(rival)):
+                continue
+            first = math.floor(math.log(cheapest / top, _PRICE_STEP)) + 1  # the prices tried do not follow the quote
+            multiples = [top * _PRICE_STEP**step / cheapest for step in range(first, first + _PRICE_STEPS)]
+            for multiple in [1.0, *multiples]:
+                at = self.repriced({vendor: quote.scaled_units(multiple)}) if multiple < 1 else self
+                if any(at.npv(way) < without for way in ways):
+                    break  # buying for all gains from here down
+                if at.npv(strategy) >= without:
+                    return multiple
         return None
 
     @cached_property

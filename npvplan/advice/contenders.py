@@ -17,18 +17,23 @@ from npvplan.evidence.signal import Addition
 from npvplan.history.coverage import TrialBasis
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Challenge:
     """How one strategy stands against the advice, on the joint draws of luck and ranges."""
 
     strategy: Strategy
     lead: float  # by how much it looks cheaper than the advice
     margin: float  # by how much more it could lead by luck: as a rule, half of the 90% interval
-    chance: float  # that it is materially better
+    wins: np.ndarray  # whether it is materially better, in each draw
     is_open_by_luck: bool  # whether the luck of the sample alone leaves that chance too high
     range_key: str | None  # the range that does most to leave it too high, if luck is not the only cause
     unshown: tuple[Addition, ...]  # what keeps it from being an option, if anything does
     times_the_data: float  # at which, if today's means hold, the luck no longer matters
+
+    @property
+    def chance(self) -> float:
+        """The chance that it is materially better."""
+        return float(self.wins.mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +84,22 @@ class Contest:
         return share * avoidable - account.schedule.present(account.bills[vendor].cash) <= comparison.material
 
     @cached_property
-    def challenges(self) -> list[Challenge]:
-        """The alternatives with over a 5% chance of being materially better, from the likeliest."""
+    def _possible(self) -> list[Challenge]:
         return sorted(self._challenges(), key=lambda challenge: -challenge.chance)
+
+    @cached_property
+    def chance_of_any(self) -> float:
+        """The chance that some alternative is materially better. They share one draw of luck, so only ranges add up."""
+        return float(np.mean(np.any([challenge.wins for challenge in self._possible], axis=0)))
+
+    @cached_property
+    def challenges(self) -> list[Challenge]:
+        """The alternatives with over a 5% chance of being materially better, from the likeliest.
+
+        If none has that alone, but they have it together in different parts of the ranges, it is the likeliest one.
+        """
+        likely = [challenge for challenge in self._possible if challenge.chance > LEVEL]
+        return likely or (self._possible[:1] if self.chance_of_any > LEVEL else [])
 
     def _challenges(self) -> Iterator[Challenge]:
         comparison, ranges = self.comparison, self.ranges
@@ -93,14 +111,14 @@ class Contest:
             needed = comparison.material + comparison.tolerance(comparison.npv(other)) - lead
             luck, shifts = widening * ranges.luck(other, self.advice), ranges.gain_shifts(other, self.advice)
             affords, shift = ranges.affords(other), shifts.sum(axis=0)
-            if (chance := float(np.mean(affords & (luck + shift > needed)))) <= LEVEL:
+            if (wins := affords & (luck + shift > needed)).mean() <= (0 if ranges.by_key else LEVEL):
                 continue
             by_luck = comparison.affords(other) and bool(np.mean(luck > needed) > LEVEL)
             by_ranges = not by_luck or (needed > 0 and np.mean(affords & (shift > needed)) > LEVEL)
             margin, unshown = widening * comparison.paired.half_width(other, self.advice), self._unshown(other)
             key = self._weightiest_range(other, shifts) if by_ranges else None
             times = self._times_the_data(other, lead, margin)
-            yield Challenge(other, lead, margin, chance, by_luck, key, unshown, times)
+            yield Challenge(other, lead, margin, wins, by_luck, key, unshown, times)
 
     def _weightiest_range(self, other: Strategy, shifts: np.ndarray) -> str:
         """The range that lets a strategy fit the budget, or else the one that can help it most."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from scipy.optimize import brentq
@@ -19,6 +19,7 @@ EACH, SCALE = "each", "scale"
 ROUNDING = 1e-7  # of the quote. A limit no higher than this, as under a budget of 0, is none
 _SCAN = 12  # steps from 0 to the walk-away price
 _HALVINGS = 14
+_NARROWEST = 0.02  # of the walk-away price: a way that is the best over less is not worth naming
 
 
 @dataclass(frozen=True)
@@ -176,7 +177,12 @@ class Deal:
         top = item.value_at(max(run.highest_price(self.vendor) for run in runs) * 1.001) or 1e-9
         while top < limits.AMOUNT and gains(top):
             top *= 2
-        return search.highest(gains, [top * 0.75**step for step in range(32)] + [0.0], steps=22)
+        while (found := search.highest(gains, [top * 0.75**step for step in range(32)] + [0.0], steps=22)) is not None:
+            lower = self.at(item, found).loses_when_cheaper(buyer) if isinstance(buyer, Strategy) else None
+            if lower is None:
+                break
+            top = lower * found  # that stretch of gains was luck, so the search goes on below it
+        return found
 
     @memoized
     def safe(self, item: QuoteItem, top: float) -> float | None:
@@ -208,4 +214,8 @@ class Deal:
         for near, far in pairwise(np.linspace(0, top * (1 - 1e-6), _SCAN + 1).tolist()):
             if (way := best(near)) != best(far):
                 found.append(Way(search.bisect(lambda value: best(value) == way, near, far, _HALVINGS)[0], way))
-        return [*found, Way(top, best(top * (1 - 1e-6)))]
+        found.append(Way(top, best(top * (1 - 1e-6))))
+        starts = [0.0, *(way.up_to for way in found)]
+        wide = [way for start, way in zip(starts, found, strict=False) if way.up_to - start > _NARROWEST * top]
+        kept = [list(alike)[-1] for _, alike in groupby(wide, lambda way: way.course)]
+        return [*kept[:-1], Way(top, kept[-1].course)]

@@ -100,3 +100,21 @@ class Negotiator:
     def ways(self) -> list[Way]:
         """The best way to buy over each stretch of the figure, up to the walk-away."""
         return [] if self.walk_away is None else self.position.deal.ways(self.item, self.walk_away)
+
+    @cached_property
+    def break_even_past_budget(self) -> float | None:
+        """If it is the budget that sets the walk-away, the figure at which buying would break even without one."""
+        deal = self.position.deal
+        if self.walk_away is None or deal.is_sequence or deal.comparison.budget is None:
+            return None
+        unlimited = deal.walk_away(self.item, self.position.pricing.paying(self.item))
+        return unlimited if unlimited and unlimited > self.walk_away * 1.001 else None
+
+    @cached_property
+    def keeps_included_units(self) -> bool:
+        """Whether, past the walk-away, the plan would still sign, but use only the included units."""
+        deal = self.position.deal
+        if self.walk_away is None or self.item.is_fee or not deal.quote.included:
+            return False
+        at = deal.at(self.item, 1000 * self.walk_away)
+        return (best := deal.best_at(at)) is not None and not deal.pays_for_units(at, best)

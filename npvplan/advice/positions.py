@@ -116,6 +116,11 @@ class Position:
         return not self.pricing.is_chosen or self.signing_period > 0
 
     @property
+    def is_tried_by_roadmap(self) -> bool:
+        """Whether the roadmap buys for a while from the start, although that gains too little to be the advice."""
+        return not self.signs and not self.pricing.is_incumbent and self._bill_in(self.plan.route) is not None
+
+    @property
     def signs(self) -> bool:
         """Whether the plan signs or renews at this quote, now or later."""
         return self.ground in (Ground.BOUGHT, Ground.SIGNED_LATER, Ground.RENEWED) or self.pricing.is_bridged
@@ -176,7 +181,7 @@ class Position:
         pricing, plan, comparison = self.pricing, self.plan, self.comparison
         if self._bill_in(plan.advice):
             return Ground.SIGNED_LATER if self.signing_period and plan.advice != comparison.choice else Ground.BOUGHT
-        if self._bill_in(plan.route):
+        if self.signing_period:
             return Ground.SIGNED_LATER
         if self.vendor in plan.doubted:
             return Ground.DOUBTED_TRIAL

@@ -111,10 +111,18 @@ class VendorPricing:
     def _buyers(self) -> np.ndarray:
         """The mask of the options with the vendor or, if there is none, of those that lack only its own signal."""
         free, using = self._if_free, self.comparison.grid.using(self.vendor)
+        # What is saved by dropping an incumbent is not this vendor's doing, unless it makes that safe to do.
+        kept = self.alternative.vendors_for_all & free.grid.incumbents - {self.vendor}
+        keeps = np.array([kept <= strategy.vendors_for_all for strategy in free.strategies])
         if self.is_option:
-            return free.options & using
+            options = free.options & using
+            safe = options & [
+                ok and (k or free.support.supported(s)[0])
+                for s, ok, k in zip(free.strategies, options, keeps, strict=True)
+            ]
+            return safe if safe.any() else options
         unshown = map(free.signals.unshown, free.strategies)
-        return free.eligible & using & [all(added.vendor == self.vendor for added in each) for each in unshown]
+        return free.eligible & using & keeps & [all(added.vendor == self.vendor for added in each) for each in unshown]
 
     @cached_property
     def fixed(self) -> Deal:

@@ -20,6 +20,7 @@ from npvplan.scenario import Scenario, Source
 from npvplan.scenario.values import Range
 
 _SCAN = 6  # steps from a range's likely value to one of its ends, in the search for flips
+_BENDS = 3  # steps to an end at which a range is priced, if it changes the decisions. It divides `_SCAN`
 _HALVINGS = 14
 _MOST_FLIPS_IN_A_STEP = 3
 
@@ -60,7 +61,6 @@ class Ranges:
 
     comparison: Comparison
     source: Source
-    seed: int
     revalued: Callable[[Scenario], Backtest]  # the same forecasts under other figures, kept for later what-ifs
 
     @cached_property
@@ -80,23 +80,45 @@ class Ranges:
                 return self.comparison.repriced({name: vendor.price})
         return Comparison.of(scenario, self.revalued(scenario)) if is_kept else self.comparison.with_scenario(scenario)
 
+    @memoized
+    def _kept(self, key: str, value: float) -> Comparison:
+        return self.comparison if value == self.by_key[key].likely else self.at({key: value}, is_kept=True)
+
     @cached_property
     def ends(self) -> dict[str, tuple[Comparison, Comparison]]:
         """The comparison at each range's low end, and at its high end."""
+        return {key: (self._kept(key, ends.low), self._kept(key, ends.high)) for key, ends in self.by_key.items()}
 
-        def at(key: str, value: float) -> Comparison:
-            return self.comparison if value == self.by_key[key].likely else self.at({key: value}, is_kept=True)
+    def _scan(self, key: str, end: float) -> list[float]:
+        return np.linspace(self.by_key[key].likely, end, _SCAN + 1).tolist()
 
-        return {key: (at(key, ends.low), at(key, ends.high)) for key, ends in self.by_key.items()}
+    @memoized
+    def _knots(self, key: str, end: float) -> list[float]:
+        """The values on the way to an end between which figures are interpolated.
+
+        Data is worth most at middling costs, so the ends alone would miss it where a range changes the decisions.
+        """
+        bends = self._kept(key, end).ledger.backtest.spec != self.comparison.ledger.backtest.spec
+        return self._scan(key, end)[_SCAN // _BENDS :: _SCAN // _BENDS] if bends else [end]
 
     @cached_property
     def _draws(self) -> RangeDraws:
-        return RangeDraws.of(list(self.by_key.values()), self.seed)
+        return RangeDraws.of(len(self.by_key))
 
     def _shifts(self, figure: Callable[[Comparison], float]) -> np.ndarray:
-        """How far each range moves a figure in each draw. It is interpolated between the likely value and an end."""
-        at_ends = np.array([[figure(end) for end in ends] for ends in self.ends.values()])
-        return self._draws.shifts(at_ends - figure(self.comparison))
+        """How far each range moves a figure, as range x draw."""
+        likely, shifts = figure(self.comparison), np.zeros((len(self.by_key), DRAWS))
+        for place, (key, ends) in enumerate(self.by_key.items()):
+            knots = (self._knots(key, end) for end in (ends.low, ends.high))
+            sides = [[figure(self._kept(key, value)) - likely for value in side] for side in knots]
+            shifts[place] = self._draws.shift(place, sides)
+        return shifts
+
+    @cached_property
+    def _stakes(self) -> np.ndarray:
+        """The avoidable cost in each draw, as a multiple of that at the likely values. Luck grows with it."""
+        shift = self._shifts(lambda at: at.material).sum(axis=0)
+        return np.maximum(1 + shift / (self.comparison.material or np.inf), 0)
 
     def gain_shifts(self, course: Course, over: Course) -> np.ndarray:
         """Returns range x draw: how far each range moves what one course of action saves against another."""
@@ -105,7 +127,7 @@ class Ranges:
     def luck(self, course: Course, over: Course) -> np.ndarray:
         """Returns the draws of the sample's luck in that saving."""
         paired = self.comparison.paired
-        return paired.half_width(course, over) * luck(paired.observations(course, over))
+        return paired.half_width(course, over) * luck(paired.observations(course, over)) * self._stakes
 
     def gains(self, course: Course, over: Course) -> np.ndarray:
         """Returns the draws of that saving, given both the luck of the sample and the ranges."""
@@ -145,8 +167,8 @@ class Ranges:
 
     def _at_value(self, key: str, value: float) -> Comparison:
         ends = self.by_key[key]
-        known = {ends.low: self.ends[key][0], ends.high: self.ends[key][1], ends.likely: self.comparison}
-        return known.get(value) or self.at({key: value})
+        is_kept = value in (ends.likely, *self._knots(key, ends.low), *self._knots(key, ends.high))
+        return self._kept(key, value) if is_kept else self.at({key: value})
 
     @memoized
     def _choice_at(self, key: str, value: float) -> Strategy:
@@ -154,7 +176,7 @@ class Ranges:
 
     def _flips(self, key: str, end: float) -> Iterator[tuple[float, str, str]]:
         """Each value at which the choice changes on the way from the likely value to an end, from what and to what."""
-        for near, far in pairwise(np.linspace(self.by_key[key].likely, end, _SCAN + 1).tolist()):
+        for near, far in pairwise(self._scan(key, end)):
             found = 0
             while (since := self._choice_at(key, near)) != self._choice_at(key, far):
                 found += 1

@@ -60,7 +60,8 @@ class Contender:
 class RangeDoubt:
     """A doubt: within the user's own ranges, such a strategy may be materially cheaper. No trial settles that."""
 
-    challenge: Challenge
+    challenge: Challenge  # the likeliest such strategy
+    chance: float  # that any alternative is
 
 
 @dataclass(frozen=True)
@@ -211,7 +212,9 @@ class _DoubtSearch:
         yield from (finding for finding in findings if doubts_refusal(comparison, finding))
         if by_luck := [challenge for challenge in challenges if challenge.is_open_by_luck]:
             yield self._contender(by_luck)
-        yield from [RangeDoubt(challenge) for challenge in challenges if challenge.range_key][:1]
+        yield from [
+            RangeDoubt(challenge, self.contest.chance_of_any) for challenge in challenges if challenge.range_key
+        ][:1]
         if comparison.affords(advice) and (chance := 1 - self.contest.ranges.affords(advice).mean()) > LEVEL:
             yield BudgetRisk(chance)
         if advice == comparison.choice and (reversal := self._late_reversal()):

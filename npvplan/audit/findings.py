@@ -118,6 +118,12 @@ class PartialScore(Finding):
         return strategy.model != self.model
 
 
+class UncheckedKey(Finding):
+    """A vendor's key recurs, and `free_rivals: no` leaves out the rival that shows what the key alone is worth."""
+
+    kind, is_serious = "unchecked_key", True
+
+
 class UnusedVendor(Finding):
     """No model can use what a vendor sells, so it was not tested. Its subject is the vendor."""
 

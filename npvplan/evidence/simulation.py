@@ -6,35 +6,40 @@ from functools import cache
 
 import numpy as np
 from scipy.special import stdtrit
+from scipy.stats import qmc
 
-from npvplan.scenario.values import Range
-
-DRAWS = 2_000
+DRAWS = 2_048
 _QUANTILES = (np.arange(DRAWS) + 0.5) / DRAWS
 
 
 @dataclass(frozen=True, eq=False)
 class RangeDraws:
-    """Each range drawn from its triangular distribution, independently of the others and of the luck.
+    """Each range drawn independently of the others and of the luck: half below its likely value, and half above.
 
-    Every quantile is drawn once (a Latin hypercube), so the chances hardly depend on the seed.
+    The draws are spread evenly on each side. A triangle would give the ends no weight, though the user named them as
+    values that could well be true. They come from a Sobol sequence, which is steadier than random draws.
     """
 
     towards: np.ndarray  # range x (low end, high end) x draw: the share of the way from the likely value to that end
 
     @classmethod
-    def of(cls, ranges: Sequence[Range], seed: int) -> "RangeDraws":
-        """Draws the ranges."""
-        rng, towards = np.random.default_rng(seed), np.zeros((len(ranges), 2, DRAWS))
-        for place, ends in enumerate(ranges):
-            below, quantile = (ends.likely - ends.low) / (ends.high - ends.low or 1), rng.permutation(_QUANTILES)
-            for side, (tail, mass) in enumerate([(quantile, below), (1 - quantile, 1 - below)]):
-                towards[place, side] = np.maximum(1 - np.sqrt(tail / mass), 0) if mass else 0
-        return cls(towards)
+    @cache
+    def of(cls, ranges: int) -> "RangeDraws":
+        """Draws so many ranges. The sequence's first dimension is the luck, whose draws are in rising order."""
+        points = qmc.Sobol(1 + ranges, scramble=False).random(DRAWS) + 0.5 / DRAWS
+        signed = 2 * points[np.argsort(points[:, 0]), 1:].T - 1
+        return cls(np.maximum(np.stack([-signed, signed], axis=1), 0))
 
-    def shifts(self, at_ends: np.ndarray) -> np.ndarray:
-        """Returns range x draw: how far each range moves a figure, given how far its two ends do (range x 2)."""
-        return np.einsum("re,red->rd", at_ends.reshape(-1, 2), self.towards)
+    def shift(self, place: int, sides: Sequence[Sequence[float]]) -> np.ndarray:
+        """Returns how far one range moves a figure in each draw, by interpolation.
+
+        `sides` holds how far it moves it at even steps from the likely value to the low end, and to the high end.
+        """
+        moved = (
+            np.interp(towards, np.linspace(0, 1, len(steps) + 1), [0.0, *steps])
+            for towards, steps in zip(self.towards[place], sides, strict=True)
+        )
+        return sum(moved, np.zeros(DRAWS))
 
 
 @cache

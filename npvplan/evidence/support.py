@@ -40,7 +40,7 @@ class SupportTest:
         return np.array([self._is_option(strategy) for strategy in self.grid.by_preference])
 
     def _is_option(self, strategy: Strategy) -> np.ndarray:
-        """An addition needs no signal if no eligible strategy does without it, as when only it meets a floor."""
+        """An addition needs no signal if no eligible strategy does without it, as when only one model meets a floor."""
         held = self.eligible[self.grid.place[strategy]]
         for addition in self.signals.unshown(strategy) if held.any() else ():
             held = held & ~self.eligible[addition.done_without].any(axis=0)

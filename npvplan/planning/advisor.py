@@ -78,7 +78,7 @@ class Advisor:
     @cached_property
     def ranges(self) -> Ranges:
         """The strategies at other values of the user's ranges."""
-        return Ranges(self.comparison, self.source, self.scenario.seed, partial(self.study.revalued, self.backtest))
+        return Ranges(self.comparison, self.source, partial(self.study.revalued, self.backtest))
 
     @cached_property
     def advice(self) -> Course:
@@ -196,7 +196,8 @@ class Advisor:
         return self._briefing(vendor).counter_offer(date)
 
     def _briefing(self, vendor: str) -> Briefing:
-        return Briefing(self._negotiator(vendor), self.scenario, self.setting.periods)
+        doubt = self.verdict.reason if self.verdict.call is verdict.Call.CLOSE else None
+        return Briefing(self._negotiator(vendor), self.scenario, self.setting.periods, doubt)
 
     def _negotiator(self, vendor: str) -> Negotiator:
         if vendor not in self.negotiators:

@@ -35,6 +35,7 @@ class Briefing:
     negotiator: Negotiator
     scenario: Scenario
     period_names: list[str]
+    doubt: str | None  # the verdict's reason, if the call is close
 
     @property
     def _position(self) -> Position:
@@ -87,7 +88,10 @@ class Briefing:
             tiers=quotes.quoted_tiers(scenario, name),
             formula=quote.fee_formula.text if quote.fee_formula else None,
             fits_budget=comparison.affords(position.buyer),
-            budget_sets_walk_away=is_priced and self._budget_sets_walk_away(),
+            budget_sets_walk_away=is_priced and self.negotiator.break_even_past_budget is not None,
+            keeps_included_units=self.negotiator.keeps_included_units,
+            leaves_budget_aside=deal.is_sequence and comparison.budget is not None,
+            doubt=self.doubt,
             leaves_roadmap_aside=position.plan.advice != choice and not deal.is_sequence,
             to_give=[
                 _concession(commitment(trade.key, trade.value, scenario), trade)
@@ -117,14 +121,6 @@ class Briefing:
             terms=quotes.side_by_side(self.scenario, name, offer, asks),
             start=start_of_contract(position, self.scenario, self.period_names),
         )
-
-    def _budget_sets_walk_away(self) -> bool:
-        """Whether, just past the walk-away, some way of buying would still gain but would not fit the budget."""
-        deal, item, limit = self._position.deal, self.negotiator.item, self.negotiator.walk_away
-        if limit is None or deal.is_sequence or deal.comparison.budget is None:
-            return False
-        at = deal.at(item, limit * 1.001)
-        return any(deal.excess(at, buyer) <= 0 and not at.affords(buyer) for buyer in deal.viable(item))
 
     def _in_words(self, course: Course) -> str:
         ledger = self._position.comparison.ledger

@@ -167,7 +167,7 @@ def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], 
     return result.VendorAdvice(
         sells=terms.sells,
         unit=terms.unit,
-        advice=PositionWords(position, negotiation, scenario, period_names).advice,
+        advice=PositionWords(negotiator, negotiation, scenario, period_names).advice,
         chosen=pricing.is_chosen,
         match_rate=rates.overall,
         match_by_batch=rates.by_batch.rates,

@@ -2,7 +2,7 @@
 
 from npvplan.evidence.paired import Interval
 from npvplan.report.console import say, table
-from npvplan.report.wording.advice import THE_ROADMAP, choice_label, spend_by_year
+from npvplan.report.wording.advice import THE_ROADMAP, choice_label, roadmap_beats_choice, spend_by_year
 from npvplan.report.wording.numbers import figure, money
 from npvplan.report.wording.sections import Section
 from npvplan.report.wording.story import Story, dated_steps
@@ -26,7 +26,10 @@ def show_plan(result: Result) -> None:
         say(f"Cost factor (a miss over a false alarm): micro {micro}, macro {figure(factor.macro)}.")
     roadmap = result.roadmap
     if [step.strategy for step in roadmap.steps] != [result.verdict.choice] or roadmap.note or result.verdict.roadmap:
-        say(f"\nRoadmap, saving {money(roadmap.gain, result.setting.currency)}:", "bold")
+        saving, further = (money(gain, result.setting.currency) for gain in (roadmap.gain, roadmap.gain_over_choice))
+        is_optional = roadmap_beats_choice(result) and not result.verdict.roadmap
+        aside = f" (only {further} more than the advice, so it is optional)" if is_optional else ""
+        say(f"\nRoadmap, saving {saving}{aside}:", "bold")
         say("\n".join(f"  {text}" for text in [*dated_steps(roadmap), *filter(None, [roadmap.note])]))
         if advice := result.verdict.roadmap:
             say(f"  {spend_by_year(advice, result.setting.currency)}")

@@ -90,7 +90,10 @@ class Router:
 
     @cached_property
     def _may_run(self) -> np.ndarray:
-        return np.array([[self.comparison.may_run(strategy)] for strategy in self.comparison.strategies])
+        comparison = self.comparison
+        return np.array(
+            [[comparison.may_run(s) and not comparison.loses_when_cheaper(s)] for s in comparison.strategies]
+        )
 
     @cached_property
     def _paired(self) -> PairedTest:

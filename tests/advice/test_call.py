@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import stats
 from worlds import lines, monthly_by_hand, offered, plan, records, world
 
 from npvplan.evidence.simulation import RangeDraws
-from npvplan.scenario.values import Range
 
 
 @pytest.fixture(scope="module")
@@ -26,12 +24,11 @@ def ranged(low, likely, high):
     return {"low": low, "likely": likely, "high": high}
 
 
-@pytest.mark.parametrize("ends", [(1, 3, 9), (2, 2, 5), (0, 4, 4), (3, 3, 3)])
-def test_a_range_is_drawn_from_its_triangle(ends):
-    low, likely, high = ends
-    drawn = likely + RangeDraws.of([Range(*ends)], seed=0).shifts(np.array([low - likely, high - likely]))[0]
-    expected = stats.triang((likely - low) / (high - low), low, high - low).ppf([0.1, 0.5, 0.9]) if high > low else low
-    assert np.quantile(drawn, [0.1, 0.5, 0.9]) == pytest.approx(expected, abs=0.01)
+def test_a_range_is_drawn_half_below_its_likely_value_and_half_above():
+    draws = RangeDraws.of(2)
+    first, second = (3 + draws.shift(place, [[-2], [6]]) for place in range(2))
+    assert np.quantile(first, [0, 0.25, 0.5, 0.75, 1]) == pytest.approx([1, 2, 3, 6, 9], abs=0.01)
+    assert abs(np.corrcoef(first, second)[0, 1]) < 0.01
 
 
 def test_the_bridge_from_passing_everything(exact):
@@ -60,12 +57,12 @@ def test_the_users_own_range_makes_the_call_close(exact):
     verdict = (wide := exact.what_if({"vendors.v.price.each": ranged(1, 3, 15)})).verdict
     assert (verdict.choice, verdict.call, verdict.more_data, wide.fits_made) == ("today+v", "close", None, 0)
     assert "`vendors.v.price.each`" in verdict.reason
-    assert verdict.p_gain == pytest.approx(1 - (15 - 8) ** 2 / (14 * 12), abs=0.01)  # the price is under 8
-    assert verdict.spending.quantiles[49] == pytest.approx(8000 - 1000 * (15 - (14 * 12 / 2) ** 0.5), abs=100)
+    assert verdict.p_gain == pytest.approx(1 - (15 - 8) / (15 - 3) / 2, abs=0.01)  # the price is under 8
+    assert verdict.spending.quantiles[24] == pytest.approx(8000 - 1000 * 9.1, abs=150)
 
 
 def test_ranges_count_together_where_none_would_alone(exact):
-    price, alarm = {"vendors.v.price.each": ranged(6, 6, 8.2)}, {"costs.false_positive": ranged(7.3, 10, 10)}
+    price, alarm = {"vendors.v.price.each": ranged(6, 6, 7.8)}, {"costs.false_positive": ranged(7.8, 10, 10)}
     assert [exact.what_if(changes).verdict.call for changes in (price, alarm, price | alarm)] == [
         "clear",
         "clear",
@@ -159,3 +156,16 @@ def test_a_vendor_that_the_roadmap_signs_later_than_the_choice_is_invoiced_and_l
     vendor = exact.what_if(changes).result.vendors["v"]
     assert (vendor.chosen, vendor.status, vendor.invoice.period) == (True, "later", 4)
     assert vendor.negotiation.walk_away == pytest.approx(8)
+
+
+def test_a_gain_in_the_middle_of_a_range_makes_the_call_close(exact):
+    """The vendor costs 6,000, and saves the lesser of 800 x alarm and 200 x (300 - 7 x alarm)."""
+    changes = {
+        "assume": {"alarm": ranged(1, 41, 42)},
+        "costs": {"false_positive": "alarm", "false_negative": "300 - 7 * alarm"},
+    }
+    found = exact.what_if(changes | {"vendors.v.price.each": 6})
+    bound = found.result.bounds[0]
+    assert (found.verdict.choice, bound.choice_at_low, bound.choice_at_high) == ("today",) * 3
+    assert found.verdict.call == "close" and "`assume.alarm`" in found.verdict.reason
+    assert "`assume.alarm`" in found.negotiate("v").doubt

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from worlds import lines, monthly_by_hand, plan, records, world
+from worlds import lines, monthly_by_hand, offered, plan, records, world
 
 FEES = {
     "minimum": st.floats(0, 300),
@@ -132,3 +132,29 @@ def test_the_quote_is_given_as_typed(exact, each, shown):
 def test_a_vendor_that_no_price_would_get_bought_has_no_limits(exact, changes):
     vendor = exact.what_if({"vendors.v.price.each": 0.5, "horizon": 6} | changes).result.vendors["v"]
     assert (vendor.safe_price, vendor.negotiation.opening, vendor.negotiation.walk_away) == (None, None, None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_on_a_small_trial_the_verdict_stops_buying_at_about_the_walk_away_and_does_not_start_again(seed):
+    frame = records(seed, each=500, signal=0.8)
+    sent = np.random.default_rng(seed).random(len(frame)) < 0.2
+    found = plan(offered(frame, sent, buy=["all", "targeted"], trial={"share": 0.2}, explore=0), {"horizon": 12})
+    limit = found.advisor.vendor("v", curves=False).negotiation.walk_away
+
+    def buys(each):
+        return bool(found.what_if({"vendors.v.price.each": each}).advisor.comparison.choice.vendors)
+
+    assert not any(map(buys, (limit or 0.1) * np.geomspace(1.2, 12, 12)))
+    assert limit is None or np.mean([buys(each) for each in limit * np.linspace(0.1, 0.85, 8)]) > 0.8
+
+
+def test_the_advice_says_when_the_budget_or_the_included_units_set_the_limit(exact, found):
+    capped = exact.what_if({"vendors.v.price.each": 1, "horizon": 12, "budget": 24_000}).result.vendors["v"]
+    assert capped.negotiation.walk_away == pytest.approx(2) and "it would break even at 8.00" in capped.advice
+    included = found.what_if({"vendors.good.price": {"each": 1, "included": 100}}).result.vendors["good"]
+    assert "use only the included units above" in included.advice
+
+
+def test_a_vendor_that_the_budget_allows_only_briefly_is_over_budget(exact):
+    vendor = exact.what_if({"vendors.v.price.each": 7.9, "horizon": 12, "budget": 8000}).result.vendors["v"]
+    assert vendor.status in ("over_budget", "later") and "signs now" not in vendor.advice

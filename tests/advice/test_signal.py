@@ -74,7 +74,7 @@ def test_random_numbers_that_name_the_customer_are_not_bought(seed):
     vendor = found.advisor.vendor("noise0")
     assert found.verdict.choice == vendor.against == "today-history" and lines(found)["today+noise0"].gain > 0
     assert vendor.status in ("no_signal", "untested") and vendor.safe_price is None
-    assert found.what_if({"vendors.noise0.use_key": False}).advisor.pricings["noise0"].has_signal
+    assert "today-history" not in lines(found.what_if({"vendors.noise0.use_key": False}))
 
 
 def test_a_vendor_that_informs_only_on_the_few_records_with_most_at_stake_has_a_signal():
@@ -152,3 +152,27 @@ def test_vendors_that_are_worth_something_only_together_have_a_signal():
     changes = {"models.today": {"learner": "boosting", "retrain_every": 3}, "vendors.good.buy": "all"}
     found = plan(world(frame), changes)
     assert found.verdict.choice == "today+good+junk" and status(found, "junk") == "buy"
+
+
+def test_without_free_rivals_buying_on_a_recurring_key_is_a_close_call():
+    changes = {"models": {"today": {"learner": "tree"}}, "vendors.noise1": None, "vendors.noise2": None}
+    changes |= {"free_rivals": False, "vendors.noise0.buy": "all"}
+    verdict = plan(luck.noisy_world("recurring customers", 1, 1000), changes).verdict
+    assert (verdict.choice, verdict.call) == ("today+noise0", "close") and "`use_key: no`" in verdict.reason
+
+
+def test_noise_cannot_lift_a_strategy_over_a_floor():
+    changes = {"require.recall": 0.1, "models.today.cost_sensitive": "none", "free_rivals": False}
+    found = plan(offered(records(2), column="noise"), changes)
+    recall = {name: line.recall for name, line in lines(found).items()}
+    assert recall["today+v"] > recall["today"]
+    for floor in np.arange(recall["today"] + 0.02, recall["today+v"] + 0.05, 0.002):
+        eligible = {name: line.eligible for name, line in lines(found.what_if({"require.recall": floor})).items()}
+        assert eligible["today"] or not eligible["today+v"]
+
+
+def test_noise_gets_no_credit_for_cancelling_an_incumbent():
+    old = {"sells": "features", "columns": "amount", "buy": "all", "current": {"price": {"each": 0.02}}}
+    changes = {"vendors.old": old, "horizon": 12, "data.features": "x"}
+    result = plan(offered(FRAME, column="noise"), changes).result
+    assert result.vendors["old"].chosen and "old" in result.vendors["v"].best

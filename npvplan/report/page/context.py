@@ -7,7 +7,7 @@ from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
 from npvplan.report.page.comparison import StrategyTables
 from npvplan.report.wording.story import span
-from npvplan.result import Result, VendorAdvice
+from npvplan.result import VendorAdvice
 
 
 class ReportContext(View):
@@ -36,9 +36,3 @@ class ReportContext(View):
     def duration(self) -> str:
         """The length of the plan in words, such as "9 months"."""
         return span(self.result.setting)
-
-
-def roadmap_beats_choice(result: Result) -> bool:
-    """Whether the roadmap does better than taking the chosen strategy from the start."""
-    roadmap = result.roadmap
-    return len(roadmap.steps) > 1 and roadmap.gain_over_choice > 1e-6 * abs(roadmap.npv_cost)

@@ -6,9 +6,9 @@ from npvplan.advice.bridge import Spending
 from npvplan.advice.verdict import Call
 from npvplan.ledger.returns import IrrStatus
 from npvplan.report.page import assumptions, gain, groups, options, roadmap, sensitivity, vendors
-from npvplan.report.page.context import ReportContext, roadmap_beats_choice
+from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import Card, CardRow, Chapter, LabelledList, PageElement, Paragraph, Tag, Tone
-from npvplan.report.wording.advice import advised, paid_back, spend_by_year
+from npvplan.report.wording.advice import advised, paid_back, roadmap_beats_choice, spend_by_year
 from npvplan.report.wording.numbers import count, joined, probability, sentence
 from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.report.wording.story import Story

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from npvplan.report.page.context import ReportContext, roadmap_beats_choice
+from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import (
     Card,
     CardRow,
@@ -15,6 +15,7 @@ from npvplan.report.page.elements import (
     Tag,
     in_two_columns,
 )
+from npvplan.report.wording.advice import roadmap_beats_choice
 from npvplan.report.wording.numbers import count, joined, sentence
 from npvplan.roadmap.frontier import FrontierPoint
 

@@ -3,7 +3,7 @@
 from npvplan.advice.bridge import BridgeKind, BridgeStep, Spending
 from npvplan.report.wording.numbers import count, joined, money
 from npvplan.report.wording.strategies import periods_to_pay_back
-from npvplan.result import AdvisedRoadmap, Setting, Verdict
+from npvplan.result import AdvisedRoadmap, Result, Setting, Verdict
 
 THE_ROADMAP = "the roadmap"  # its name in a table of strategies
 PASSED_OVER = "shows no signal, or drops a current vendor without proof"  # why a cheaper strategy is not chosen
@@ -34,3 +34,9 @@ def spend_by_year(roadmap: AdvisedRoadmap, currency: str) -> str:
     """Says in a sentence what the roadmap spends in each year of the plan."""
     years = (f"{money(amount, currency)} in year {year}" for year, amount in enumerate(roadmap.spend_by_year, 1))
     return f"It spends {joined(years)}, undiscounted."
+
+
+def roadmap_beats_choice(result: Result) -> bool:
+    """Whether the roadmap does better than taking the chosen strategy from the start."""
+    roadmap = result.roadmap
+    return len(roadmap.steps) > 1 and roadmap.gain_over_choice > 1e-6 * abs(roadmap.npv_cost)

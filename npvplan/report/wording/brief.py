@@ -97,6 +97,7 @@ class _BriefWords:
     def _marks(self) -> list[_Mark]:
         terms = self.terms
         past = "no way of buying that pays fits the budget" if self.brief.budget_sets_walk_away else "buying loses"
+        past = "use only the included units" if self.brief.keeps_included_units else past
         marks = (
             ("Open", "the counter-offer, which leaves room to come up", terms.opening, False),
             ("Aim", "a good result, halfway to the most that you should accept", terms.target, False),
@@ -110,13 +111,16 @@ class _BriefWords:
         brief, terms, marks = self.brief, self.terms, self._marks()
         if terms.opening is None and not terms.walk_away:
             return
-        text = ["Each figure assumes that the other terms stay as quoted."]
+        text = [
+            "Each figure assumes that the other terms stay as quoted, and takes your ranges at their likely values."
+        ]
         if terms.walk_away is None:
             text.append("There is no walk-away price, so the quote is the most that you will pay.")
         elif terms.safe is None:
             text.append("No price is safe: the gain may be luck, so stay well under the walk-away price.")
         elif terms.quote <= terms.safe:
-            text.append("The quote is already safe, so you can accept it if the vendor will not move.")
+            accept = "." if brief.doubt else ", so you can accept it if the vendor will not move."
+            text.append(f"On those figures, the quote is already safe{accept}")
         elif terms.quote <= terms.walk_away:
             text.append("The quote is between your limits: it pays on average, but that is not proven.")
         if brief.target_saves == 0 and brief.concessions:
@@ -126,6 +130,10 @@ class _BriefWords:
             )
         if brief.budget_sets_walk_away:
             text.append("It is the budget that sets the walk-away price. With more to spend, you could go higher.")
+        if brief.leaves_budget_aside:
+            text.append("The limits leave the budget aside. Above the quote, it may allow only a shorter contract.")
+        if brief.doubt:
+            text.append(f"The verdict is a close call. {brief.doubt}")
         rows = [[f"{mark.name}: {mark.meaning}", self._price(mark.value, mark.is_limit)] for mark in marks]
         yield Section("Where to open, aim and stop", text, ["Figure", basis(terms)], rows)
         if terms.key != SCALE:

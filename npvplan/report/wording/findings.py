@@ -76,6 +76,12 @@ def message(finding: Finding) -> str:
                 "that as few will in use. If it would score them all, compare on a file of the records that have it; "
                 "if not, list the column in `data.known_in_time`."
             )
+        case findings.UncheckedKey():
+            return (
+                f"The key of {subject} recurs, so even random numbers would tell its holders apart. With "
+                "`free_rivals: no`, the vendor is not tested against your own past outcomes for that key. Turn the "
+                "free rivals on, or set `use_key: no` if you may not use those outcomes."
+            )
         case findings.UnusedVendor():
             return (
                 f"No model can use what {subject} sells, so it is untested. Add a `learner` that can, or turn it off."

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from npvplan.advice.limits import SCALE, QuoteItem
+from npvplan.advice.negotiation import Negotiator
 from npvplan.advice.positions import Ground, Position
 from npvplan.evidence.paired import strategies_of
 from npvplan.report.wording.numbers import at_most, count, joined
@@ -33,17 +34,36 @@ _NOTHING_TO_PRICE = {
 class PositionWords:
     """The sentences about one vendor."""
 
-    position: Position
+    negotiator: Negotiator
     terms: Negotiation
     scenario: Scenario
     period_names: list[str]
+
+    @property
+    def position(self) -> Position:
+        """What the plan does about the vendor."""
+        return self.negotiator.position
 
     @property
     def advice(self) -> str:
         """The status and its reason, followed by the limits if there are any."""
         if (fixed := _NOTHING_TO_PRICE.get(self.position.ground)) is not None:
             return fixed
-        return " ".join(filter(None, [self._status(), self._limits()]))
+        tried = (
+            "The roadmap buys it for a while, for a gain too small to matter."
+            if self.position.is_tried_by_roadmap
+            else ""
+        )
+        return " ".join(filter(None, [self._status(), self._limits(), self._past_the_budget(), tried]))
+
+    def _past_the_budget(self) -> str:
+        if (unlimited := self.negotiator.break_even_past_budget) is None:
+            return ""
+        limit = price(unlimited, self.terms, self.scenario.currency, is_limit=True)
+        return (
+            f"The budget sets that limit. With more to spend it would break even at {limit}, and a dearer quote may "
+            "still pay for a part of the plan."
+        )
 
     def _status(self) -> str:
         position, pricing, scenario = self.position, self.position.pricing, self.scenario
@@ -142,7 +162,8 @@ class PositionWords:
         else:
             safe = price_with_basis(terms.safe, terms, currency, is_limit=True)
             stop = price(terms.walk_away, terms, currency, is_limit=True)
-            limits = f"it is safe to pay up to {safe}{self._how(terms.safe)}, and you should walk away above {stop}"
+            then = "use only the included units" if self.negotiator.keeps_included_units else "walk away"
+            limits = f"it is safe to pay up to {safe}{self._how(terms.safe)}, and you should {then} above {stop}"
         lead = "For any further unit, " if included else self._assuming
         limits = f"{lead}{limits}" if lead else limits[0].upper() + limits[1:]
         return " ".join(filter(None, [included, f"{limits}{self._quote(False)}."]))

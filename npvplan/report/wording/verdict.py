@@ -62,9 +62,9 @@ def _doubt(doubt: Doubt, judgement: Judgement, ledger: Ledger, scenario: Scenari
             return f"{text} Only a far larger trial would settle that: over {MOST_TIMES_THE_DATA} times the data."
         case RangeDoubt(challenge=challenge):
             return (
-                f"Within your own ranges, the chance is {probability(challenge.chance)} that {challenge.strategy.id} "
-                f"is better by over {money(judgement.material, currency)}. Narrowing `{challenge.range_key}` would do "
-                "most to settle that."
+                f"Within your own ranges, the chance is {probability(doubt.chance)} that another option, such as "
+                f"{challenge.strategy.id}, is better by over {money(judgement.material, currency)}. Narrowing "
+                f"`{challenge.range_key}` would do most to settle that."
             )
         case BudgetRisk():
             return f"Within your own ranges, the chance is {probability(doubt.chance)} that it goes over the budget."
