@@ -67,15 +67,20 @@ class Contest:
         return () if is_option else self.comparison.signals.unshown(strategy)
 
     def _is_guess(self, vendor: str) -> bool:
-        lookups = self.comparison.ledger.history.lookups[vendor]
-        return lookups.is_sampled and lookups.coverage.basis is not TrialBasis.DECLARED
+        lookups = self.comparison.ledger.history.lookups.get(vendor)
+        return lookups is not None and lookups.is_sampled and lookups.coverage.basis is not TrialBasis.DECLARED
 
     def _is_ruled_out(self, strategy: Strategy, addition: Addition) -> bool:
-        """Whether the signal test was sharp enough to show that an addition cannot materially repay its bill."""
+        """Whether the costs, or else the score, show that an addition with no signal cannot gain materially."""
         comparison, vendor = self.comparison, addition.vendor
         if addition.is_key:
             return True  # the same strategy without the key pays for the same things, and stands for it
-        if vendor is None or math.isinf(share := addition.signal.most_saved) or self._is_guess(vendor):
+        if vendor is None or self._is_guess(vendor):
+            return False
+        without = strategy.keeping(strategy.vendors - {vendor})
+        if np.mean(self.ranges.gains(strategy, without) > comparison.material) <= LEVEL:
+            return True
+        if math.isinf(share := addition.signal.most_saved):
             return False
         if strategy.model in trial_size(comparison.grid, comparison.ledger.history, vendor).too_small_for:
             return False

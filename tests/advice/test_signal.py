@@ -155,10 +155,10 @@ def test_vendors_that_are_worth_something_only_together_have_a_signal():
 
 
 def test_without_free_rivals_buying_on_a_recurring_key_is_a_close_call():
-    changes = {"models": {"today": {"learner": "tree"}}, "vendors.noise1": None, "vendors.noise2": None}
-    changes |= {"free_rivals": False, "vendors.noise0.buy": "all"}
-    verdict = plan(luck.noisy_world("recurring customers", 1, 1000), changes).verdict
-    assert (verdict.choice, verdict.call) == ("today+noise0", "close") and "`use_key: no`" in verdict.reason
+    theirs = pd.DataFrame({"id": range(-20, 20), "habit": range(-20, 20)})
+    changes = {"free_rivals": False, "vendors.v.file": theirs}
+    verdict = plan(offered(FRAME.assign(id=(4 * FRAME["signal"]).round().astype(int))), changes).verdict
+    assert (verdict.choice, verdict.call) == ("today+v", "close") and "`use_key: no`" in verdict.reason
 
 
 def test_noise_cannot_lift_a_strategy_over_a_floor():
