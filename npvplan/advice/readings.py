@@ -27,6 +27,7 @@ class Question(StrEnum):
     ONLY_MATCHES_SENT = "only_matches_sent"  # a low match rate comes from a sampled trial
     ALL_SENT = "all_sent"  # the records that count as not sent were misses
     BLANKS_UNKNOWN = "blanks_unknown"  # records with no outcome are like the others, and were not declined
+    SAME_DAY = "same_day"  # a vendor's rows dated by day were, or were not, known to that day's decisions
     LONGER_PLAN = "longer_plan"  # the choice is for longer than the scored history lasts
 
 
@@ -37,7 +38,7 @@ class Ambiguity:
     question: Question
     key: str  # the scenario key that settles it
     values: tuple[Any, ...]  # its value under the other reading. If there are several, they must agree on a choice
-    vendor: str | None = None  # whose trial it concerns, if any
+    vendor: str | None = None  # whose data it concerns, if any
     also: Mapping[str, Any] = field(default_factory=dict)  # other keys that must change with it
 
 
@@ -63,6 +64,8 @@ def ambiguities(comparison: Comparison, scenario: Scenario) -> Iterator[Ambiguit
                 yield Ambiguity(Question.ALL_SENT, key, ("all",), vendor)
             elif matches_can_be_a_sample(history, vendor):
                 yield Ambiguity(Question.ONLY_MATCHES_SENT, key, ({"share": share},), vendor)
+        if (same_day := history.lookups[vendor].other_same_day) is not None:
+            yield Ambiguity(Question.SAME_DAY, f"vendors.{vendor}.same_day", (same_day,), vendor)
     may_have_declined = history.flow.declined.any() or comparison.ledger.backtest.incumbents_behind_declines
     if scenario.data.blank_outcomes is None and may_have_declined:
         yield Ambiguity(Question.BLANKS_UNKNOWN, "data.blank_outcomes", ("unknown",))

@@ -43,6 +43,59 @@ class LeakingBlanks(Leak):
     kind = "leaking_blanks"
 
 
+class PartialLeak(Leak):
+    """Some of one column's values leave no doubt of the outcome."""
+
+    kind = "partial_leak"
+
+
+class OrderedByOutcome(Finding):
+    """The place of an undated record in the file gives its outcome away, in all of the file or in a stretch of it."""
+
+    kind, is_serious = "ordered_by_outcome", True
+
+
+class SortedByColumn(OrderedByOutcome):
+    """An undated file is sorted by a column that predicts the outcome. Its subject is the column."""
+
+
+class TimedByOutcome(OrderedByOutcome):
+    """A record's `time` gives its outcome away, as a closing date does. Its subject is the column."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FewOutcomes(Finding):
+    """Too few outcomes are scored for any difference between strategies to be measured."""
+
+    kind, is_serious = "few_outcomes", True
+    records: int
+    events: int | None  # of those, the ones outside the commonest class. None for a quantity
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpecialCodes(Finding):
+    """A column that models see holds numbers far from its others, which they treat as levels of their own."""
+
+    kind, alarm = "special_codes", False
+    column: str
+    codes: tuple[float, ...]
+    share: float
+
+
+class CodesInMoney(SpecialCodes):
+    """A cost, a weight or the quantity to predict is computed from what look like special codes."""
+
+    kind, alarm, is_serious = "codes_in_money", True, True
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResoldRows(Finding):
+    """Some of a vendor's rows are records of ours, and were left out."""
+
+    kind = "resold_rows"
+    records: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class RecentOutcomes(Finding):
     """Positives drop sharply in the last batches, as they do when outcomes take time to show."""

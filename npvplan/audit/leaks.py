@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from npvplan.audit.findings import Finding, Leak, LeakingBlanks
+from npvplan.audit.findings import Finding, Leak, LeakingBlanks, PartialLeak
+from npvplan.audit.purity import is_pure_in_part
 from npvplan.caching import memoized
 from npvplan.history import draws
 from npvplan.history.history import History
@@ -18,8 +19,10 @@ class LeakKind(Enum):
 
     BLANKS = auto()
     VALUES = auto()
+    SOME_VALUES = auto()
 
 
+_FINDINGS = {LeakKind.BLANKS: LeakingBlanks, LeakKind.VALUES: Leak, LeakKind.SOME_VALUES: PartialLeak}
 _MOST_RECORDS = 30_000
 _FEWEST = 10  # of each class
 _BINS = 30
@@ -43,7 +46,7 @@ def in_vendor_columns(history: History, vendor: str) -> Iterator[Finding]:
 
 def _finding(history: History, vendor: str | None, column: str) -> Iterator[Finding]:
     if column not in history.spec.data.known_in_time and (kind := _leak_in(history, vendor, column)):
-        finding = Leak if kind is LeakKind.VALUES else LeakingBlanks
+        finding = _FINDINGS[kind]
         if vendor:
             yield finding(column=column, vendors=(vendor,), subject=f"{vendor}.{column}")
         else:
@@ -71,9 +74,10 @@ def gives_away(column: pd.Series, outcome: np.ndarray, is_quantity: bool) -> Lea
         return None
     targets = outcome[:, None] if is_quantity else (outcome[:, None] == classes[1 if len(classes) == 2 else 0 :]) * 1.0
     blank, binary = column.isna().to_numpy(), not is_quantity and len(classes) == 2
-    for kind, levels in ((LeakKind.BLANKS, blank.astype(np.intp)), (LeakKind.VALUES, _levels(column))):
+    bins, half = _levels(column), draws.generator(0, "leaks").integers(2, size=len(column))
+    for kind, levels in ((LeakKind.BLANKS, blank.astype(np.intp)), (LeakKind.VALUES, bins)):
         most_explained, most_area = _TOO_GOOD[kind]
-        guess = _held_out_means(levels, targets)
+        guess = _held_out_means(levels, half, targets)
         explained = 1 - np.sum((targets - guess) ** 2) / np.sum((targets - targets.mean(axis=0)) ** 2)
         numbers = None
         if kind is LeakKind.VALUES and column.dtype.kind == "f":
@@ -84,7 +88,7 @@ def gives_away(column: pd.Series, outcome: np.ndarray, is_quantity: bool) -> Lea
             return kind
         if binary and _best_area(targets[:, 0] == 1, guess[:, 0], numbers) >= most_area:
             return kind
-    return None
+    return LeakKind.SOME_VALUES if is_pure_in_part(column, bins, half, outcome, is_quantity) else None
 
 
 def _best_area(positive: np.ndarray, guess: np.ndarray, numbers: np.ndarray | None) -> float:
@@ -96,15 +100,18 @@ def _best_area(positive: np.ndarray, guess: np.ndarray, numbers: np.ndarray | No
 
 
 def _levels(column: pd.Series) -> np.ndarray:
-    """A code for each value, or for each of about 30 equal bins of a column with many numbers. A blank is 0."""
+    """A code for each value, or for each of about 30 equal bins of a column with many numbers.
+
+    A blank is 0, and a value that fills half a bin by itself keeps a code of its own.
+    """
     if column.dtype.kind in "fM" and column.nunique() > _BINS:
-        column = (column.rank(method="min", pct=True) * _BINS).round()
+        first, last = (column.rank(method=end, pct=True) * _BINS for end in ("min", "max"))
+        column = first.round().mask(last - first >= 0.5, -last)
     return pd.factorize(column)[0] + 1
 
 
-def _held_out_means(levels: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def _held_out_means(levels: np.ndarray, half: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """For each record, the mean target of its level in the other random half of the records."""
-    half = draws.generator(0, "leaks").integers(2, size=len(levels))
     cell, size = 2 * levels + half, 2 * levels.max() + 2
     sums = np.column_stack([np.bincount(cell, target, size) for target in targets.T])
     means = (sums + targets.mean(axis=0) / 10) / (np.bincount(cell, minlength=size)[:, None] + 1 / 10)

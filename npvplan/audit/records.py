@@ -4,21 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from npvplan.audit import findings, leaks, matching, scores, trials
+from npvplan.audit import codes, findings, leaks, matching, order, scores, trials
 from npvplan.audit.findings import Finding
 from npvplan.decision.grid import Grid
+from npvplan.decision.learners import events
 from npvplan.decision.strategies import Purchase
 from npvplan.history.history import History
 from npvplan.scenario import Scenario
 
 _DROP = 0.7  # of the earlier rate of positives
 _SIGMAS = 4.0
+_FEWEST_RECORDS, _FEWEST_EVENTS = 50, 10  # that are scored
 
 
 def data_findings(history: History, scenario: Scenario, grid: Grid) -> list[Finding]:
     """Runs every check that needs no fit. Add a new one here."""
-    found = [*leaks.in_our_columns(history), *scores.score_findings(history, scenario)]
-    found += _recent_outcomes(history, scenario)
+    found = [*_few_outcomes(history), *order.order_findings(history), *leaks.in_our_columns(history)]
+    found += [*scores.score_findings(history, scenario), *_recent_outcomes(history, scenario)]
+    found += [one for one in codes.code_findings(history) if all(scenario.vendors[v].enabled for v in one.vendors)]
     for name in history.lookups:
         if scenario.vendors[name].enabled:
             found += leaks.in_vendor_columns(history, name)
@@ -28,6 +31,13 @@ def data_findings(history: History, scenario: Scenario, grid: Grid) -> list[Find
     unchecked = {name for key in history.recurring_keys for name in key.vendors if not scenario.free_rivals}
     found += [findings.UncheckedKey(vendors=(name,)) for name in sorted(unchecked & grid.vendors)]
     return [*found, *trials.trial_findings(history, grid), *_undelivered_rows(history, scenario), *_left_out(history)]
+
+
+def _few_outcomes(history: History) -> Iterator[Finding]:
+    outcome, classes = history.scored_outcome, len(history.spec.target.class_names)
+    rarer = events(outcome, classes) if classes else None
+    if len(outcome) < _FEWEST_RECORDS or (rarer is not None and rarer < _FEWEST_EVENTS):
+        yield findings.FewOutcomes(subject=history.spec.data.target, records=len(outcome), events=rarer)
 
 
 def _left_out(history: History) -> Iterator[Finding]:
@@ -44,6 +54,7 @@ def _left_out(history: History) -> Iterator[Finding]:
     for name, blank in left.blank_rows.items():
         if blank:
             yield findings.BlankOutcomes(vendors=(name,), records=blank)
+    yield from (findings.ResoldRows(vendors=(name,), records=n) for name, n in left.resold_rows.items() if n)
     if left.simulated_rows:
         yield findings.RowsSetAside(vendors=tuple(spec.simulated("rows")), records=left.simulated_rows)
     if left.real_gaps:

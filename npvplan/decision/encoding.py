@@ -23,13 +23,14 @@ import pandas as pd
 from scipy.special import logit
 
 from npvplan.decision.sample import Sample
+from npvplan.history.codes import FAR, looks_like_code, special_codes
 
 Encoding = Literal[
     "raw",  # Numbers and blanks are left as they are, for trees.
     "fine_bins",  # Numbers become the index of their quantile bin, and blanks are kept.
     "coarse_bins",  # The same with fewer bins, on which trees split faster.
-    "scaled",  # Blanks are imputed and numbers are standardised, for linear models.
-    "logits",  # The same, but special codes are blanks, and a column of probabilities also gives its log odds.
+    "scaled",  # Blanks and special codes are imputed and marked, and numbers are standardised, for linear models.
+    "logits",  # The same, and a column of probabilities also gives its log odds.
     "curves",  # The same again, with a hinge at each quartile, so that a linear model can bend.
     "imputed",  # Blanks are imputed and no column is dropped or target-encoded, for a user's estimator.
 ]
@@ -37,7 +38,6 @@ ColumnEncoder = Callable[[np.ndarray], list[np.ndarray]]
 """A fitted function from one column to any number of the matrix's columns, all of shape (rows,)."""
 
 _LINEAR = ("scaled", "logits", "curves")
-_MOST_CODES = 3  # at each end of a column
 _FEWEST_TO_BEND = 10  # distinct values
 _MOST_ONE_HOT_LEVELS = {"raw": 8, "fine_bins": 8, "coarse_bins": 8, "imputed": 50}
 _MOST_ONE_HOT_LEVELS |= dict.fromkeys(_LINEAR, 30)
@@ -94,40 +94,44 @@ def _fit_numbers(column: np.ndarray, encoding: Encoding) -> ColumnEncoder:
     present = column[~blank] if blank.any() else column
     if encoding != "imputed" and (not len(present) or (not blank.any() and present.min() == present.max())):
         return _drop  # the column is constant
-    if encoding in ("logits", "curves") and (codes := _special_codes(present)):
-        return _Uncoded(codes, _fit_numbers(np.where(np.isin(column, codes), np.nan, column), encoding))
     if encoding == "raw":
         return _passthrough
     if encoding in _BINS:
         return _Binner(_bin_edges(present, _BINS[encoding]))
+    if codes := special_codes(present):
+        present = present[~np.isin(present, codes)]
+    low, high = (present.min(), present.max()) if len(present) else (-np.inf, np.inf)
+    limits = low - FAR * (high - low), high + FAR * (high - low)
+    marked = codes if blank.any() else codes[1:]  # the mark of a blank stands for one of them
+    return _Uncoded(codes, marked, limits, _fit_real_numbers(present, len(present) < len(column), encoding))
+
+
+def _fit_real_numbers(present: np.ndarray, has_blanks: bool, encoding: Encoding) -> ColumnEncoder:
     median = float(np.median(present)) if len(present) else 0.0
     centre, scale = (present.mean(), present.std() or 1.0) if encoding in _LINEAR else (0.0, 1.0)
-    plain = _Imputer(median, centre, scale, add_indicator=bool(blank.any()))
+    plain = _Imputer(median, centre, scale, add_indicator=has_blanks)
     if encoding in ("logits", "curves") and len(np.unique(present[:: len(present) // 5_000 + 1])) > _FEWEST_TO_BEND:
         return _Curve.of(plain, present, with_hinges=encoding == "curves")
     return plain
 
 
-def _special_codes(present: np.ndarray) -> list[float]:
-    """Return the values at either end that lie far beyond all the others, such as 9999 for "no score"."""
-    distinct = np.unique(present)
-    if len(distinct) <= _FEWEST_TO_BEND + 2 * _MOST_CODES:
-        return []
-    usual = distinct[_MOST_CODES:-_MOST_CODES]
-    gaps = np.flatnonzero(np.diff(distinct) > (usual[-1] - usual[0]) / 2)
-    low, high = gaps[gaps < _MOST_CODES], gaps[gaps >= len(distinct) - 1 - _MOST_CODES]
-    return [*distinct[: low.max(initial=-1) + 1], *distinct[high.min(initial=len(distinct)) + 1 :]]
-
-
 @dataclass(frozen=True)
 class _Uncoded:
-    """An encoder that takes some values for blanks."""
+    """An encoder that takes special codes for blanks, and gives each a column of its own where that says more.
 
-    codes: list[float]
+    A code that training never saw is a blank too, if it lies beyond `limits`.
+    """
+
+    codes: tuple[float, ...]
+    marked: tuple[float, ...]
+    limits: tuple[float, float]
     then: ColumnEncoder
 
     def __call__(self, values: np.ndarray) -> list[np.ndarray]:
-        return self.then(np.where(np.isin(values, self.codes), np.nan, values))
+        beyond = np.unique(values[(values < self.limits[0]) | (values > self.limits[1])])
+        if not (codes := [*self.codes, *filter(looks_like_code, beyond)]):
+            return self.then(values)
+        return [*self.then(np.where(np.isin(values, codes), np.nan, values)), *(values == code for code in self.marked)]
 
 
 def _drop(values: np.ndarray) -> list[np.ndarray]:

@@ -47,6 +47,7 @@ class LeftOut:
     """Counts of the rows that are in the files, but are not scored or not used."""
 
     blank_rows: dict[str, int] = field(default_factory=dict)  # vendors' rows with no outcome
+    resold_rows: dict[str, int] = field(default_factory=dict)  # vendors' rows that are records of ours
     simulated_rows: int = 0  # ours, set aside to simulate a vendor of rows
     real_gaps: int = 0  # ours, set aside since no one knows their missing values
 

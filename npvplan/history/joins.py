@@ -7,7 +7,7 @@ import pandas as pd
 
 from npvplan.errors import UserError, at_key, listing
 from npvplan.history.records import Records
-from npvplan.history.table import in_our_zone
+from npvplan.history.same_day import DayOrder
 from npvplan.scenario import VendorData
 from npvplan.tables import Sheet
 
@@ -19,6 +19,8 @@ class Join:
     order: np.ndarray  # the vendor's usable rows, sorted by key and then by when they became known
     key: np.ndarray  # the key code of each row in `order`
     found: np.ndarray  # for each record, the position in `order` of its latest row, or -1
+    same_day: bool = True  # whether a row dated by day counted as known to that day's decisions
+    other_row: np.ndarray | None = None  # whether each record would get another row if that were read the other way
 
     def pick(self, ordered: pd.Series) -> pd.Series:
         """Turn one value for each row of `order` into one value for each record, blank where no row matched."""
@@ -55,7 +57,10 @@ def join(records: Records, sheet: Sheet, vendor: VendorData, at: str) -> Join:
         pairs = [(records.keys[ours], sheet.keys(theirs)) for ours, theirs in vendor.match.items()]
     ours, theirs = shared_key_codes(pairs)
     with at_key(f"{at}.known_at"):
-        asked, known = _decided_and_known(records, sheet, vendor, theirs >= 0)
+        days = _day_order(records, sheet, vendor, theirs >= 0)
+        same_day = (days is None or days.default) if vendor.same_day is None else vendor.same_day
+        untimed = np.zeros(len(records), dtype=np.int64), np.zeros(len(sheet), dtype=np.int64)
+        asked, known = days.moments(vendor.same_day) if days else untimed
     usable = np.flatnonzero(theirs >= 0)
     order = usable[np.lexsort((known[usable], theirs[usable]))]
     key, known = theirs[order], known[order]
@@ -69,6 +74,17 @@ def join(records: Records, sheet: Sheet, vendor: VendorData, at: str) -> Join:
             f"{at}.match",
         )
     found = _latest(ours, asked, key, known)
+    other = found
+    if days and vendor.same_day is None and days.rows_are_by_day:
+        asked, known = days.moments(not same_day)
+        other = _latest(ours, asked, key, known[order])
+    if (found < 0).all() and (other >= 0).any():
+        raise UserError(
+            f"{sheet.name} dates its rows by day, and each is of the same day as the decision that needs it. Our "
+            "decisions have a time of day, so a row may have come after them. If the rows were known in time, set "
+            "`same_day: yes`. Otherwise ask the vendor for their times.",
+            f"{at}.known_at",
+        )
     if (found < 0).all():
         late = np.isin(ours, key).any()
         raise UserError(
@@ -77,7 +93,9 @@ def join(records: Records, sheet: Sheet, vendor: VendorData, at: str) -> Join:
             f"Check `{'known_at' if late else 'match'}`.",
             f"{at}.match",
         )
-    return Join(order, key, found)
+    # A file whose matches nearly all need the day of the decision was made as of each decision, and has one reading.
+    has_other_reading = (other >= 0).sum() > (found >= 0).sum() / 2
+    return Join(order, key, found, same_day, (other != found) if has_other_reading else None)
 
 
 def _in_one_column(ours: pd.Series, theirs: pd.Series) -> pd.Series:
@@ -91,21 +109,18 @@ def _in_one_column(ours: pd.Series, theirs: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(both, pd.RangeIndex(len(names))))
 
 
-def _decided_and_known(
-    records: Records, sheet: Sheet, vendor: VendorData, keyed: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return when each record was decided and when each vendor row became known, in microseconds.
+def _day_order(records: Records, sheet: Sheet, vendor: VendorData, keyed: np.ndarray) -> DayOrder | None:
+    """Return the times on both sides, or None if one has none, so that every row is known in time.
 
-    Without times both are zero, so that every row is known in time. `keyed` marks the vendor rows that have a key.
+    `keyed` marks the vendor rows that have a key.
     """
     if not vendor.known_at or records.time is None:
-        return np.zeros(len(records), dtype=np.int64), np.zeros(len(sheet), dtype=np.int64)
-    known = in_our_zone(records.time, sheet.times(vendor.known_at), vendor.known_at)
+        return None
+    known = sheet.times(vendor.known_at)
     if (blank := known.isna().to_numpy() & keyed).any():
         row = sheet.rows[np.argmax(blank)]
         raise UserError(f"{sheet.name}, row {row}: {vendor.known_at!r} is blank. Give it a time, or remove the row.")
-    asked, had = (times.to_numpy(dtype="datetime64[us]").view(np.int64) for times in (records.time, known))
-    return asked, had
+    return DayOrder(records.time, known, vendor.known_at)
 
 
 def _latest(ours: np.ndarray, asked: np.ndarray, key: np.ndarray, known: np.ndarray) -> np.ndarray:

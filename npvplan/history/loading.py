@@ -13,7 +13,9 @@ from npvplan.history.flow import Flow, flow_of
 from npvplan.history.history import FileFacts, History, LeftOut
 from npvplan.history.keys import recurring_keys
 from npvplan.history.lookups import look_up
+from npvplan.history.order import in_replay_order
 from npvplan.history.records import Records, in_order, read_records
+from npvplan.history.resold import is_ours
 from npvplan.history.simulation import RecordPool, with_simulated_gaps, with_simulated_rows
 from npvplan.history.spec import HistorySpec
 from npvplan.history.table import Table
@@ -41,6 +43,7 @@ def load(spec: HistorySpec) -> History:
     ours = in_order(everything, list(spec.features))
     if not len(ours):
         raise UserError(f"no record has an outcome in {spec.data.target!r}. Check the file.", "data.target")
+    ours = in_replay_order(ours, spec)
     calendar, batch = split_into_batches(ours, spec.data)
     flow = flow_of(everything, ours, batch, calendar, spec.data)
     del everything
@@ -65,8 +68,11 @@ def _history(
     for name, vendor in spec.vendors.items():
         if vendor.sells == "rows" and vendor.file:
             with collecting(errors, f"vendors.{name}.file"):
-                pool.add([name], theirs := _vendor_rows(sheets[name], spec, ours, calendar))
+                theirs = _vendor_rows(sheets[name], spec, ours, calendar)
+                resold = is_ours(theirs.records, ours, spec)
+                pool.add([name], theirs.take(np.flatnonzero(~resold)))
                 left_out.blank_rows[name] = len(sheets[name]) - len(theirs.batch)
+                left_out.resold_rows[name] = int(resold.sum())
     known = pool.batch if pool.records.known is None else calendar.batch_of(pool.records.known)
     usable_from = np.maximum(known, pool.batch) + 1
     timeline = Timeline(calendar, pool.batch, usable_from, own, count, warm_up_of(spec.data, count))

@@ -8,14 +8,17 @@ import pandas as pd
 from npvplan.errors import UserError, at_key, listing
 from npvplan.history import draws
 from npvplan.history.aggregates import aggregated
+from npvplan.history.codes import without_codes
 from npvplan.history.coverage import Coverage, Matches, strata_of
-from npvplan.history.joins import folded, join, key_codes
+from npvplan.history.joins import Join, folded, join, key_codes
 from npvplan.history.records import Records, stacked
 from npvplan.history.spec import HistorySpec
 from npvplan.history.table import read_like
 from npvplan.history.timeline import Timeline
 from npvplan.scenario import VendorData
 from npvplan.tables import Sheet
+
+_MANY_OTHER_ROWS = 0.1
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Lookups:
     key: np.ndarray | None  # a number for each distinct match key, and -1 where it is blank
     explored: np.ndarray  # drawn for the random share that `targeted` buys
     coverage: Coverage  # which of our records were sent
+    other_same_day: bool | None = None  # the value of `same_day` that the figures do not assume, if it could matter
 
     @property
     def askable(self) -> np.ndarray:
@@ -75,10 +79,12 @@ def look_up(
     with at_key(f"{at}.columns"):
         columns = _columns_sold(vendor, spec, sheet)
         if sheet is None:
+            rows = None
             made = {column: {column: truth[column]} for column in columns}
             hit = truth[columns].notna().any(axis=1).to_numpy() | (not columns)
         else:
-            made, hit = _from_file(records, sheet, vendor, columns, at)
+            rows = join(records, sheet, vendor, at)
+            made, hit = _from_file(records, sheet, vendor, columns, rows), rows.found >= 0
     parts = {part: column for parts in made.values() for part, column in parts.items()}
     values = pd.DataFrame(parts, index=pd.RangeIndex(len(records)), copy=False)
     needed, own = np.ones(len(records), dtype=bool), timeline.own
@@ -98,7 +104,16 @@ def look_up(
         values = pd.DataFrame({column: _filled(records.features[column], values[column]) for column in columns})
     explored = needed & (draws.uniform(spec.seed, "explore", len(records)) < vendor.explore)
     sold = {column: list(parts) for column, parts in made.items()}
-    return Lookups(values, sold, fills_gaps, sheet is None, needed, hit, key, explored, coverage)
+    other = _other_same_day(rows, strata) if rows else None
+    return Lookups(values, sold, fills_gaps, sheet is None, needed, hit, key, explored, coverage, other)
+
+
+def _other_same_day(rows: Join, strata: np.ndarray) -> bool | None:
+    """The other reading of rows dated by day, if it gives another row to a good part of some outcome's records."""
+    if rows.other_row is None:
+        return None
+    share = np.bincount(strata, rows.other_row[: len(strata)]) / np.maximum(np.bincount(strata), 1)
+    return not rows.same_day if share.max() >= _MANY_OTHER_ROWS else None
 
 
 def _columns_sold(vendor: VendorData, spec: HistorySpec, sheet: Sheet | None) -> list[str]:
@@ -117,20 +132,21 @@ def _columns_sold(vendor: VendorData, spec: HistorySpec, sheet: Sheet | None) ->
 
 
 def _from_file(
-    records: Records, sheet: Sheet, vendor: VendorData, columns: list[str], at: str
-) -> tuple[dict[str, dict[str, pd.Series]], np.ndarray]:
-    """For each column on sale, the columns made from it; and whether each record was found."""
-    rows = join(records, sheet, vendor, at)
+    records: Records, sheet: Sheet, vendor: VendorData, columns: list[str], rows: Join
+) -> dict[str, dict[str, pd.Series]]:
+    """For each column on sale, the columns made from it. Special codes count in no aggregate, and fill no gap."""
     made = {}
     for name in columns:
         column = (
             read_like(records.features[name], sheet, name) if vendor.sells == "missing_values" else sheet.values(name)
         )
+        if vendor.aggregate or vendor.sells == "missing_values":
+            column = without_codes(column)
         if vendor.aggregate:
             made[name] = {f"{name}_{way}": part for way, part in aggregated(column, rows, vendor.aggregate).items()}
         else:
             made[name] = {name: rows.pick(column.take(rows.order))}
-    return made, rows.found >= 0
+    return made
 
 
 def _filled(ours: pd.Series, theirs: pd.Series) -> pd.Series:

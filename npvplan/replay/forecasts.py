@@ -140,11 +140,11 @@ def _plan_targeted(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
     base, rich = (spec.fits(planner.history, policy) for policy in (spec.policy.for_all, spec.policy))
     models = targeting.before_and_after(planner, vendor, base, rich)
     assert spec.costs is not None
-    gain, hit_rate = targeting.expected_gains(planner, vendor, base, models, spec.training.treatment, spec.costs)
+    gain, hit_rate, left = targeting.expected_gains(planner, vendor, base, models, spec.training.treatment, spec.costs)
 
     def finish(gather: _Gather, results: Results) -> Forecast:
         before, after = models.gather(results)
-        lookup = ExpectedLookup(gather(gain) * (hit_rate > 0), hit_rate)
+        lookup = ExpectedLookup(gather(gain) * left, hit_rate)
         return Forecast({NOBODY: before, frozenset([vendor]): after}, {vendor: lookup})
 
     return finish

@@ -8,6 +8,7 @@ from npvplan.caching import memoized
 from npvplan.decision.loss import CostSpec, Loss
 from npvplan.evi import learnt
 from npvplan.history.history import Column
+from npvplan.history.hit_rates import fallen_rates
 from npvplan.replay.fingerprints import digest
 from npvplan.replay.planner import FitPlanner, FitSpec, OutOfSamplePredictions
 from npvplan.replay.splits import Split
@@ -84,10 +85,11 @@ def before_and_after(planner: FitPlanner, vendor: str, base: FitSpec, rich: FitS
 
 def expected_gains(
     planner: FitPlanner, vendor: str, base: FitSpec, models: BeforeAndAfter, treatment: Treatment, costs: CostSpec
-) -> tuple[OutOfSamplePredictions, np.ndarray]:
-    """Adds the tasks that predict each look-up's gain. Also returns each record's probability of a hit.
+) -> tuple[OutOfSamplePredictions, np.ndarray, np.ndarray]:
+    """Adds the tasks that predict each look-up's gain. Also returns each record's probability of a hit, and the share
+    of the gain that is left if that has fallen since.
 
-    Both are learnt, before each batch, from the earlier records for which the vendor's answer is observed.
+    The gain is learnt, before each batch, from the earlier records for which the vendor's answer is observed.
     """
     history = planner.history
     own, lookups = history.timeline.own, history.lookups[vendor]
@@ -104,7 +106,9 @@ def expected_gains(
         if len(past):
             rate = np.average(lookups.hit[past], weights=weight)
             hit_rate[split.test] = rate * lookups.askable[split.test]
-    return OutOfSamplePredictions(tuple(parts), own), hit_rate
+    now = np.minimum(hit_rate, fallen_rates(history, vendor)[history.timeline.batch[:own]]).astype(np.float32)
+    left = np.divide(now, hit_rate, out=np.zeros_like(now), where=hit_rate > 0)
+    return OutOfSamplePredictions(tuple(parts), own), now, left
 
 
 def _gain_task(

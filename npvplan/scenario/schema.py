@@ -52,6 +52,8 @@ class Data(ScenarioBlock):
     """The length of a batch."""
     batches: SomePeriods | None = None
     """Without `time`: this many equal slices, in file order."""
+    shuffle: bool | None = None
+    """Without `time`: `yes` replays the records in a random order, and `no` vouches for the order of the file."""
     warm_up: Periods | None = None
     """First batches, only learnt from. By default a quarter of them."""
     label_delay: Delay | None = None
@@ -79,6 +81,8 @@ class Data(ScenarioBlock):
             raise UserError("`time` makes calendar batches, and `batches` slices in file order. Keep one.", "batches")
         if not self.time and not self.batches:
             raise UserError("there is no order to replay in. Add `time: <column>`, or `batches: 10` for file order.")
+        if self.time and self.shuffle is not None:
+            raise UserError("records with a `time` are replayed in its order. Remove `shuffle`.", "shuffle")
         if self.label_delay is not None and self.known_at:
             raise UserError("`label_delay` and `known_at` both say when the outcome is known. Keep one.", "known_at")
         if not self.time and (self.label_delay is not None or self.known_at):

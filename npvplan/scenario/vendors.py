@@ -12,7 +12,7 @@ from npvplan.scenario.values import Columns, Cost, Name, Periods, ScenarioBlock,
 Aggregate = Literal["mean", "sum", "count", "min", "max", "median", "std", "nunique"]
 Way = Literal["all", "targeted"]
 _ROW_KEYS = {"amounts", "delivery"}
-_FILE_KEYS = {"match", "known_at", "aggregate"}
+_FILE_KEYS = {"match", "known_at", "same_day", "aggregate"}
 _LOOKUP_KEYS = _FILE_KEYS | {"columns", "buy", "explore", "finds", "trial", "current", "use_key"}
 _WHY_NOT_FOR_ROWS = {
     "trial": "A trial lists the records that were looked up, and rows are not looked up. `amounts` sizes the order.",
@@ -87,6 +87,8 @@ class VendorData(ScenarioBlock):
     """The columns on sale. By default, all but the keys and `known_at`."""
     known_at: Name | None = None
     """The vendor's column for when a row could first be had."""
+    same_day: bool | None = None
+    """Whether a row is known to a decision of the same day, where one of the two has no time of day."""
     aggregate: Annotated[
         list[Aggregate],
         BeforeValidator(as_list, json_schema_input_type=Aggregate | list[Aggregate]),
@@ -153,6 +155,8 @@ class Vendor(VendorData):
             errors += [UserError(f"`{key}` needs a `file`. Add one, or remove it.", key) for key in sorted(needless)]
             if not self.columns and not (self.current and self.sells == "features"):
                 errors.append(UserError("without a `file`, `columns` must name the columns of our table on sale."))
+        if self.file and self.same_day is not None and not self.known_at:
+            errors.append(UserError("`same_day` needs dated rows. Add `known_at`, or remove it.", "same_day"))
         if self.sells == "missing_values" and self.aggregate:
             errors.append(UserError("a gap takes one value. Remove `aggregate`.", "aggregate"))
         if self.current and not self.enabled:

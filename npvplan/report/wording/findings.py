@@ -9,6 +9,10 @@ _AFTERWARDS = (
     "the outcome away, as if filled in afterwards. Check that it is known when the decision is made; "
     "if it is, list it in `data.known_in_time`, and if not, leave it out."
 )
+_ORDER = (
+    "Give `data.time`, or set `data.shuffle: yes`. If the rows really are in the order in which they happened, set "
+    "`data.shuffle: no`."
+)
 _FITTED = (
     "That would hide the gain of anything else. Use the scores as they were made at decision time; if these are, list "
     "the column in `data.known_in_time`."
@@ -24,16 +28,58 @@ def _subject(finding: Finding) -> str:
     return finding.subject or finding.model or joined(finding.vendors)
 
 
+def _column(finding: findings.Leak | findings.SpecialCodes) -> str:
+    name = repr(finding.column)
+    return f"the column {name} of {joined(finding.vendors)}" if finding.vendors else f"our column {name}"
+
+
+def _codes(finding: findings.SpecialCodes) -> str:
+    codes = joined((f"{code:.15g}" for code in finding.codes), "or")
+    return f"In {percent(finding.share)} of the records, {_column(finding)} holds {codes}, far from its other values"
+
+
 def message(finding: Finding) -> str:
     """Puts a finding into words. A subclass must come before the class that it extends."""
     subject = _subject(finding)
     match finding:
-        case findings.LeakingBlanks(column=column, vendors=vendors):
-            whose = f"the column {column!r} of {joined(vendors)}" if vendors else f"our column {column!r}"
-            return f"The blanks in {whose} give {_AFTERWARDS}"
-        case findings.Leak(column=column, vendors=vendors):
-            whose = f"The column {column!r} of {joined(vendors)}" if vendors else f"Our column {column!r}"
-            return f"{whose} gives {_AFTERWARDS}"
+        case findings.LeakingBlanks():
+            return f"The blanks in {_column(finding)} give {_AFTERWARDS}"
+        case findings.PartialLeak():
+            return f"Some values of {_column(finding)} give {_AFTERWARDS}"
+        case findings.Leak():
+            whose = _column(finding)
+            return f"{whose[0].upper()}{whose[1:]} gives {_AFTERWARDS}"
+        case findings.TimedByOutcome():
+            return (
+                f"The time {subject!r} gives the outcome away: in some stretches every record has the same one. Check "
+                "that it is when the decision was made, and not when the case was closed, and that no period's export "
+                "holds one outcome alone. If all is well, list it in `data.known_in_time`."
+            )
+        case findings.SortedByColumn():
+            return f"The file is sorted by {subject!r}, which predicts the outcome, so the batches differ. {_ORDER}"
+        case findings.OrderedByOutcome():
+            return f"A record's place in the file gives its {subject!r} away, so the batches differ. {_ORDER}"
+        case findings.FewOutcomes():
+            rarer = "" if finding.events is None else f", and {figure(finding.events)} outside the commonest class"
+            return (
+                f"Too few outcomes are scored to compare anything: {count(finding.records, 'record')}{rarer}. Check "
+                f"that {subject!r} is filled in, or use a longer history."
+            )
+        case findings.CodesInMoney():
+            return (
+                f"{_codes(finding)}, and the money is computed from that as if it were a real value. If it means "
+                "a blank, list it under `missing` beside the file's `path`. If it is real, write `missing: []` there."
+            )
+        case findings.SpecialCodes():
+            return (
+                f"{_codes(finding)}. Models treat that as a level of its own, while formulas and your own pipelines "
+                "see the number. To make it a blank everywhere, list it under `missing` beside the file's `path`."
+            )
+        case findings.ResoldRows():
+            return (
+                f"Left out for being your own records: {count(finding.records, 'row')} from {subject}. They are "
+                "neither learnt from nor billed. Have the contract exclude what you contributed."
+            )
         case findings.RecentOutcomes():
             return (
                 f"Positives fall from {percent(finding.usual_rate)} to {percent(finding.recent_rate)} in the last "

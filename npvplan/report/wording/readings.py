@@ -14,6 +14,8 @@ LONGER = f"{joined(map(str, YEARS_COMPARED), 'or')} years"
 def as_written(ambiguity: Ambiguity) -> str:
     """Spells the key's value under the other reading, as it would stand in the scenario."""
     value = ambiguity.values[0]
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return f"{{share: {figure(100 * value['share'], 4)}%}}" if isinstance(value, dict) else str(value)
 
 
@@ -40,6 +42,13 @@ def other_answer(answer: OtherAnswer, ledger: Ledger, choice: Strategy, scenario
             return (
                 f"The matches of {vendor} {seen}. If the other records were never sent, as the figures assume, {ours}. "
                 f"If they were sent and not found, {theirs}. {settle}: `all`, or the records that were sent."
+            )
+        case Question.SAME_DAY:
+            assumed, other = ("after", "before") if ambiguity.values[0] else ("before", "after")
+            return (
+                f"The rows of {vendor} are dated only by day. If each came {assumed} that day's decisions, as the "
+                f"figures assume, {ours}. If it came {other} them, {theirs}. {settle}: `yes` if a row is known on its "
+                "own day, and otherwise `no`."
             )
         case Question.BLANKS_UNKNOWN if not ledger.history.flow.declined.any():
             return (

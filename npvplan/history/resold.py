@@ -1,0 +1,46 @@
+"""Finds our own records among a vendor's rows. A model that learnt from them would be scored on what it had seen."""
+
+import numpy as np
+import pandas as pd
+
+from npvplan.history.joins import shared_key_codes
+from npvplan.history.records import Records, row_hashes
+from npvplan.history.spec import HistorySpec
+
+_FEWEST_IDS = 10
+_AGREEMENT = 0.95  # of the outcomes, for shared ids to name the same records
+_MORE_THAN_CHANCE, _SIGMAS = 1.5, 4.0
+
+
+def is_ours(theirs: Records, ours: Records, spec: HistorySpec) -> np.ndarray:
+    """Tells which of a vendor's rows are records of ours, by their content or by their `id`.
+
+    Neither is proof alone. Different records can have the same few values, and a vendor can number its rows as we do.
+    """
+    own, other = (_content(records, list(spec.features)) for records in (ours, theirs))
+    copied = pd.Index(other).isin(own)
+    by_chance = len(other) * (pd.Index(own).duplicated(keep=False).sum() + 1) / (len(own) + 1)
+    found = copied & (copied.sum() > _MORE_THAN_CHANCE * by_chance + _SIGMAS * np.sqrt(by_chance))
+    if (name := spec.data.id) is None or name not in theirs.keys:
+        return found
+    own_ids, other_ids = shared_key_codes([(ours.keys[name], theirs.keys[name])])
+    place = pd.Series(np.arange(len(ours)), index=own_ids).groupby(level=0).last().drop(-1, errors="ignore")
+    twin = place.reindex(other_ids, fill_value=-1).to_numpy()
+    shared = np.flatnonzero(twin >= 0)
+    if _agree(ours.outcome[twin[shared]], theirs.outcome[shared]):
+        found[shared] = True
+    return found
+
+
+def _content(records: Records, features: list[str]) -> np.ndarray:
+    """A digest of each record's features and outcome, which ignores the last digits of its numbers."""
+    frame = pd.concat([records.features[features], pd.Series(records.outcome)], axis=1, ignore_index=True)
+    return row_hashes(frame.astype(dict.fromkeys(frame.select_dtypes("float"), np.float32)))
+
+
+def _agree(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    """Whether two lists of outcomes are nearly the same, both where ours is the commonest one and where it is not."""
+    if len(ours) < _FEWEST_IDS:
+        return False
+    is_usual, same = ours == pd.Series(ours).mode()[0], ours == theirs
+    return (~is_usual).sum() > 2 and all(same[part].mean() >= _AGREEMENT for part in (is_usual, ~is_usual))
