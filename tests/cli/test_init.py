@@ -29,18 +29,6 @@ def init(columns, *options):
     return command("init", "t.csv", *options)
 
 
-def test_an_event_is_a_likelier_target_than_the_last_flag(random):
-    columns = {name: random.integers(2, size=ROWS) for name in ("death", "hospdead", "dementia")}
-    assert "--target names another, such as 'death'." in init(columns, *TWO_CLASSES).stdout
-    assert Source.open("t.yaml").scenario().data.target == "hospdead"
-
-
-@pytest.mark.parametrize(("name", "doubted"), [("place", True), ("churned", False)])
-def test_a_target_chosen_by_its_place_is_called_a_guess(name, doubted, random):
-    init({"x": random.normal(size=ROWS), name: random.integers(2, size=ROWS)}, *TWO_CLASSES)
-    assert (f"The target {name!r} is a guess" in Path("t.yaml").read_text()) == doubted
-
-
 def test_a_strong_column_is_kept_and_named(random):
     y = random.integers(2, size=ROWS)
     columns = {"shop": random.integers(200, size=ROWS), "duration": y + random.normal(size=ROWS), "y": y}
@@ -135,7 +123,7 @@ def test_the_better_of_two_scores_is_taken_and_the_other_is_named(loans, random)
 )
 def test_what_is_no_score_leaves_a_learner_as_todays_model(name, values, loans):
     columns, signal = loans
-    init(columns | {name: values(columns["bad"], signal)}, *TWO_CLASSES)
+    init(columns | {name: values(columns["bad"], signal)}, "--target", "bad", *TWO_CLASSES)
     assert Source.open("t.yaml").scenario().models["today"].learner == "tree"
     assert not re.search("current:|trial:|blank_outcomes", Path("t.yaml").read_text())
 

@@ -25,9 +25,10 @@ _COST = click.FloatRange(0, 1e15)
 @click.command()
 @click.argument("data", type=PATH)
 @click.option("--out", type=PATH, metavar="FILE", help="The scenario to write.  [default: <data>.yaml, here]")
-@click.option("--target", metavar="COLUMN", help="The outcome.  [default: a guess]")
-@click.option("--positive", metavar="VALUE", help="The outcome to catch.  [default: yes, 1 or the rarer]")
-@click.option("--time", metavar="COLUMN", help="When each record was decided.  [default: a guess]")
+@click.option("--target", metavar="COLUMN", help="The outcome.  [default: asked, unless it is clear]")
+@click.option("--positive", metavar="VALUE", help="The outcome to catch.  [default: yes, 1, bad or the rarer]")
+@click.option("--time", metavar="COLUMN", help="When each record was decided.  [default: asked, unless it is clear]")
+@click.option("--no-time", is_flag=True, help="Take the file's order as the order of the decisions.")
 @click.option("--false-positive", type=_COST, metavar="COST", help="Two classes: the cost of a false alarm.")
 @click.option("--false-negative", type=_COST, metavar="COST", help="Two classes: the cost of a miss.")
 @click.option("--mistake", type=_COST, metavar="COST", help="More classes: the cost of a wrong one.")
@@ -44,10 +45,13 @@ def init(
     target: str | None,
     positive: str | None,
     time: str | None,
+    no_time: bool,
     discount: str,
     **given: object,
 ) -> None:
-    """Write a commented scenario for a data file. It asks what a mistake costs, unless an option says.
+    """Write a commented scenario for a data file.
+
+    It asks what a mistake costs, and for the target or the time if they are in doubt, unless an option says.
 
     \b
     Examples:
@@ -60,25 +64,34 @@ def init(
     from npvplan.scenario import File, Source, yaml_text
     from npvplan.tables import read
 
+    if time and no_time:
+        raise UserError("--time and --no-time contradict each other. Keep one.")
     name = data.name.partition(".")[0] or "scenario"
     out = out or Path(f"{name}.yaml")
     if os.path.lexists(out):
         raise UserError(f"{out} exists already, and is left as it is. Name another file with --out.")
     reading = {key: str(given[key]) for key in ("sheet", "date_format", "decimal") if given[key] is not None}
-    found = guess(read(File.model_validate({"path": data, **reading})), target, positive, time)
-    console.say(
-        f"Target: {found.target}. Time: {found.time or 'none, so file order'}. Features: {len(found.features)}."
-    )
+    found = guess(read(File.model_validate({"path": data, **reading})), target, positive, time, not no_time)
+    catching = "" if found.positive is None else f", to catch {found.positive!r}"
+    order = found.time or "none, so file order"
+    console.say(f"Target: {found.target}{catching}. Time: {order}. Features: {len(found.features)}.")
     for column, reason in found.left_out.items():
         console.say(f"Left out {column}: {reason}")
-    for line in (*found.doubts, *score_doubt(found), *second_look(found)):
+    for line in (*score_doubt(found), *second_look(found)):
         console.say(line)
     costs = _costs(found, {key: value for key, value in given.items() if isinstance(value, float)})
-    path = Path(os.path.relpath(data.resolve(), out.resolve().parent)).as_posix()
-    text = scenario_text(found, name, {"path": path, **reading}, costs, "".join(discount.split()))
+    text = scenario_text(found, name, {"path": _path_from(out, data), **reading}, costs, "".join(discount.split()))
     Source(yaml_text.parse(text)[0], "npvplan init").scenario()
     saving.create(out, text.encode())
     console.say(f"Wrote {out}. Check its guesses, then: npvplan check {out}", "bold")
+
+
+def _path_from(scenario: Path, data: Path) -> str:
+    """The data's path from the scenario's folder. Between two drives of Windows there is only the absolute one."""
+    try:
+        return Path(os.path.relpath(data.resolve(), scenario.resolve().parent)).as_posix()
+    except ValueError:
+        return data.resolve().as_posix()
 
 
 def _costs(found: "Guess", given: dict[str, float]) -> dict[str, float]:

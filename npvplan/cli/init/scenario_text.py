@@ -41,7 +41,6 @@ def scenario_text(guess: Guess, title: str, file: dict[str, str], costs: dict[st
         "",
         "data:",
         f"  file: {_scalar(file['path']) if len(file) == 1 else '{' + spelt + '}'}",
-        *(f"  # {_comment(doubt)}" for doubt in guess.doubts),
         *_target(guess),
         *_blank_outcomes(guess),
         *_order(guess),
@@ -139,9 +138,7 @@ def _order(guess: Guess) -> list[str]:
             f"  period: {guess.period}",
             "  # label_delay: 30 days  # if outcomes take time to be known",
         ]
-    return [
-        f"  batches: {guess.batches}  # no column of dates, so the file's order stands for time; each counts as a month"
-    ]
+    return [f"  batches: {guess.batches}  # with no `time`, the file's order stands for it; each counts as a month"]
 
 
 def _costs(guess: Guess, costs: dict[str, float]) -> list[str]:
