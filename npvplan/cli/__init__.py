@@ -6,6 +6,8 @@ Each command imports the slow libraries only when it runs, so that --help is qui
 import signal
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -13,26 +15,46 @@ import click
 from npvplan import __version__
 from npvplan.cli import cache, check, evi, init, negotiate, run, schema, workshop
 from npvplan.errors import UserError
+from npvplan.report import saving
 
 
 class _Commands(click.Group):
-    """The group of commands, which turns a user's mistake or a Ctrl-C into a message and an exit code."""
+    """The group of commands, which turns a user's mistake or a signal to stop into a message and an exit code."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers and drafts are cleared away
+        _stop_as_on_ctrl_c()
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(errors="replace")
-        try:
-            return super().invoke(ctx)
-        except UserError as error:
-            from npvplan.report.console import harmless
+        with saving.recording() as written:
+            try:
+                return super().invoke(ctx)
+            except UserError as error:
+                _complain(str(error))
+                ctx.exit(2)
+            except KeyboardInterrupt:
+                _complain(_stopped(written))
+                ctx.exit(130)
 
-            click.echo(harmless(str(error)), err=True)
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            click.echo("Stopped. Earlier output is as it was.", err=True)
-            ctx.exit(130)
+
+def _stop_as_on_ctrl_c() -> None:
+    """Makes each signal to stop clear the workers away as Ctrl-C does. One that is ignored, as by nohup, stays so."""
+    if threading.current_thread() is threading.main_thread():
+        for number in saving.STOP_SIGNALS:
+            if signal.getsignal(number) is signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
+
+
+def _stopped(written: list[Path]) -> str:
+    if not written:
+        return "Stopped. Earlier output is as it was."
+    return f"Stopped, but the new output was already written in full: {', '.join(map(str, written))}."
+
+
+def _complain(message: str) -> None:
+    from npvplan.report.console import harmless
+
+    with suppress(OSError):  # after a hang-up there is no terminal to write to
+        click.echo(harmless(message), err=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
