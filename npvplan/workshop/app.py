@@ -15,6 +15,7 @@ from npvplan.workshop.security import restrict_to_own_page
 from npvplan.workshop.view import CaseView
 
 _BASE_STYLES = Path(__file__).parents[1] / "report" / "templates" / "style.css"
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(evaluator: CaseEvaluator, port: int) -> Flask:
@@ -23,6 +24,7 @@ def create_app(evaluator: CaseEvaluator, port: int) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(ControlKind=ControlKind, GroupKind=GroupKind)
     restrict_to_own_page(app, port)
+    app.after_request(_with_own_type)
     app.register_error_handler(HTTPException, _plain_text_error)
     app.add_url_rule("/", "page", lambda: _page(evaluator))
     app.add_url_rule("/style.css", "style", lambda: send_file(_BASE_STYLES))
@@ -31,6 +33,13 @@ def create_app(evaluator: CaseEvaluator, port: int) -> Flask:
     app.add_url_rule("/progress", "progress", lambda: _progress(evaluator))
     app.add_url_rule("/stop", "stop", lambda: _stop(evaluator), methods=["POST"])
     return app
+
+
+def _with_own_type(response: Response) -> Response:
+    """Sets the type of each of the page's files. Flask's guess comes from the registry on Windows, and may be wrong."""
+    if response.status_code < 300 and (kind := _TYPES.get(Path(request.path).suffix)):
+        response.mimetype = kind
+    return response
 
 
 def _page(evaluator: CaseEvaluator) -> str:

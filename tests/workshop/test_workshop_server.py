@@ -244,3 +244,13 @@ def test_the_command_serves_on_loopback_until_ctrl_c(workshop, path):
             assert (process.wait(30), process.stderr.read()) == (0, "")
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(
+    ("url", "kind"),
+    [("/static/workshop.js", "text/javascript"), ("/style.css", "text/css"), ("/static/icon.svg", "image/svg+xml")],
+)
+def test_the_pages_files_keep_their_types_whatever_the_system_says(url, kind, workshop, monkeypatch):
+    monkeypatch.setattr("mimetypes.guess_type", lambda *_, **__: ("text/plain", None))
+    with workshop.client.get(url, base_url=HOME) as response:
+        assert (response.status_code, response.mimetype) == (200, kind)
