@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -205,7 +206,7 @@ def test_init_guesses_asks_and_writes_a_scenario_that_runs(export):
     for reason in (
         "id: an id",
         "written_off: it gives the outcome away",
-        "closed: another date",
+        "closed: 100% of its dates are later",
         "branch: it never varies",
     ):
         assert f"# Left out {reason}" in text
@@ -259,3 +260,29 @@ def test_version_schema_and_completion():
     assert "false_negative" in json.loads(command("schema").stdout)["$defs"]["Costs"]["properties"]
     asking = {"_NPVPLAN_COMPLETE": "bash_complete", "COMP_WORDS": "npvplan demo ho", "COMP_CWORD": "2"}
     assert command(env=asking, prog_name="npvplan").stdout == "plain,hospital\n"
+
+
+@pytest.mark.parametrize(("volume", "bought"), [(None, 7), (600, 5), (30, 30)])
+def test_a_days_file_gets_its_share_of_the_included_units(volume, bought, tmp_path):
+    # No look-up is worth 1,000, so only included ones are bought: 100 in a month of 400 is 7.5 in a file of 30.
+    terms = {"vendors.good.price": {"each": 1000, "included": 100}, "volume": volume}
+    path = on_disk(changed(world(), terms), tmp_path)
+    pd.DataFrame({"x": np.linspace(-0.5, 0.5, 30), "kind": "a"}).to_csv(tmp_path / "today.csv", index=False)
+    said = command("evi", path, tmp_path / "today.csv", "--vendor", "good").stdout
+    assert f"Look up {bought} of 30 records" in said and "for a bill of $0" in said
+    assert ("of a month's, so they get that share" in said) == (bought < 30)
+
+
+def test_an_escape_character_in_a_cell_is_shown_as_text(tmp_path):
+    frame = records(months=4).replace({"kind": {"a": "\x1b[2Ja"}}).assign(id=lambda rows: "\x1b[2J" + rows["id"])
+    frame.to_parquet(tmp_path / "cells.parquet")
+    actions = {word: {truth: 1 * (word != truth) for truth in set(frame["kind"])} for word in set(frame["kind"])}
+    keys = {"data.file": "cells.parquet", "data.id": "id", "data.report_by": "kind", "data.features": ["x"]}
+    path = on_disk(changed(world(), keys | {"data.target": "kind", "costs": {"actions": actions}}), tmp_path)
+    ran = command("run", path, "--jobs", 1, "--out", tmp_path)
+    ranked = command("evi", path, tmp_path / "cells.parquet", "--vendor", "good", "--out", tmp_path / "calls.csv")
+    with zipfile.ZipFile(tmp_path / "plan.xlsx") as book:
+        cells = "".join(book.read(name).decode() for name in book.namelist())
+    files = [(tmp_path / name).read_text(encoding="utf-8") for name in ("report.html", "calls.csv")]
+    for shown in (ran.stdout, ranked.stdout, cells, *files):
+        assert "\\x1b[2J" in shown and "\x1b" not in shown and "_x001B_" not in shown

@@ -4,7 +4,7 @@ import pandas as pd
 
 from npvplan.cli.evi.ranking import Ranking
 from npvplan.decision.loss import ShiftUnit
-from npvplan.report.console import say, table
+from npvplan.report.console import harmless, say, table
 from npvplan.report.wording.numbers import count, figure, money, percent
 from npvplan.scenario import Scenario
 
@@ -21,6 +21,11 @@ def show_ranking(ranking: Ranking, scenario: Scenario) -> None:
         f"Expected gain {money(bought['gain'].sum(), currency)}, for a bill of {money(ranking.bill, currency)}. "
         f"The model is {ranking.model}, and {percent(ranking.finds)} of look-ups succeed."
     )
+    if ranking.share_of_period < 1:
+        say(
+            f"These records are about {percent(ranking.share_of_period)} of a {scenario.data.period}'s, so they get "
+            "that share of the quote's included units, tiers and minimum."
+        )
     say(_break_even(ranking, scenario) + "\n")
     rows = [
         [
@@ -76,6 +81,6 @@ def ranking_csv(ranking: Ranking) -> bytes:
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    """Puts an apostrophe before text that a spreadsheet would otherwise run as a formula."""
-    text = column.astype("str")
-    return text.mask(text.str.match(r"[=+\-@\t\r]") & ~text.str.fullmatch(r"-\d+(\.\d+)?"), "'" + text)
+    """Shows control characters as escapes, and puts an apostrophe before what a spreadsheet would run as a formula."""
+    text = column.astype("str").map(harmless, na_action="ignore").astype("str")
+    return text.mask(text.str.match(r"[=+\-@]") & ~text.str.fullmatch(r"-\d+(\.\d+)?"), "'" + text)

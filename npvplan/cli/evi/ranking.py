@@ -24,6 +24,7 @@ from npvplan.ledger.gain_curve import Candidates, GainCurve
 from npvplan.ledger.tariffs import Tariff
 from npvplan.replay import splits
 from npvplan.scenario import Scenario, feeds
+from npvplan.scenario.schema import GrowingVolume
 from npvplan.tables import read
 
 _FEWEST = 30  # past records with the vendor's values
@@ -40,6 +41,7 @@ class Ranking:
     finds: float  # the probability that a look-up succeeds
     price: float  # expected, of one look-up
     bill: float  # expected, for those to buy
+    share_of_period: float  # of a period's included units, tiers and minimum that fall to these records
     shows_no_value: bool  # whether there is something to look up, but no look-up is expected to gain anything
 
 
@@ -77,7 +79,7 @@ def read_today(path: Path, history: History, vendor: str) -> Records:
 
 
 def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Records, file: str) -> Ranking:
-    """Prices a look-up for each of today's records, which count as one period's.
+    """Prices a look-up for each of today's records, which are taken as a sample of one period's.
 
     The model acts by `threshold` whatever its own treatment, so that a look-up gets no credit for a free retuning.
     """
@@ -106,10 +108,10 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
     finds = sampled_hit_rate(history, vendor) if lookups.is_sampled else finds
     evi, tariff, size = evi * askable, Tariff(terms.price), len(today)
     billed = np.full(size, finds if terms.price.per == "hit" else 1.0)
-    buy = _to_buy(
-        Candidates(evi * finds, billed, np.ones(size), askable, np.zeros(size, bool), np.arange(size)), tariff
-    )
-    units = np.array(billed @ buy)
+    share = size / max(_period_volume(history, scenario), size) if len(tariff.kinks) else 1.0
+    candidates = Candidates(evi * finds, billed, np.ones(size), askable, np.zeros(size, bool), np.arange(size))
+    buy = _to_buy(candidates, tariff, share)
+    units = np.array(billed @ buy / share)  # in the whole period
     price, name_column = float(tariff.each[tariff.tier(units)]) * float(billed[0]), scenario.data.id
     names = {name_column: today.keys[name_column]} if name_column in today.keys else {"row": today.row}
     table = pd.DataFrame(names).assign(
@@ -123,7 +125,17 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
     )
     table = table.iloc[np.lexsort((-evi, ~askable, ~buy))].reset_index(drop=True)
     shows_no_value = bool(askable.any() and not evi.any())
-    return Ranking(vendor, name, table, loss, finds, price, float(tariff.charge(units)), shows_no_value)
+    return Ranking(vendor, name, table, loss, finds, price, share * float(tariff.charge(units)), share, shows_no_value)
+
+
+def _period_volume(history: History, scenario: Scenario) -> float:
+    """The records in the coming period: the scenario's `volume` if it gives one, and else the real flow."""
+    volume = scenario.volume
+    if volume is None:
+        return history.flow.usual_volume(scenario.per_year)
+    if isinstance(volume, GrowingVolume):
+        return volume.start
+    return volume[0] if isinstance(volume, list) else volume
 
 
 def _training(history: History, scenario: Scenario, name: str, vendor: str) -> Training:
@@ -142,10 +154,10 @@ def _with_past_outcomes(today: Records, history: History, model: Training) -> Re
     return replace(today, features=pd.concat([today.features, *frames], axis=1))
 
 
-def _to_buy(candidates: Candidates, tariff: Tariff) -> np.ndarray:
+def _to_buy(candidates: Candidates, tariff: Tariff, share_of_period: float) -> np.ndarray:
     curve = GainCurve.of(candidates, np.zeros(len(candidates.gain), dtype=int), 1)
     buy = np.zeros(len(candidates.gain), dtype=bool)
-    buy[curve.order[: curve.stops(tariff, np.zeros(1, dtype=int), np.ones(1), np.ones(1))[0]]] = True
+    buy[curve.order[: curve.stops(tariff, np.zeros(1, dtype=int), np.ones(1) / share_of_period, np.ones(1))[0]]] = True
     return buy
 
 

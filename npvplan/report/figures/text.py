@@ -13,14 +13,16 @@ from functools import cache
 from matplotlib import font_manager, get_data_path
 from matplotlib.ft2font import FT2Font
 
+from npvplan.report.console import harmless
+
 FAMILY = "DejaVu Sans"
 _PIECES = re.compile(r"\+?[^ +]+ *|[ +]")
 _BOLD = 1.14
 
 
 def printable(text: str) -> str:
-    """Replace each control character, which SVG cannot hold, with a space."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    """Show each control character, which SVG cannot hold, as an escape, and any other unprintable one as a space."""
+    return "".join(letter if letter.isprintable() else " " for letter in harmless(text))
 
 
 def width(text: str, size: float, bold: bool = False) -> float:

@@ -11,6 +11,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from npvplan.report.console import harmless
 from npvplan.report.page.comparison import StrategyTables
 from npvplan.report.page.elements import HtmlTable, PageElement, Paragraph, TableRow
 from npvplan.report.wording.sections import Section
@@ -53,7 +54,7 @@ def _section_elements(section: Section) -> list[PageElement]:
 
 
 def _render(template: str, **values: object) -> str:
-    return _jinja_environment().get_template(template).render(values)
+    return harmless(_jinja_environment().get_template(template).render(values))
 
 
 @cache
