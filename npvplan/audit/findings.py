@@ -1,6 +1,7 @@
 """Every kind of finding that the audit can make, with the figures that its message needs."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import ClassVar
 
 from npvplan.decision.strategies import Strategy
@@ -175,6 +176,33 @@ class UncheckedKey(Finding):
     """A vendor's key recurs, and `free_rivals: no` leaves out the rival that shows what the key alone is worth."""
 
     kind, is_serious = "unchecked_key", True
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheapMistake(Finding):
+    """A mistake, whose key is the subject, costs less than the right decision, as it does if a sign is reversed."""
+
+    kind, is_serious = "cheap_mistake", True
+    right: str  # the key of the right decision
+    saving: float  # on average
+
+
+class Meaning(Enum):
+    """What a name in a formula can stand for."""
+
+    COLUMN = auto()
+    DERIVED = auto()
+    ASSUMPTION = auto()
+    BATCH = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoMeanings(Finding):
+    """A formula reads a name, which is the subject, in one of its two meanings."""
+
+    kind, is_serious = "two_meanings", True
+    taken: Meaning
+    hidden: Meaning
 
 
 class UnusedVendor(Finding):

@@ -6,6 +6,7 @@ import numpy as np
 
 from npvplan.audit import codes, findings, leaks, matching, order, scores, trials
 from npvplan.audit.findings import Finding
+from npvplan.audit.scenario_slips import ambiguous_names, cheap_mistakes
 from npvplan.decision.grid import Grid
 from npvplan.decision.learners import events
 from npvplan.decision.strategies import Purchase
@@ -22,6 +23,7 @@ def data_findings(history: History, scenario: Scenario, grid: Grid) -> list[Find
     found = [*_few_outcomes(history), *order.order_findings(history), *leaks.in_our_columns(history)]
     found += [*scores.score_findings(history, scenario), *_recent_outcomes(history, scenario)]
     found += [one for one in codes.code_findings(history) if all(scenario.vendors[v].enabled for v in one.vendors)]
+    found += [*cheap_mistakes(history, scenario), *ambiguous_names(history, scenario)]
     for name in history.lookups:
         if scenario.vendors[name].enabled:
             found += leaks.in_vendor_columns(history, name)

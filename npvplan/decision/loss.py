@@ -462,5 +462,7 @@ def _cost(formula: Formula, scope: Scope, key: str, never_negative: bool) -> np.
             )
         if never_negative and (cost < 0).any():
             record = scope.record_name(int(np.argmax(cost < 0)))
-            raise UserError(f"this cost is negative for {record}. An error cannot pay.")
+            raise UserError(
+                f"this cost is negative for {record}. An error cannot pay: write a loss as a positive cost."
+            )
     return cost

@@ -66,6 +66,7 @@ class History:
     left_out: LeftOut
     class_words: dict[str, int]  # two classes: the target's own word for each
     recurring_keys: tuple[RecurringKey, ...]
+    headers: tuple[str, ...]  # of every column in our file, used or not
 
     def scope(self, rows: np.ndarray | slice, assume: Mapping[str, Any]) -> Scope:
         """Returns what the names in a rule or a cost mean for some of the records."""

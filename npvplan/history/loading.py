@@ -39,6 +39,7 @@ def load(spec: HistorySpec) -> History:
         raise UserErrors(errors)
     roles = {owner or "data": sheet for owner, sheet in sheets.items()} | {f"sent to {v}": s for v, s in lists.items()}
     files = tuple(FileFacts(role, sheet.name, len(sheet), sheet.fingerprint) for role, sheet in roles.items())
+    headers = tuple(sheets[None].columns)
     del sheets[None], table, roles  # this and the next `del` keep the peak of memory down
     ours = in_order(everything, list(spec.features))
     if not len(ours):
@@ -48,7 +49,9 @@ def load(spec: HistorySpec) -> History:
     flow = flow_of(everything, ours, batch, calendar, spec.data)
     del everything
     ours = ours.take(finished := np.flatnonzero(batch < flow.batches))
-    return _history(spec, RecordPool(ours, batch[finished], ours.features), calendar, flow, sheets, files, words)
+    return _history(
+        spec, RecordPool(ours, batch[finished], ours.features), calendar, flow, sheets, files, words, headers
+    )
 
 
 def _history(
@@ -59,6 +62,7 @@ def _history(
     sheets: Sheets,
     files: tuple[FileFacts, ...],
     words: dict[str, int],
+    headers: tuple[str, ...],
 ) -> History:
     ours, count, pool = pool.records, flow.batches, with_simulated_gaps(spec, pool)
     left_out = LeftOut(real_gaps=len(ours) - len(pool.batch))
@@ -96,7 +100,7 @@ def _history(
         for amount in spec.vendors[name].amounts
     }
     keys = recurring_keys(spec, pool.records, timeline, lookups)
-    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words, keys)
+    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words, keys, headers)
 
 
 def read_other_records(

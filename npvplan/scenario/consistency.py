@@ -16,6 +16,7 @@ def contradictions(scenario: Scenario) -> list[UserError]:
         _incumbent_errors,
         _projection_errors,
         _two_class_errors,
+        _sign_errors,
         _perspective_errors,
     )
     return [error for check in checks for error in check(scenario)]
@@ -123,6 +124,18 @@ def _two_class_errors(scenario: Scenario) -> Iterator[UserError]:
         if vendor.price.is_on_success and not scenario.costs.has_two_classes:
             message = "a price per true positive needs two-class costs (false_positive, false_negative). Use `hit`."
             yield UserError(message, f"vendors.{name}.price.per")
+
+
+def _sign_errors(scenario: Scenario) -> Iterator[UserError]:
+    """Refuses numbers under which both mistakes pay. The audit doubts the cases that might be meant."""
+    costs = scenario.costs
+    pairs = [[getattr(costs, key).number for key in pair] for pair in costs.right_and_wrong() if costs.has_two_classes]
+    if pairs and all(None not in pair and pair[0] > pair[1] for pair in pairs):
+        yield UserError(
+            "both mistakes cost less than the right decisions, so the plan would pay to be wrong. The signs look "
+            "reversed: write a loss as a positive cost, and a profit as a negative one.",
+            "costs",
+        )
 
 
 def _perspective_errors(scenario: Scenario) -> Iterator[UserError]:

@@ -26,6 +26,17 @@ _NEEDS: dict[CostForm, tuple[str, ...]] = {
     CostForm.OVER_UNDER: ("over", "under"),
 }
 _FREE = Formula.of(0.0)
+# Common names of outcomes, each with the common names of the action that is right for them.
+_RIGHT_ACTIONS = {
+    **dict.fromkeys(
+        ("good", "legit", "legitimate", "genuine", "paid", "repaid", "fully paid"),
+        ("approve", "accept", "allow", "lend", "grant"),
+    ),
+    **dict.fromkeys(
+        ("bad", "fraud", "fraudulent", "default", "defaulted", "charged off"),
+        ("decline", "reject", "deny", "refuse", "block"),
+    ),
+}
 
 
 class Costs(ScenarioBlock):
@@ -112,6 +123,27 @@ class Costs(ScenarioBlock):
         if self.form is CostForm.ACTIONS:
             return {f"actions.{a}.{y}": cost for a, row in self.actions.items() for y, cost in row.items()}
         return {key: getattr(self, key) for key in type(self).model_fields if key in self.model_fields_set}
+
+    def right_and_wrong(self) -> list[tuple[str, str]]:
+        """Pairs the key of each right decision with that of each mistake under the same outcome.
+
+        Among `actions`, only names can tell: an action is right for the outcome that it is named after, and `approve`
+        is right for `good`. An action that is right for no outcome, such as `review`, is no mistake either.
+        """
+        if self.has_two_classes:
+            return [("true_positive", "false_negative"), ("true_negative", "false_positive")]
+        right = {
+            outcome: action
+            for outcome in self.classes
+            for action in self.actions
+            if action.casefold() in (outcome.casefold(), *_RIGHT_ACTIONS.get(outcome.casefold(), ()))
+        }
+        return [
+            (f"actions.{action}.{outcome}", f"actions.{other}.{outcome}")
+            for outcome, action in right.items()
+            for other in dict.fromkeys(right.values())
+            if other != action
+        ]
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -125,12 +126,14 @@ class Source:
 
     def _printable(self, value: Any, path: tuple[str, ...], portable: bool) -> Any:
         if isinstance(value, dict):
-            return {str(key): self._printable(item, (*path, key), portable) for key, item in value.items()}
+            return {
+                _printable_key(key, path): self._printable(item, (*path, key), portable) for key, item in value.items()
+            }
         if isinstance(value, list):
             return [self._printable(item, path, portable) for item in value]
         is_path = path[-1:] == ("file",) or path[-2:] == ("file", "path")
         if is_path and isinstance(value, str | PathLike):
-            return str(self.folder / Path(value).expanduser()) if portable else Path(value).name
+            return str(self.folder / expanduser(value)) if portable else Path(value).name
         if value is None or type(value) in (str, int, float, bool):
             return value
         return f"{value / timedelta(days=1):g} days" if isinstance(value, timedelta) else type(value).__name__
@@ -153,6 +156,11 @@ def parse_change(text: str) -> tuple[str, Any]:
         return key.strip(), yaml_text.parse(value, at=tuple(key.strip().split(".")))[0]
     except yaml_text.YamlError as error:
         raise UserError(f"--set {text}: {error}") from None
+
+
+def _printable_key(key: Any, path: tuple[str, ...]) -> Any:
+    """A key as text, unless it is one whose type an estimator relies on, such as a class in `class_weight`."""
+    return key if type(key) in (int, float, bool) and yaml_text.key_at(path, str(key)) == key else str(key)
 
 
 def _copied(value: Any, leaf: Callable[[Any], Any] = lambda same: same, depth: int = 0) -> Any:
@@ -191,7 +199,8 @@ def _set_at_key(block: Any, key: str, value: Any, full_key: str) -> None:
     step: str | int
     if isinstance(block, dict):
         name, rest = _split_first_name(block, key)
-        step = next((known for known in block if str(known) == name), name)
+        above = tuple(full_key.removesuffix(key).split(".")[:-1])
+        step = next((known for known in block if str(known) == name), yaml_text.key_at(above, name))
         if rest is not None and block.get(step) is None:
             block[step] = {}
         if rest is not None and step == "file" and not isinstance(block[step], dict):

@@ -17,6 +17,12 @@ _FITTED = (
     "That would hide the gain of anything else. Use the scores as they were made at decision time; if these are, list "
     "the column in `data.known_in_time`."
 )
+_MEANINGS = {
+    findings.Meaning.COLUMN: "a column of your file",
+    findings.Meaning.DERIVED: "a column under `derive`",
+    findings.Meaning.ASSUMPTION: "a number under `assume`",
+    findings.Meaning.BATCH: "the index of the scored batch",
+}
 
 
 def audit_entry(finding: Finding) -> AuditEntry:
@@ -127,6 +133,18 @@ def message(finding: Finding) -> str:
                 f"The key of {subject} recurs, so even random numbers would tell its holders apart. With "
                 "`free_rivals: no`, the vendor is not tested against your own past outcomes for that key. Turn the "
                 "free rivals on, or set `use_key: no` if you may not use those outcomes."
+            )
+        case findings.CheapMistake():
+            return (
+                f"The mistake `{subject}` costs {figure(finding.saving)} less than the right decision "
+                f"`{finding.right}`, so it pays to be wrong. Check the signs: a loss is a positive cost, and a profit "
+                "a negative one."
+            )
+        case findings.TwoMeanings(taken=taken, hidden=hidden):
+            where = "`derive`" if hidden is findings.Meaning.DERIVED else "`data.file.rename`"
+            return (
+                f"{subject!r} has two meanings. The formulas read it as {_MEANINGS[taken]}, but it is also "
+                f"{_MEANINGS[hidden]}. Give that column another name in {where}, and write the one that you mean."
             )
         case findings.UnusedVendor():
             return (
