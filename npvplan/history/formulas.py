@@ -2,6 +2,7 @@
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -26,6 +27,7 @@ _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+_ZONED = re.compile(r"\d[T ]\d[\d:.]*[^\d:.]")  # something follows the time of day
 _TRUTHS = {label("yes"): 1.0, label("no"): 0.0}
 
 
@@ -154,20 +156,27 @@ def _logic(parts: list[Value], any_of: bool) -> Value:
 
 def _arithmetic(op: ast.operator, left: Value, right: Value) -> Value:
     if isinstance(op, ast.Sub) and (_is_time(left) or _is_time(right)):
-        return _days(left) - _days(right)
+        return _days(left, right) - _days(right, left)
     return _ARITHMETIC[type(op)](_number(left), _number(right))
 
 
-def _days(value: Value) -> np.ndarray | float:
-    """A time as days since 1970, by the wall clock of its own zone."""
+def _days(value: Value, other: Value) -> np.ndarray | float:
+    """A time as days since 1970, by the wall clock of its own zone. One in quotes takes the zone of the other."""
     if isinstance(value, pd.Series) and _is_time(value):
         moment = value.dt.tz_localize(None).to_numpy()
     else:
         try:
-            moment = np.datetime64(value if isinstance(value, str) else "not a date", "us")
+            moment = _quoted_time(value if isinstance(value, str) else "not a date", other)
         except ValueError:
             raise UserError("a time goes only with another time, or a date in quotes such as '2023-03-01'.") from None
     return in_days(moment)
+
+
+def _quoted_time(text: str, column: Any) -> Any:
+    """Reads a time in quotes. One that names a zone is moved to that of the column, or to UTC if that has none."""
+    if _ZONED.search(text):
+        return pd.to_datetime(text, format="ISO8601", utc=True).tz_convert(column.dt.tz).tz_localize(None).to_numpy()
+    return np.datetime64(text, "us")
 
 
 def in_days(moments: Any) -> np.ndarray:
@@ -177,7 +186,7 @@ def in_days(moments: Any) -> np.ndarray:
 
 def _compare(op: ast.cmpop, left: Value, right: Value) -> Value:
     if _is_time(left) or _is_time(right):
-        a, b = _days(left), _days(right)
+        a, b = _days(left, right), _days(right, left)
     elif isinstance(left, pd.Series) or isinstance(right, pd.Series):
         if not isinstance(op, ast.Eq | ast.NotEq):
             raise UserError("text can be compared only with == and !=.")

@@ -4,7 +4,7 @@ import ast
 import copy
 import re
 import warnings
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -25,6 +25,7 @@ _NODES = (ast.Name, ast.Load, ast.Constant, ast.Call, ast.IfExp, ast.BinOp, ast.
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.UAdd, ast.USub, ast.Not, ast.And, ast.Or)
 _COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _ALLOWED = f"A formula may use columns, numbers, + - * /, comparisons, and, or, not, if/else, {', '.join(FUNCTIONS)}."
+_SURROGATE = re.compile("[\ud800-\udfff]")  # which no file can hold
 _QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`([^`]+)`""")
 
 
@@ -111,6 +112,24 @@ class CutOff:
     equal_is_below: bool  # whether a record that equals the cut-off is treated like those below it
 
 
+def check_chain(derive: Mapping[str, Formula]) -> None:
+    """Refuses derived columns that would be too deep or too long to evaluate, with those that they read spelt out."""
+    sizes: dict[str, tuple[int, int]] = {}
+
+    def depth_and_steps(node: ast.AST) -> tuple[int, int]:
+        if isinstance(node, ast.Name) and node.id in sizes:
+            return sizes[node.id]
+        parts = [depth_and_steps(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+        return 1 + max((depth for depth, _ in parts), default=0), 1 + sum(steps for _, steps in parts)
+
+    for name, formula in derive.items():
+        depth, steps = depth_and_steps(formula.tree)
+        advice = "Compute some of these columns in the file."
+        limits.at_most(depth, limits.DERIVED_DEPTH, "nested steps behind a derived column", advice, name)
+        limits.at_most(steps, limits.DERIVED_STEPS, "steps behind a derived column", advice, name)
+        sizes[name] = depth + 2, steps  # to read a derived column takes as much of the stack as two steps
+
+
 def _formula_of(tree: ast.expr) -> Formula:
     return Formula(ast.unparse(tree), tree)
 
@@ -168,14 +187,17 @@ def _check(node: ast.AST, text: str, depth: int) -> None:
 
 
 def _is_bad_constant(node: ast.AST) -> bool:
-    if not isinstance(node, ast.Constant) or isinstance(node.value, str):
+    if not isinstance(node, ast.Constant):
         return False
+    if isinstance(node.value, str):
+        return bool(_SURROGATE.search(node.value))
     return not isinstance(node.value, int | float) or abs(node.value) > limits.AMOUNT
 
 
 def _check_call(call: ast.Call, text: str) -> None:
-    name = call.func.id if isinstance(call.func, ast.Name) else ast.unparse(call.func)
-    if name not in FUNCTIONS:
+    if not isinstance(call.func, ast.Name):
+        raise UserError(f"the formula {text[:80]!r} is not allowed. {_ALLOWED}")
+    if (name := call.func.id) not in FUNCTIONS:
         raise UserError(f"the function {name[:80]!r} is not allowed in a formula. {suggest(name, FUNCTIONS)}")
     least, most = FUNCTIONS[name]
     if not least <= len(call.args) <= most:

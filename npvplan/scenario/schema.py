@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from npvplan.errors import UserError
 from npvplan.scenario import limits
 from npvplan.scenario.costs import Costs
 from npvplan.scenario.files import File, FileOrPath
+from npvplan.scenario.formula import Formula, check_chain
 from npvplan.scenario.models import ModelBlock
 from npvplan.scenario.values import (
     Amount,
@@ -74,6 +75,12 @@ class Data(ScenarioBlock):
     """Columns, ours or a vendor's, that look like leaks but really are known when the decision is made."""
     unit: Name | None = None
     """What a quantity is counted in, such as days."""
+
+    @field_validator("derive")
+    @classmethod
+    def _within_limits(cls, derive: dict[str, Formula]) -> dict[str, Formula]:
+        check_chain(derive)
+        return derive
 
     @model_validator(mode="after")
     def _one_order(self) -> Self:
