@@ -196,7 +196,7 @@ def _is_bad_constant(node: ast.AST) -> bool:
 
 def _check_call(call: ast.Call, text: str) -> None:
     if not isinstance(call.func, ast.Name):
-        raise UserError(f"the formula {text[:80]!r} is not allowed. {_ALLOWED}")
+        raise UserError(f"the function that {text[:80]!r} calls is not allowed in a formula. {_ALLOWED}")
     if (name := call.func.id) not in FUNCTIONS:
         raise UserError(f"the function {name[:80]!r} is not allowed in a formula. {suggest(name, FUNCTIONS)}")
     least, most = FUNCTIONS[name]

@@ -13,7 +13,7 @@ from npvplan.report.wording.vendors import FEE_WORDS
 from npvplan.scenario.price import FEES
 
 KINDS = [kind for kind in vars(findings).values() if isinstance(kind, type) and findings.Finding in kind.__mro__[1:]]
-SAMPLES = {int: 7, float: 0.25, str: "sample"}
+SAMPLES = {int: 7, float: 0.25, str: "sample", findings.Meaning: findings.Meaning.COLUMN}
 
 
 def sample_of(kind):

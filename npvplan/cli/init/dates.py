@@ -7,7 +7,7 @@ import pandas as pd
 
 from npvplan.cli.init.columns import MOST_CLASSES, FileColumns
 from npvplan.cli.init.names import words
-from npvplan.cli.init.questions import Question
+from npvplan.cli.init.questions import ColumnQuestion
 from npvplan.errors import UserError
 
 _DATE_WORDS = {"date", "time", "datetime", "timestamp", "dt", "ts", "when", "day", "week", "month", "quarter", "year"}
@@ -37,7 +37,7 @@ def dates_in(columns: FileColumns) -> dict[str, pd.Series]:
     return dates
 
 
-def likely_time(columns: FileColumns, target: str, has_outcome: np.ndarray) -> str | Question | None:
+def likely_time(columns: FileColumns, target: str, has_outcome: np.ndarray) -> str | ColumnQuestion | None:
     """Returns the time of the decision if it is in no doubt, None if no column could be it, and else a question."""
     dates = {
         name: times[has_outcome]
@@ -52,7 +52,7 @@ def likely_time(columns: FileColumns, target: str, has_outcome: np.ndarray) -> s
         return typed[0]
     if not (candidates := list(dict.fromkeys([*named, *dates]))):
         return None
-    return Question(
+    return ColumnQuestion(
         f"It is not clear which column of {columns.sheet.name} says when each record was decided.",
         {name: _span(dates[name], columns, name) if name in dates else _unread(columns, name) for name in candidates},
         "Name it with --time COLUMN, or give --no-time if the file's order is the order of the decisions.",

@@ -9,7 +9,7 @@ from npvplan.cli.init.columns import MOST_CLASSES, FileColumns
 from npvplan.cli.init.dates import dates_in, likely_time
 from npvplan.cli.init.hindsight import Hindsight
 from npvplan.cli.init.names import words
-from npvplan.cli.init.questions import Question, answer
+from npvplan.cli.init.questions import ColumnQuestion, answer
 from npvplan.cli.init.score import ScoreColumn, as_score, is_named_like_a_score
 from npvplan.cli.init.target import AS_VENDOR, likely_positive, likely_target
 from npvplan.errors import DateFormatError, UserError, listing, suggest
@@ -78,8 +78,8 @@ def guess(sheet: Sheet, target: str | None, positive: str | None, time: str | No
     return found
 
 
-def _settled(likely: str | Question | None, file: FileColumns) -> str | None:
-    return answer(likely, file.names) if isinstance(likely, Question) else likely
+def _settled(likely: str | ColumnQuestion | None, file: FileColumns) -> str | None:
+    return answer(likely, file.names) if isinstance(likely, ColumnQuestion) else likely
 
 
 def _decision_times(sheet: Sheet, time: str, target: str, known: np.ndarray) -> pd.Series:

@@ -13,7 +13,7 @@ _MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
-class Question:
+class ColumnQuestion:
     """A choice of column that the data does not settle."""
 
     doubt: str  # a sentence on what is not known
@@ -27,7 +27,7 @@ def has_terminal() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
 
 
-def answer(question: Question, columns: Iterable[str]) -> str | None:
+def answer(question: ColumnQuestion, columns: Iterable[str]) -> str | None:
     """Returns the column that the user picks by its number or its name, or None for no column. There is no default."""
     listed = list(question.candidates)[:_MOST_LISTED]
     lines = [f"{name!r}: {question.candidates[name]}" for name in listed]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from npvplan.cli.init.columns import MOST_CLASSES, FileColumns
 from npvplan.cli.init.names import is_of_the_past, phrase, words
-from npvplan.cli.init.questions import Question
+from npvplan.cli.init.questions import ColumnQuestion
 from npvplan.cli.init.score import is_named_like_a_score
 from npvplan.errors import UserError, listing
 from npvplan.history.targets import canonical
@@ -47,7 +47,7 @@ def likely_positive(labels: pd.Series) -> str:
     return (plain or rarest_first)[0]
 
 
-def likely_target(columns: FileColumns) -> str | Question:
+def likely_target(columns: FileColumns) -> str | ColumnQuestion:
     """Returns the outcome if the names leave no doubt of it, and otherwise the question that settles it."""
     levels = {
         name: column.nunique()
@@ -75,7 +75,7 @@ def likely_target(columns: FileColumns) -> str | Question:
     numbers = [name for name in varied if columns.readable[name].dtype.kind == "f"]
     last = [name for name in varied[-1:] if name in classed or name in numbers]
     ranked = [*sorted(named, key=lambda name: not _GENERIC.search(phrase(name))), *last, *flags, *classed]
-    return Question(
+    return ColumnQuestion(
         f"It is not clear which column of {columns.sheet.name} is the outcome to predict.",
         {name: _content(columns, name) for name in dict.fromkeys(ranked or numbers or varied)},
         "Name it with --target COLUMN." + ("" if named else f" {AS_VENDOR}"),
