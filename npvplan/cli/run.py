@@ -1,9 +1,11 @@
 """`npvplan run` and `npvplan demo`: print the verdict, and write the report, the workbook and the JSON."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
+from npvplan.cli import standard_output
 from npvplan.cli.options import PATH, SharedOptions, scenario_argument, with_shared_options
 
 _PACKAGE = Path(__file__).parents[1]
@@ -50,12 +52,13 @@ def demo(name: str, out: Path | None, as_json: bool, options: SharedOptions) -> 
 def _run(scenario: Path, out: Path | None, as_json: bool, options: SharedOptions) -> None:
     from npvplan.report import console
 
-    with console.progress_bar() as progress:
+    with console.progress_bar() as progress, standard_output.diverted() if as_json else nullcontext():
         plan = options.plan(options.source(scenario), progress)
+        result = plan.to_json() if as_json else None  # which works out all that is lazy, the roadmap included
     if out:
         plan.save(out)
     if as_json:
-        click.echo(plan.to_json())
+        click.echo(result)
         return
     from npvplan.report.terminal import show_plan
 

@@ -9,6 +9,9 @@ from sklearn.base import is_classifier
 _RESUME_BELOW = 0.45  # boosting resumes if the loss has fallen below this share of the noise assumed so far
 _NOISE_GAIN_SHARE = 0.8  # trees must gain at least this share of what they would gain on pure noise
 _PATIENCE = 8  # the number of trees over which the gain is measured
+_BINNING_SAMPLE = 200_000  # scikit-learn finds the bins of a larger table from so many rows, drawn by their weights
+_SURE_TO_BE_DRAWN = 20  # a sample that is expected to hold so many cells holds none about twice in a billion times
+_SURE_TO_BE_KEPT = 9  # holding out a tenth of the rows takes all of so many cells once in a billion times
 
 
 def boost(booster: Any, inputs: np.ndarray, labels: np.ndarray, weight: np.ndarray | None) -> None:
@@ -24,12 +27,32 @@ def boost(booster: Any, inputs: np.ndarray, labels: np.ndarray, weight: np.ndarr
     tolerance *= (labels.max() + 1) / 2 if is_classifier(booster) else np.var(labels)
     booster.set_params(early_stopping=True, validation_fraction=None, n_iter_no_change=_PATIENCE, warm_start=True)
     noise = 1.0  # the share of the first loss that is assumed to be noise; it falls as the loss does
+    inputs = without_sparse_columns(booster, inputs, weight)
     while True:
         booster.set_params(tol=tolerance * noise).fit(inputs, labels, sample_weight=weight)
         remaining = booster.train_score_[-1] / min(booster.train_score_[0], -1e-300)
         if booster.n_iter_ >= booster.max_iter or not 0 < remaining < _RESUME_BELOW * noise:
             return
         noise = remaining
+
+
+def without_sparse_columns(booster: Any, inputs: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+    """Return the inputs with zeros in each column that has too few filled cells to be binned, so that it is ignored.
+
+    scikit-learn stops if the rows that it bins hold no value of some column. One with fewer values than a leaf needs
+    can give no split in any case.
+    """
+    holds_out = booster.early_stopping and booster.validation_fraction is not None
+    fewest = max(booster.min_samples_leaf, _SURE_TO_BE_KEPT if holds_out else 1)
+
+    def is_sparse(column: np.ndarray) -> bool:
+        filled = ~np.isnan(column)
+        if len(column) > _BINNING_SAMPLE and np.average(filled, weights=weight) * _BINNING_SAMPLE < _SURE_TO_BE_DRAWN:
+            return True
+        return int(np.count_nonzero(filled)) < min(fewest, len(column))
+
+    sparse = np.array([is_sparse(column) for column in inputs.T])
+    return np.where(sparse, 0.0, inputs) if sparse.any() else inputs
 
 
 def _noise_split_gain(inputs: np.ndarray) -> float:

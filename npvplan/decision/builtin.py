@@ -83,6 +83,8 @@ def train(
     if name == "boosting" and not user_settings & _STOPPING_SETTINGS:
         boosting.boost(fresh, inputs, labels, weight)
     else:
+        if name == "boosting":
+            inputs = boosting.without_sparse_columns(fresh, inputs, weight)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             fresh.fit(inputs, labels, sample_weight=weight)
     return fresh

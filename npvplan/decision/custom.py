@@ -4,9 +4,9 @@ import importlib
 import inspect
 from typing import Any
 
-from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
-from sklearn.pipeline import Pipeline
+from sklearn.base import clone
 
+from npvplan.decision import boosters, wrappers
 from npvplan.errors import UserError, suggest
 
 
@@ -19,22 +19,18 @@ def estimator(learner: Any, quantity: bool) -> Any:
         fresh = _estimator_class(learner)() if isinstance(learner, str) else clone(learner)
     except TypeError as error:
         raise UserError(f"the estimator cannot be set up: {error}. Pass a ready one from Python.") from error
-    if not hasattr(fresh, "predict") or (isinstance(fresh, BaseEstimator) and _other_kind(fresh, quantity)):
-        raise UserError(
-            f"{type(fresh).__name__} is not a {'regressor' if quantity else 'classifier'}, as these costs need."
-        )
+    wanted, kind = "regressor" if quantity else "classifier", wrappers.kind_of(fresh)
+    is_undeclared = kind is None and hasattr(fresh, "predict") and not boosters.library_of(fresh)
+    if kind != wanted and not is_undeclared:
+        raise UserError(f"{type(fresh).__name__} is not a {wanted}, as these costs need.")
     return fresh
-
-
-def _other_kind(fresh: Any, quantity: bool) -> bool:
-    return bool(is_classifier(fresh) if quantity else is_regressor(fresh))
 
 
 def _estimator_class(path: str) -> Any:
     module_name, _, name = path.rpartition(".")
     try:
         module = importlib.import_module(module_name)
-    except ImportError as error:
+    except (ImportError, OSError) as error:  # a booster raises the second if its OpenMP library is missing
         raise UserError(f"{module_name!r} cannot be imported: {error}. Check the path, or install it.") from None
     found = getattr(module, name, None)
     if found is None:
@@ -45,18 +41,18 @@ def _estimator_class(path: str) -> Any:
 
 
 def configured(fresh: Any, params: dict[str, Any], seed: int) -> Any:
-    """Apply the user's `params` to an estimator, and put `seed` in each `random_state` that is left unset."""
+    """Apply the user's `params` to an estimator, and put `seed` in each `random_state` that is left unset.
+
+    A booster, wherever it is inside the estimator, also gets the settings that keep it silent and on one thread.
+    """
     settings = fresh.get_params()
-    open_seeds = {key: seed for key, value in settings.items() if key.endswith("random_state") and value is None}
     if type(fresh).__module__.startswith("sklearn.") and (unknown := [key for key in params if key not in settings]):
         raise UserError(f"{type(fresh).__name__} has no setting {unknown[0]!r}. {suggest(unknown[0], settings)}")
-    return fresh.set_params(**open_seeds | params)
-
-
-def weight_argument(fresh: Any) -> str | None:
-    """Return the name of the argument by which the estimator's `fit` takes weights, or None if it takes none."""
-    if isinstance(fresh, Pipeline):
-        name, last = fresh.steps[-1]
-        inner = weight_argument(last)
-        return inner and f"{name}__{inner}"
-    return "sample_weight" if "sample_weight" in inspect.signature(fresh.fit).parameters else None
+    fresh.set_params(**{key: clone(value, safe=False) for key, value in params.items()})
+    for part in wrappers.parts(fresh):
+        if boosters.library_of(part):
+            part.set_params(**boosters.defaults(part, seed))
+        else:
+            unset = (key for key, value in part.get_params(deep=False).items() if value is None)
+            part.set_params(**{key: seed for key in unset if key.endswith("random_state")})
+    return fresh

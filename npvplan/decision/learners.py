@@ -1,15 +1,19 @@
 """This module gives every estimator, built in or the user's own, one interface for fitting and predicting."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.pipeline import Pipeline
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from npvplan.decision import builtin, custom
+from npvplan.decision import boosters, builtin, custom, wrappers
 from npvplan.decision.encoding import encode
+from npvplan.decision.failures import blaming_the_estimator
 from npvplan.decision.loss import LEVELS
 from npvplan.decision.sample import Examples, Sample
 from npvplan.errors import UserError
@@ -19,6 +23,7 @@ from npvplan.scenario.models import BUILT_IN
 Predictor = Callable[[Sample], np.ndarray]
 """A fitted learner. `Learner.fit` describes the array that it returns."""
 
+_Blame = Callable[[], AbstractContextManager[None]]
 _CHUNK = 200_000  # rows that are encoded and predicted at once, to bound the memory
 
 
@@ -31,12 +36,13 @@ class Learner:
     classes: int  # 0 for a quantity
     quantiles: bool
     seed: int
+    has_user_params: bool = False  # whether `params` came from the user, who can then mend a fit that fails
 
     @classmethod
     def of(cls, source: Any, params: dict[str, Any], costs: Costs, seed: int) -> "Learner":
         """Return the learner that predicts what these costs need. A wrong import path or setting is refused here."""
         classes = len(costs.class_names)
-        learner = cls(source, params, classes, costs.needs_quantiles, seed)
+        learner = cls(source, params, classes, costs.needs_quantiles, seed, has_user_params=bool(params))
         try:
             learner._estimator(examples=100)  # so that a wrong path or setting is refused before any fit
         except ValueError as error:
@@ -56,27 +62,33 @@ class Learner:
         """
         return replace(self, source=builtin.STRAIGHT) if self.is_built_in and self.source == builtin.ADDITIVE else self
 
-    @property
+    @cached_property
     def reads_names(self) -> bool:
-        """Whether the estimator is a `Pipeline`, which gets named, raw columns rather than an encoded matrix."""
-        return isinstance(self.source, Pipeline)
+        """Whether the estimator is or wraps a `Pipeline`, and so gets named, raw columns and not an encoded matrix."""
+        return wrappers.reads_names(self.source)
+
+    @property
+    def chooses(self) -> bool:
+        """Whether it is a user's classifier, whose `predict` need not give the class that it finds likeliest."""
+        return bool(self.classes) and not self.is_built_in
 
     @property
     def fits(self) -> int:
         """The number of estimators that one call of `fit` trains."""
         return 4 if self.quantiles else 1
 
-    def fit(self, examples: Examples) -> Predictor:
+    def fit(self, examples: Examples, with_choice: bool = False) -> Predictor:
         """Train on the examples, and return a function from a sample to its float32 predictions.
 
         The predictions are (rows, classes) probabilities, or (rows, 1) means for a quantity. With `quantiles`, each
         mean is followed by the quantiles at `LEVELS`. The function can be pickled if the estimator can, and a row's
-        prediction does not depend on the other rows of the sample.
+        prediction does not depend on the other rows of the sample. `with_choice` adds a last column to a classifier's
+        probabilities, which holds the index of the class that the estimator's own `predict` gives.
         """
         if self.quantiles:
             return _fit_quantiles(replace(self, quantiles=False), examples)
         encoder, inputs = self._encoded(examples, weighted=_varies(examples.weight))
-        return _EncodedModel(encoder, self._fitted(inputs, examples.outcome, examples.weight))
+        return _EncodedModel(encoder, self._fitted(inputs, examples.outcome, examples.weight, with_choice))
 
     def resampled(self, examples: Examples, draws: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """Fit on each bootstrap draw, and yield that fit's predictions for all the examples, as bagging needs.
@@ -106,39 +118,54 @@ class Learner:
             fresh = custom.estimator(self.source, not self.classes)
         return custom.configured(fresh, self.params, self.seed)
 
-    def _fitted(self, inputs: Any, outcome: np.ndarray, weight: np.ndarray) -> Callable[[Any], np.ndarray]:
+    def _fitted(
+        self, inputs: Any, outcome: np.ndarray, weight: np.ndarray, with_choice: bool = False
+    ) -> Callable[[Any], np.ndarray]:
         """Train a new estimator on encoded inputs, and return a function from such inputs to predictions."""
         estimator = self._estimator(len(outcome))
-        argument = custom.weight_argument(estimator) if _varies(weight) else None
-        if _varies(weight) and argument is None:  # it takes no weights, so draw examples in proportion to them
+        weighted = _varies(weight) and bool(wrappers.weight_arguments(estimator))
+        if _varies(weight) and not weighted:  # it takes no weights, so draw examples in proportion to them
             rows = np.random.default_rng(self.seed).choice(len(weight), len(weight), p=weight / weight.sum())
             inputs, outcome, weight = _rows(inputs, rows), outcome[rows], np.ones(len(rows))
         elif not weight.all():
             rows = np.flatnonzero(weight)
             inputs, outcome, weight = _rows(inputs, rows), outcome[rows], weight[rows]
         if not self.classes:
-            return _QuantityModel(self._train(estimator, inputs, outcome, weight, argument))
+            return _QuantityModel(self._train(estimator, inputs, outcome, weight, weighted), self._blame)
         counts = np.bincount(outcome.astype(np.intp), minlength=self.classes)
         seen, labels = np.flatnonzero(counts), (np.cumsum(counts > 0) - 1)[outcome.astype(np.intp)]
         one_hot = np.eye(self.classes, dtype=np.float32)[seen]
         if len(seen) == 1:
-            return _SingleClassModel(one_hot)
-        if (
-            not hasattr(estimator, "predict_proba")
-            and hasattr(estimator, "decision_function")
-            and counts[seen].min() >= 3
-        ):
-            estimator, argument = CalibratedClassifierCV(estimator, cv=3, ensemble=False), argument and "sample_weight"
-        return _ClassModel(self._train(estimator, inputs, labels, weight, argument), one_hot)
+            return _SingleClassModel(np.column_stack([one_hot, seen]).astype(np.float32) if with_choice else one_hot)
+        has_only_scores = not hasattr(estimator, "predict_proba") and hasattr(estimator, "decision_function")
+        if has_only_scores and counts[seen].min() >= 3:
+            calibrated = CalibratedClassifierCV(estimator, cv=3, ensemble=False)
+            model = self._train(calibrated, inputs, labels, weight, weighted)
+            chooser = model.calibrated_classifiers_[0].estimator  # fitted on all the examples
+        else:
+            model = chooser = self._train(estimator, inputs, labels, weight, weighted)
+        return _ClassModel(model, one_hot, chooser if with_choice else None, self._blame)
 
-    def _train(self, estimator: Any, inputs: Any, labels: np.ndarray, weight: np.ndarray, argument: str | None) -> Any:
-        """Fit the estimator and return the model. `argument` is the name under which to pass weights, if any."""
+    def _train(self, estimator: Any, inputs: Any, labels: np.ndarray, weight: np.ndarray, weighted: bool) -> Any:
+        """Fit the estimator and return the model. It is given the weights only if `weighted`."""
         weight = weight / weight.mean()
         if self.is_built_in:
-            used = weight if argument else None
-            return builtin.train(self.source, estimator, inputs, labels, used, self.params.keys())
-        estimator.fit(inputs, labels, **({argument: weight} if argument else {}))
+            used = weight if weighted else None
+            with self._blame():
+                return builtin.train(self.source, estimator, inputs, labels, used, self.params.keys())
+        if boosters.refuses_as_constant(estimator, inputs, labels):
+            estimator = DummyClassifier() if self.classes else DummyRegressor()
+        weights = dict.fromkeys(wrappers.weight_arguments(estimator) if weighted else (), weight)
+        with self._blame(), warnings.catch_warnings():
+            if len(weights) > 1:  # a calibrator warns that its pipeline gets none, unaware of the further argument
+                warnings.filterwarnings("ignore", "Since Pipeline does not appear to accept sample_weight")
+            estimator.fit(inputs, labels, **weights)
         return estimator
+
+    @property
+    def _blame(self) -> _Blame:
+        """What surrounds calls to the estimator. If a built-in learner fails on its own settings, the fault is ours."""
+        return blaming_the_estimator if self.has_user_params or not self.is_built_in else nullcontext
 
 
 @dataclass(frozen=True)
@@ -158,9 +185,11 @@ class _QuantityModel:
     """A fitted regressor, whose predictions have the shape (rows, 1)."""
 
     estimator: Any
+    blame: _Blame
 
     def __call__(self, inputs: Any) -> np.ndarray:
-        return _checked(np.reshape(self.estimator.predict(inputs), (-1, 1)))
+        with self.blame():
+            return _checked(np.reshape(_answer(self.estimator, "predict", inputs), (len(inputs), 1)))
 
 
 @dataclass(frozen=True)
@@ -169,21 +198,37 @@ class _ClassModel:
 
     estimator: Any
     one_hot: np.ndarray  # (classes seen in training, all classes)
+    chooser: Any  # the estimator whose `predict` fills a further column, or None
+    blame: _Blame
 
     def __call__(self, inputs: Any) -> np.ndarray:
         if hasattr(self.estimator, "predict_proba"):
-            return _checked(self.estimator.predict_proba(inputs)) @ self.one_hot
-        return self.one_hot[np.ravel(self.estimator.predict(inputs)).astype(np.intp)]
+            with self.blame():
+                probabilities = _checked(_answer(self.estimator, "predict_proba", inputs)) @ self.one_hot
+        else:
+            probabilities = self.one_hot[self._labels(self.estimator, inputs)]
+        if self.chooser is None:
+            return probabilities
+        choice = self.one_hot.argmax(axis=1)[self._labels(self.chooser, inputs)]
+        return np.column_stack([probabilities, choice.astype(np.float32)])
+
+    def _labels(self, estimator: Any, inputs: Any) -> np.ndarray:
+        """Return the label that `predict` gives each row, which is an index into the classes seen in training."""
+        with self.blame():
+            labels = np.reshape(_answer(estimator, "predict", inputs), len(inputs)).astype(float)
+            if not np.isin(labels, np.arange(len(self.one_hot))).all():
+                raise ValueError("the estimator predicted something other than the classes that it was fitted on")
+        return labels.astype(np.intp)
 
 
 @dataclass(frozen=True)
 class _SingleClassModel:
     """The model for examples that are all of one class, which it predicts with certainty."""
 
-    one_hot: np.ndarray  # (1, classes)
+    prediction: np.ndarray  # one row
 
     def __call__(self, inputs: Any) -> np.ndarray:
-        return np.repeat(self.one_hot, len(inputs), axis=0)
+        return np.repeat(self.prediction, len(inputs), axis=0)
 
 
 def events(outcome: np.ndarray, classes: int) -> int:
@@ -197,6 +242,10 @@ def _varies(weight: np.ndarray) -> bool:
 
 def _rows(inputs: Any, rows: np.ndarray) -> Any:
     return inputs.take(rows, axis=0)
+
+
+def _answer(estimator: Any, method: str, inputs: Any) -> Any:
+    return getattr(estimator, method)(inputs, **boosters.prediction_arguments(estimator))
 
 
 def _checked(prediction: np.ndarray) -> np.ndarray:

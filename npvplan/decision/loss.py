@@ -8,7 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import NormalDist
 from typing import ClassVar, Self
 
@@ -418,7 +418,11 @@ class CostSpec(Description):
 
     def loss(self, history: History, rows: np.ndarray | slice, period: np.ndarray | int) -> Loss:
         """Returns the loss of some records of the history, were they decided in the given period."""
-        return loss_of(self.costs, history.scope(rows, self.assume_in(period)))
+        return self._layout.loss(history.scope(rows, self.assume_in(period)))
+
+    @cached_property
+    def _layout(self) -> "_CostLayout":
+        return _CostLayout.of(self.costs, "costs", self.costs)
 
     def assume_in(self, period: np.ndarray | int) -> dict:
         """Returns the names, other than columns, that a cost may read in a period."""
@@ -430,11 +434,35 @@ def loss_of(costs: Costs, scope: Scope, key: str = "costs", ordered_like: Costs 
 
     Another party's costs may list the actions and classes in another order than ours, which `ordered_like` then gives.
     """
-    kind, order, entries = _LOSSES[costs.form], ordered_like or costs, costs.entries()
-    names, free = kind.cost_keys(order), Formula.of(0.0)
-    cells = [_cost(entries.get(name, free), scope, f"{key}.{name}", kind.is_quantity) for name in names.flat]
-    table = np.stack(np.broadcast_arrays(*cells), axis=1).reshape(-1, *names.shape)
-    return kind(table, order.action_names, order.class_names)
+    return _CostLayout.of(costs, key, ordered_like or costs).loss(scope)
+
+
+@dataclass(frozen=True, eq=False)
+class _CostLayout:
+    """Where each cost goes in a loss's table. Many classes have thousands of cells, so this is worked out once."""
+
+    kind: type[Loss]
+    action_names: tuple[str, ...]
+    class_names: tuple[str, ...]
+    formulas: dict[Formula, str]  # each distinct cost, with the first key that has it
+    cells: np.ndarray  # one record's part of the table, as indexes into `formulas`
+
+    @classmethod
+    def of(cls, costs: Costs, key: str, order: Costs) -> "_CostLayout":
+        kind, entries, free = _LOSSES[costs.form], costs.entries(), Formula.of(0.0)
+        names, formulas = kind.cost_keys(order), dict[Formula, str]()
+        for name in names.flat:
+            formulas.setdefault(entries.get(name, free), f"{key}.{name}")
+        place = {formula: index for index, formula in enumerate(formulas)}
+        cells = np.reshape([place[entries.get(name, free)] for name in names.flat], names.shape)
+        return cls(kind, order.action_names, order.class_names, formulas, cells)
+
+    def loss(self, scope: Scope) -> Loss:
+        """Evaluates each distinct cost once, and reads each column once."""
+        scope = replace(scope, column=cache(scope.column))
+        values = [_cost(formula, scope, key, self.kind.is_quantity) for formula, key in self.formulas.items()]
+        by_record = np.ascontiguousarray(np.array(np.broadcast_arrays(*values)).T)  # record x formula
+        return self.kind(by_record.take(self.cells, axis=1), self.action_names, self.class_names)
 
 
 def argmax(scores: np.ndarray) -> np.ndarray:

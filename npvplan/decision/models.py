@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
 from npvplan.caching import Description
-from npvplan.decision import cut_offs
+from npvplan.decision import cut_offs, wrappers
 from npvplan.decision.builtin import ADDITIVE
 from npvplan.decision.cut_offs import Tuning
 from npvplan.decision.loss import FLAG, Loss, TwoClassLoss
@@ -41,7 +40,7 @@ class Training(Description):
 
     def with_keys(self, keys: Iterable[RecurringKey]) -> "Training":
         """Adds the keys' columns to the features. A `Pipeline` encodes its own columns, so it gets no new text."""
-        added = (name for key in keys for name in key.columns_for(self.features, isinstance(self.learner, Pipeline)))
+        added = (name for key in keys for name in key.columns_for(self.features, wrappers.reads_names(self.learner)))
         return replace(self, features=(*self.features, *added))
 
 

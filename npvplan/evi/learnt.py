@@ -26,6 +26,11 @@ class BeforeLookup:
     loss: Loss
     prediction: np.ndarray
     treatment: Treatment
+    choice: np.ndarray | None = None  # what the model acts on, if that is the estimator's own `predict`
+
+    def action(self) -> np.ndarray:
+        """Returns what the model does without a look-up."""
+        return act(self.treatment, self.loss, self.prediction if self.choice is None else self.choice)
 
     def inputs(self) -> Sample:
         """Returns the regression's inputs: the known columns, the prediction, the stake and the action."""
@@ -34,7 +39,7 @@ class BeforeLookup:
             summary = self.prediction.max(axis=1, keepdims=True)
         else:
             summary = self.loss.summary(self.prediction)
-        return self.known.beside(np.column_stack([summary, stake, act(self.treatment, self.loss, self.prediction)]))
+        return self.known.beside(np.column_stack([summary, stake, self.action()]))
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class PastLookups:
     looked_up: np.ndarray  # the prediction after the look-up
     outcome: np.ndarray
     weight: np.ndarray
+    choice: np.ndarray | None = None  # the same as that of `records`, after the look-up
 
     def target(self) -> np.ndarray:
         """Returns each look-up's gain, as the regression's target.
@@ -53,7 +59,7 @@ class PastLookups:
         realised total. It is shrunk towards 0 unless the look-ups clearly improved the predictions.
         """
         loss, treatment, base, rich = self.records.loss, self.records.treatment, self.records.prediction, self.looked_up
-        before, after = act(treatment, loss, base), act(treatment, loss, rich)
+        before, after = self.records.action(), act(treatment, loss, rich if self.choice is None else self.choice)
         realised = loss.realised(before, self.outcome) - loss.realised(after, self.outcome)
         if treatment in TRAINED_ON_COSTS:  # they predict actions, so only outcomes can calibrate their promise
             rows = np.arange(len(before))

@@ -174,7 +174,9 @@ class Decisions(Description):
             actions = self._meeting_floors(spec.floors, self.forecast.predictions[asked], asked)
         else:
             scope = history.scope(history.timeline.scored_rows, spec.costs.assume | self._settings)
-            actions = self.model.act(spec.loss, self.prediction(asked), scope, history.class_words)
+            choices = self.forecast.choices if self.forecast else {}
+            acted_on = choices[asked][history.timeline.scored_rows] if choices else self.prediction(asked)
+            actions = self.model.act(spec.loss, acted_on, scope, history.class_words)
         if spec.capacity:
             priority = self.model.flag_priority(cast(TwoClassLoss, spec.loss), self.prediction(asked), len(actions))
             part, actions = np.modf(_within_capacity(history, spec.capacity, actions, priority))

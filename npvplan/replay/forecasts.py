@@ -78,6 +78,11 @@ class ForecastSpec(Description):
                 specs[strategy] = own
         return specs
 
+    @property
+    def acts_on_choices(self) -> bool:
+        """Whether the model acts on the estimator's own `predict`, which may have a threshold of its own."""
+        return self.training.treatment == "none" and self.learner.chooses
+
     def fits(self, history: History, policy: BuyingPolicy) -> FitSpec:
         """Returns the fits of this model when it has the columns and the rows that a policy buys."""
         training, costs = self.training, self.costs if self.training.uses_costs else None
@@ -124,6 +129,7 @@ class Forecast:
     predictions: dict[Asked, np.ndarray]
     lookups: dict[str, ExpectedLookup] = field(default_factory=dict)  # by targeted vendor
     control: "Forecast | None" = None  # for a second layer: its twin without the vendors
+    choices: dict[Asked, np.ndarray] = field(default_factory=dict)  # if the model acts on these, not on `predictions`
 
 
 _Gather = Callable[[OutOfSamplePredictions], np.ndarray]
@@ -132,7 +138,12 @@ _Finish = Callable[[_Gather, Results], Forecast]  # builds the forecast, once it
 
 def _plan_for_all(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
     predictions = planner.predictions(spec.fits(planner.history, spec.policy))
-    return lambda gather, _: Forecast({NOBODY: gather(predictions)})
+
+    def finish(gather: _Gather, results: Results) -> Forecast:
+        choices = {NOBODY: predictions.choices(results)} if spec.acts_on_choices else {}
+        return Forecast({NOBODY: gather(predictions)}, choices=choices)
+
+    return finish
 
 
 def _plan_targeted(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
@@ -145,7 +156,9 @@ def _plan_targeted(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
     def finish(gather: _Gather, results: Results) -> Forecast:
         before, after = models.gather(results)
         lookup = ExpectedLookup(gather(gain) * left, hit_rate)
-        return Forecast({NOBODY: before, frozenset([vendor]): after}, {vendor: lookup})
+        asked = frozenset([vendor])
+        choices = dict(zip((NOBODY, asked), models.choices(results), strict=True)) if spec.acts_on_choices else {}
+        return Forecast({NOBODY: before, asked: after}, {vendor: lookup}, choices=choices)
 
     return finish
 

@@ -22,6 +22,7 @@ from npvplan.replay.tasks import Job, Results, Store, Task
 from npvplan.scenario import limits
 from npvplan.scenario.models import Treatment
 
+TOO_MANY_FITS = "Use longer batches, `retrain_every` or fewer strategies."
 _SECONDS_PER_CELL = {"tree": 4e-7, "forest": 6e-6, "boosting": 4e-7, "logistic": 1e-7, "linear": 5e-8}
 _SECONDS_PER_CELL |= {ADDITIVE: 3e-7, STRAIGHT: 1e-7}
 
@@ -37,6 +38,11 @@ class FitSpec(Description):
     predicts_warm_up: bool
     label: str = field(compare=False)  # the strategy to name if a fit fails
 
+    @property
+    def with_choice(self) -> bool:
+        """Whether each result ends in a column of the classes that the estimator's own `predict` gives."""
+        return self.learner.chooses and self.on_costs is None
+
 
 @dataclass(frozen=True, eq=False)
 class OutOfSamplePredictions:
@@ -44,6 +50,7 @@ class OutOfSamplePredictions:
 
     parts: tuple[tuple[Task, np.ndarray], ...]
     size: int  # the number of our records
+    with_choice: bool = False
 
     @property
     def covered(self) -> np.ndarray:
@@ -56,6 +63,15 @@ class OutOfSamplePredictions:
 
     def gather(self, results: Results) -> np.ndarray:
         """Joins the tasks' results into one row for each of our records, with NaN where nothing was predicted."""
+        whole = self._joined(results)
+        return np.ascontiguousarray(whole[:, :-1]) if self.with_choice else whole
+
+    def choices(self, results: Results) -> np.ndarray:
+        """Returns the class that the estimator's own `predict` gives each record, as a prediction that is certain."""
+        whole = self._joined(results)
+        return (whole[:, -1:] == np.arange(whole.shape[1] - 1)).astype(np.float32)
+
+    def _joined(self, results: Results) -> np.ndarray:
         shape = results[self.parts[0][0].key].shape[1:]
         whole = np.full((self.size, *shape), np.nan, dtype=np.float32)
         for task, rows in self.parts:
@@ -90,7 +106,7 @@ class FitPlanner:
 
     def add(self, task: Task) -> Task:
         """Adds a task, and returns it, or the earlier one that has the same key."""
-        limits.at_most(len(self.tasks), limits.FITS, "fits", "Use longer batches, `retrain_every` or fewer strategies.")
+        limits.at_most(len(self.tasks), limits.FITS, "fits", TOO_MANY_FITS)
         return self.tasks.setdefault(task.key, task)
 
     @memoized
@@ -109,7 +125,7 @@ class FitPlanner:
         if spec.predicts_warm_up:
             splits = self._folds(spec.window) + splits
         parts = tuple((self.add(self._task(spec, learner_key, split)), split.test) for split in splits)
-        return OutOfSamplePredictions(parts, self.history.timeline.own)
+        return OutOfSamplePredictions(parts, self.history.timeline.own, spec.with_choice)
 
     @memoized
     def _row_hashes(self, columns: tuple[Column, ...]) -> np.ndarray:
@@ -138,7 +154,7 @@ class FitPlanner:
         task = Task(
             key=digest(training_key, test_digest),
             label=f"{spec.label} for {split.name}",
-            job=lambda _: partial(_fit_and_predict, learner, training, split.test),
+            job=lambda _: partial(_fit_and_predict, learner, training, split.test, with_choice=spec.with_choice),
             fits=learner.fits,
             seconds=learner.fits * (0.005 + rate * len(split.train) * (len(spec.columns) + 2)),
         )
@@ -176,8 +192,10 @@ class FitPlanner:
         return replace(plain, key=key, job=job, wave=int(is_metacost), needs=(bags,) if is_metacost else ())
 
 
-def _fit_and_predict(learner: Learner, training: TrainingSet, test: np.ndarray, store: Store) -> np.ndarray:
-    return learner.fit(training.examples(store))(store.sample(training.columns, test))
+def _fit_and_predict(
+    learner: Learner, training: TrainingSet, test: np.ndarray, store: Store, with_choice: bool = False
+) -> np.ndarray:
+    return learner.fit(training.examples(store), with_choice)(store.sample(training.columns, test))
 
 
 def _bag(learner: Learner, training: TrainingSet, store: Store) -> np.ndarray:

@@ -43,6 +43,11 @@ class BeforeAndAfter:
             self._gathered[:] = base, after
         return self._gathered[0], self._gathered[1]
 
+    def choices(self, results: Results) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the estimator's own choices before and after."""
+        base = self.base.choices(results)
+        return base, np.where(self.hit[:, None], self.rich.choices(results), base)
+
 
 @dataclass(frozen=True)
 class _Predicted:
@@ -51,6 +56,7 @@ class _Predicted:
     rows: np.ndarray
     loss: Loss
     prediction: np.ndarray
+    choice: np.ndarray | None  # if the model acts on the estimator's own `predict`
 
 
 @dataclass(frozen=True)
@@ -61,16 +67,21 @@ class _GainJob:
     treatment: Treatment
     past: _Predicted
     looked_up: np.ndarray  # the predictions for `past` after their look-ups
+    choice_after: np.ndarray | None
     weight: np.ndarray  # of `past`
     present: _Predicted
     seed: int
 
     def __call__(self, store: Store) -> np.ndarray:
         past, present = (
-            learnt.BeforeLookup(store.sample(self.columns, part.rows), part.loss, part.prediction, self.treatment)
+            learnt.BeforeLookup(
+                store.sample(self.columns, part.rows), part.loss, part.prediction, self.treatment, part.choice
+            )
             for part in (self.past, self.present)
         )
-        lookups = learnt.PastLookups(past, self.looked_up, store.outcome[self.past.rows], self.weight)
+        lookups = learnt.PastLookups(
+            past, self.looked_up, store.outcome[self.past.rows], self.weight, self.choice_after
+        )
         return learnt.learn(lookups, self.seed)(present)
 
 
@@ -119,10 +130,17 @@ def _gain_task(
 
     def job(results: Results) -> Job:
         before, after = models.gather(results)
+        chosen, chosen_after = None, None
+        if treatment == "none" and base.with_choice:
+            chosen, looked_up = models.choices(results)
+            chosen_after = looked_up[past]
         earlier, now = (
-            _Predicted(rows, costs.loss(history, rows, split.period), before[rows]) for rows in (past, present)
+            _Predicted(
+                rows, costs.loss(history, rows, split.period), before[rows], None if chosen is None else chosen[rows]
+            )
+            for rows in (past, present)
         )
-        return _GainJob(base.columns, treatment, earlier, after[past], weight, now, base.learner.seed)
+        return _GainJob(base.columns, treatment, earlier, after[past], chosen_after, weight, now, base.learner.seed)
 
     key = digest(
         "gain",

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
+from npvplan.decision.failures import EstimatorError, reason
 from npvplan.decision.sample import Sample
 from npvplan.errors import UserError
 from npvplan.history.history import Column
@@ -32,6 +33,10 @@ class Store:
 Job = Callable[[Store], np.ndarray]
 
 
+class FitBugError(RuntimeError):
+    """A fault in npvplan's own code inside a fit. It is no mistake of the user's, so it ends in a traceback."""
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     """One unit of fitting, whose result is an array that can be cached."""
@@ -50,20 +55,32 @@ class Task:
 
     @contextmanager
     def naming_failure(self) -> Iterator[None]:
-        """Turns an error inside the block into one that names the strategy and the batch, and keeps its cause."""
+        """Turns an error inside the block into one that names the strategy and the batch, and keeps its cause.
+
+        It is a `UserError` if the user's estimator failed, or the machine did, as when a worker is killed.
+        """
         try:
             yield
+        except FitBugError as error:
+            error.add_note(f"The fit of {self.label} met a fault in npvplan. Please report it, with this traceback.")
+            raise
         except Exception as error:
-            reason = f"{type(error).__name__}: {str(error).strip()[:600]}"
-            raise UserError(f"the fit of {self.label} failed: {reason}") from error
+            cause = error.__cause__ if isinstance(error, EstimatorError) else None
+            raise UserError(f"the fit of {self.label} failed: {reason(error)}") from cause or error
 
 
 OnResult = Callable[[Task, np.ndarray], None]  # is called once for each task, as it finishes
 
 
 def _on_one_thread(job: Job, store: Store) -> np.ndarray:
-    with _thread_pools().limit(limits=1):
-        return job(store)
+    """Runs a job. A fault of ours is marked here, where it can still be told from one in reaching the worker."""
+    try:
+        with _thread_pools().limit(limits=1):
+            return job(store)
+    except (EstimatorError, UserError, MemoryError):
+        raise
+    except Exception as error:
+        raise FitBugError(reason(error)) from error
 
 
 @cache

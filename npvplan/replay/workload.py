@@ -13,6 +13,7 @@ from npvplan.history.history import History
 from npvplan.history.trials import trial_of
 from npvplan.replay.executor import Executor
 from npvplan.replay.forecasts import NOBODY, Fits, ForecastSpec, Overlay, Replay
+from npvplan.replay.size import refuse_too_many
 from npvplan.replay.tasks import Results
 from npvplan.scenario import Formula
 
@@ -28,7 +29,9 @@ class Workload:
         self._history, wanted = history, list(dict.fromkeys(specs))
         self._overlays = {spec: spec.overlay for spec in wanted if spec.overlay}
         first_layers = filter(None, (overlay.first_layer for overlay in self._overlays.values()))
-        self._first = Fits(history, [*(spec for spec in wanted if not spec.overlay), *first_layers])
+        on_all_records = [*(spec for spec in wanted if not spec.overlay), *first_layers]
+        refuse_too_many(history, [*on_all_records, *self._overlays])
+        self._first = Fits(history, on_all_records)
 
     @property
     def fits(self) -> int:

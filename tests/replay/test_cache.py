@@ -197,6 +197,26 @@ def test_a_database_that_we_may_not_open_stops_nothing_and_is_left_alone(cache, 
     assert plan(counted(), cache=True).fits_made == 0
 
 
+@pytest.mark.parametrize("is_readable", [False, True])
+def test_a_folder_of_another_user_stops_nothing_and_is_left_alone(cache, monkeypatch, is_readable):
+    def refusing(call):
+        def guarded(path, *arguments, **options):
+            if str(path).startswith(str(cache.folder)):
+                raise PermissionError(13, "Permission denied", str(path))
+            return call(path, *arguments, **options)
+
+        return guarded
+
+    expected = npvs(plan(counted(), cache=True))
+    (cache.folder / "0123.npz").touch()
+    with monkeypatch.context() as patch:  # permissions would not stop a test that runs as root
+        for name in ("open", "unlink", "mkdir", *(() if is_readable else ("stat", "scandir", "listdir"))):
+            patch.setattr(os, name, refusing(getattr(os, name)))
+        assert npvs(plan(counted(), cache=True)) == expected
+        assert command("cache", "clear").exit_code == 0
+    assert (cache.folder / "0123.npz").exists() and plan(counted(), cache=True).fits_made == 0
+
+
 @pytest.mark.parametrize("remover", ["clear", "a run"])
 def test_the_files_of_the_first_release_are_removed(cache, remover):
     cache.folder.mkdir(parents=True)

@@ -8,9 +8,10 @@ import pytest
 from worlds import plan, records, world
 
 from npvplan import UserError
+from npvplan.decision.failures import blaming_the_estimator
 from npvplan.replay import cluster
 from npvplan.replay.executor import Executor
-from npvplan.replay.tasks import Store, Task
+from npvplan.replay.tasks import FitBugError, Store, Task
 
 distributed = pytest.importorskip("distributed", reason="the `cluster` extra is not installed")
 
@@ -63,10 +64,17 @@ def test_a_run_survives_the_loss_of_the_only_worker_that_holds_the_store(local):
 
 
 def test_a_failed_fit_on_a_cluster_names_the_strategy_and_keeps_its_cause(local):
-    task = Task("key", "today for May", lambda _: lambda store: 1 / 0, 1, 1)
+    def job(store):
+        with blaming_the_estimator():
+            return 1 / 0
+
+    task = Task("key", "today for May", lambda _: job, 1, 1)
     with pytest.raises(UserError, match="the fit of today for May failed: ZeroDivisionError") as failure:
         Executor(cluster=local.scheduler_address).run([task], Store({}, np.arange(3), np.ones(3)), {})
     assert isinstance(failure.value.__cause__, ZeroDivisionError)
+    task = Task("key", "today for May", lambda _: lambda store: 1 / 0, 1, 1)
+    with pytest.raises(FitBugError, match="ZeroDivisionError"):
+        Executor(cluster=local.scheduler_address).run([task], Store({}, np.arange(3), np.ones(3)), {})
 
 
 def test_an_address_that_does_not_answer_is_a_clear_error(monkeypatch):

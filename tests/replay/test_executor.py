@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,10 +21,12 @@ from spies import Broken
 from worlds import changed, plan, records, world
 
 from npvplan import UserError
+from npvplan.decision import builtin, learners
+from npvplan.decision.failures import EstimatorError
 from npvplan.replay import cores
 from npvplan.replay.cache import FitCache
 from npvplan.replay.executor import Executor
-from npvplan.replay.tasks import Store, Task
+from npvplan.replay.tasks import FitBugError, Store, Task
 
 STORE = Store({}, np.arange(1000.0), np.ones(1000))
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals or permissions")
@@ -149,19 +152,56 @@ def test_a_failed_fit_names_the_strategy_and_the_batch():
 
 
 @posix
-@pytest.mark.parametrize("fate", ["an error", "killed"])
+@pytest.mark.parametrize("fate", ["an error", "no memory", "killed"])
 def test_a_failure_in_a_worker_names_its_task_and_does_not_harm_the_next_plan(fate):
     def work(store):
         if os.getpid() != ours and fate == "killed":
             os.kill(os.getpid(), signal.SIGKILL)
         if os.getpid() != ours:
-            raise ArithmeticError
+            raise EstimatorError("ArithmeticError") if fate == "an error" else MemoryError
         return 3
 
     ours = os.getpid()
-    with pytest.raises(UserError, match=r"the fit of task \d failed: (ArithmeticError|TerminatedWorkerError)"):
+    with pytest.raises(
+        UserError, match=r"the fit of task \d failed: (ArithmeticError|MemoryError|TerminatedWorkerError)"
+    ):
         run(shared(work))
     assert run(shared(lambda store: 4))[0]
+
+
+def bug(*arguments):
+    raise IndexError("one too far")
+
+
+@pytest.mark.parametrize(
+    ("model", "module", "name"),
+    [
+        ({"learner": "tree"}, builtin, "train"),
+        ({"learner": "tree", "params": {"max_depth": 3}}, learners, "encode"),
+        ({"learner": "sklearn.naive_bayes.GaussianNB"}, learners, "encode"),
+    ],
+)
+def test_a_bug_of_ours_in_a_fit_is_not_the_users_mistake(monkeypatch, model, module, name):
+    monkeypatch.setattr(module, name, bug)
+    with pytest.raises(FitBugError, match="IndexError: one too far") as failure:
+        plan(world(), {"models.today": model, "vendors": None})
+    shown = "".join(traceback.format_exception(failure.value))
+    assert "in bug" in shown and "The fit of today for" in shown and not isinstance(failure.value, UserError)
+
+
+def test_a_bug_of_ours_in_a_worker_keeps_its_traceback():
+    def work(store):
+        return 3 if os.getpid() == ours else store.outcome[1000]
+
+    ours = os.getpid()
+    with pytest.raises(FitBugError, match="IndexError") as failure:
+        run(shared(work))
+    assert "in work" in "".join(traceback.format_exception(failure.value))
+
+
+def test_a_setting_that_a_built_in_learner_refuses_is_the_users_mistake():
+    with pytest.raises(UserError, match=r"the fit of today for .* failed: InvalidParameterError: The 'max_depth'"):
+        plan(world(), {"models.today": {"learner": "tree", "params": {"max_depth": -1}}, "vendors": None})
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, LookupError])

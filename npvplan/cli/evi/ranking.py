@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from npvplan.decision.failures import EstimatorError, reason
 from npvplan.decision.grid import Grid
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import CostSpec, Loss, loss_of
@@ -99,10 +100,8 @@ def rank(history: History, scenario: Scenario, vendor: str, name: str, today: Re
         askable &= today.keys[key].notna().to_numpy()
     try:
         prediction, evi = _TodaysFits(history, scenario, vendor, model, today, fields, gaps).predict(loss)
-    except UserError:
-        raise
-    except Exception as error:
-        raise UserError(f"the fit of {name} with {vendor} failed: {type(error).__name__}: {error}") from error
+    except (EstimatorError, MemoryError) as error:
+        raise UserError(f"the fit of {name} with {vendor} failed: {reason(error)}") from error
     asked = lookups.askable[: history.timeline.own]
     finds = float(lookups.hit[: len(asked)][asked].mean()) if asked.any() and terms.file else terms.finds
     finds = sampled_hit_rate(history, vendor) if lookups.is_sampled else finds
