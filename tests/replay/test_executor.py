@@ -229,7 +229,7 @@ def test_two_plans_at_once_from_threads_even_if_one_fails():
 
     with ThreadPoolExecutor(3) as threads:
         failing, *others = (threads.submit(run, shared(work)) for work in (fail, lambda store: 1, lambda store: 2))
-        assert isinstance(failing.exception(), UserError)
+        assert isinstance(failing.exception(), FitBugError)
         assert [other.result()[1] for other in others] == [{1}, {2}]
 
 
