@@ -139,7 +139,8 @@ def _drop(values: np.ndarray) -> list[np.ndarray]:
 
 
 def _passthrough(values: np.ndarray) -> list[np.ndarray]:
-    return [values]
+    largest = np.finfo(np.float32).max  # scikit-learn's trees refuse a number beyond this
+    return [np.clip(values, -largest, largest)]
 
 
 @dataclass(frozen=True)

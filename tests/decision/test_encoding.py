@@ -127,3 +127,12 @@ def test_shrinkage_by_hand_leaves_scikit_learns_tree_untouched():
     # A perfect split of 12 examples keeps 12² / (12² + 12²), or half, of each leaf's distance from the root's 0.5.
     assert shrunk.predict_proba(inputs[[0, -1]]).tolist() == [[0.75, 0.25], [0.25, 0.75]]
     assert tree.predict_proba(inputs[[0, -1]]).tolist() == [[1, 0], [0, 1]]
+
+
+@pytest.mark.filterwarnings("ignore:overflow encountered")
+@pytest.mark.parametrize("name", ["tree", "forest"])
+def test_a_number_too_large_for_a_tree_is_taken_as_the_largest(name):
+    x = np.append(np.arange(199.0), 1e300)
+    sample = Sample.of(pd.DataFrame({"x": x}))
+    predicted = Learner(name, {}, 2, False, 0).fit(Examples(sample, (x >= 100).astype(float), np.ones(200)))(sample)
+    assert predicted[[0, -1], 1] == pytest.approx([0, 1], abs=0.01)
