@@ -1,5 +1,6 @@
 """Where a table is, and how to read what is ambiguous in it."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -7,18 +8,26 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from npvplan.scenario.values import ScenarioBlock
+from npvplan.scenario.values import ScenarioBlock, Word, as_list
+
+_Cells = Annotated[tuple[Word, ...], BeforeValidator(as_list, json_schema_input_type=str | float | list[str | float])]
 
 
 class File(ScenarioBlock):
-    """A CSV, TSV, Excel or Parquet file."""
+    """A CSV, TSV, Excel or Parquet file, or a folder of Parquet parts."""
 
     path: Path
     """Relative to the scenario."""
     sheet: str | None = None
     """The worksheet of an Excel file."""
+    encoding: str | None = None
+    """The encoding of a text file, such as utf-8 or cp1250."""
+    header_row: int | None = Field(default=None, ge=1)
+    """The row that holds the names of the columns, counted from 1."""
+    missing: _Cells | None = None
+    """Cell values that mean a blank, such as [-9999, n/a]. Numbers match however they are spelt."""
     date_format: str | None = None
-    """How dates are spelt, such as %d/%m/%Y."""
+    """How dates are spelt, such as %d/%m/%Y, or what they count, such as `sas days`."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark."""
     timezone: str | None = None
@@ -33,7 +42,16 @@ class File(ScenarioBlock):
     @field_validator("path")
     @classmethod
     def _from_scenario_folder(cls, path: Path, info: ValidationInfo) -> Path:
-        return (info.context or {}).get("folder", Path()) / path.expanduser()
+        return (info.context or {}).get("folder", Path()) / os.path.expanduser(path)
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+        except (LookupError, ValueError):
+            raise ValueError(f"{encoding!r} is not an encoding. Use a name such as utf-8 or cp1250.") from None
+        return encoding
 
     @field_validator("timezone")
     @classmethod

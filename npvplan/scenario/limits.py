@@ -18,6 +18,9 @@ GROUPS = 1_000
 FEWEST_IN_GROUP = 5  # smaller groups are pooled, so that no single record can be read off the report
 RANGES = 100
 AMOUNT = 1e15
+TABLE_BYTES = 2_000_000_000  # once it is unpacked
+TABLE_ROWS = 20_000_000
+TABLE_CELLS = 500_000_000
 
 
 def at_most(count: int, limit: int, what: str, way_out: str, key: str | None = None) -> None:

@@ -1,4 +1,4 @@
-"""This package reads a user's table (a CSV, Excel or Parquet file, or a DataFrame) into typed columns.
+"""This package reads a user's table (CSV, Excel, Parquet or a DataFrame) into typed columns.
 
 It finds the header and the records among titles, totals and notes, and understands numbers and dates as people write
 them. Where a cell can be read in two ways it does not guess, but raises a `UserError` that says how to settle it.

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.tables.cells import mask, packed
-
 _STARTS = r"(?:T|,? +(?:at )?)\d{1,2}:\d\d|T\d{4}"
+_SAS = r"^(\d\d[A-Za-z]{3}\d{2,4}):"
+"""SAS puts a colon between the day and the time, as in 04MAR2021:14:05:00."""
 _CLOCK = (
     r"(?i)^(?:T|,? +(?:at )?)(?P<hour>\d{1,2}):?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d)(?:[.,](?P<part>\d+))?)?"
     r"[ \x{202f}]*(?:(?P<half>[ap])\.?m\.?)? *(?P<zone>[a-z]{1,4})? *"
@@ -35,26 +35,23 @@ def split_times(words: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray
 
     Both are dictionary-encoded, because a column has few distinct values of either, however long it is.
     """
-    data, bounds = packed(words)
-    found = pc.find_substring_regex(words, _STARTS).to_numpy()
-    cuts = np.repeat(bounds, 2)[:-1]
-    cuts[1::2] = np.where(found < 0, bounds[1:], bounds[:-1] + found)
-    halves = pa.LargeStringArray.from_buffers(2 * len(words), pa.py_buffer(cuts), pa.py_buffer(data))
-    days = 2 * np.arange(len(words))
-    return halves.take(days).dictionary_encode(), halves.take(days + 1).dictionary_encode()
+    if pc.match_substring_regex(words, _SAS).true_count:
+        words = pc.replace_substring_regex(words, _SAS, r"\1 ")
+    halves = pc.extract_regex(words, f"(?s)^(?P<day>.*?)(?P<clock>(?:{_STARTS}).*|)$")
+    return halves.field("day").dictionary_encode(), halves.field("clock").dictionary_encode()
 
 
 def read_clocks(clocks: pa.DictionaryArray) -> TimesOfDay:
     """Parse times of day, such as "T14:05:00Z" or " 2:05 pm EST", as `split_times` gives them."""
     found = pc.extract_regex(clocks.dictionary, _CLOCK)
     parts = {field.name: part.fill_null("") for field, part in zip(found.type, found.flatten(), strict=True)}
-    hour, half = _whole(parts["hour"]), mask(pc.utf8_lower(parts["half"]))
-    valid = mask(found.is_valid()) & np.where(half == "", hour < 24, hour <= 12)
+    hour, half = _whole(parts["hour"]), _array(pc.utf8_lower(parts["half"]))
+    valid = _array(found.is_valid()) & np.where(half == "", hour < 24, hour <= 12)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
     seconds = 3600 * hour + 60 * _whole(parts["minute"]) + _whole(parts["second"])
     micros = _whole(pc.utf8_rpad(pc.utf8_slice_codeunits(parts["part"], 0, 6), 6, "0"))
     offset, known = _offsets(parts)
-    given = mask(pc.not_equal(clocks.dictionary, ""))
+    given = _array(pc.not_equal(clocks.dictionary, ""))
     since = (seconds * 10**6 + micros).astype("timedelta64[us]")
     since[given & ~(valid & known)] = np.timedelta64("NaT", "us")
     at = clocks.indices.to_numpy()
@@ -63,14 +60,18 @@ def read_clocks(clocks: pa.DictionaryArray) -> TimesOfDay:
 
 def _offsets(parts: dict[str, pa.Array]) -> tuple[np.ndarray, np.ndarray]:
     """Return each time's minutes east of UTC, and whether its zone is either absent or one that we know."""
-    zone, sign = pc.utf8_upper(parts["zone"]), mask(parts["sign"])
+    zone, sign = pc.utf8_upper(parts["zone"]), _array(parts["sign"])
     named = pa.array([60.0 * hours for hours in _ZONE_HOURS.values()]).take(
         pc.index_in(zone, pa.array(_ZONE_HOURS.keys()))
     )
     written = np.where(sign == "-", -1, 1) * (60 * _whole(parts["hours"]) + _whole(parts["minutes"]))
-    offset = np.where(sign == "", mask(named), written)
-    return offset, mask(pc.equal(zone, "")) | ~np.isnan(offset)
+    offset = np.where(sign == "", _array(named), written)
+    return offset, _array(pc.equal(zone, "")) | ~np.isnan(offset)
 
 
 def _whole(digits: pa.Array) -> np.ndarray:
     return pc.utf8_lpad(digits, 1, "0").cast(pa.int64()).to_numpy()
+
+
+def _array(values: pa.Array) -> np.ndarray:
+    return values.to_numpy(zero_copy_only=False)

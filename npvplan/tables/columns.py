@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from npvplan.scenario.files import File
-from npvplan.tables.cells import NULLS, ColumnCells, matches
+from npvplan.tables.cells import NULLS, ColumnCells
 from npvplan.tables.names import NO, YES, categories, in_one_case, key_words, keys_of, label_words
 from npvplan.tables.numbers import DecimalConvention, NumberParser, plain_numbers
-from npvplan.tables.stored import EXACT, spell_floats
+from npvplan.tables.raw import RawTable
+from npvplan.tables.spelling import EXACT, mask, matches, stripped, text_of
 from npvplan.tables.times import DateParser, looks_like_dates, plain_times
 
 _YES, _NO = (f"(?i:{'|'.join(words)})" for words in (YES, NO))
@@ -27,6 +28,7 @@ class TypedColumn:
     """One column of a sheet, converted on demand to numbers, times, labels or keys."""
 
     cells: ColumnCells
+    raw: RawTable
     file: File
     convention: DecimalConvention
     is_text: bool
@@ -38,11 +40,11 @@ class TypedColumn:
         cells = self.cells
         if self.is_text:
             return categories(cells.words, cells.codes)
-        if (plain := plain_numbers(cells.column, self.convention, codes_are_text=True)) is not None:
-            return pd.Series(plain)
+        if self._plain_numbers is not None and not self._may_have_leading_zeros:
+            return self.numbers
         if self._is_dates:
             return self.times
-        if self._is_yes_no or self._is_numbers:
+        if self._is_yes_no or (self._is_numbers and not self._is_category):
             return self.numbers
         spelt_out = matches(self._words, "(?i)yes|no|true|false")
         words = (
@@ -54,8 +56,8 @@ class TypedColumn:
     def numbers(self) -> pd.Series:
         """The column as floats, with yes as 1, no as 0 and NaN for a blank. Any other text is an error."""
         cells = self.cells
-        if (plain := plain_numbers(cells.column, self.convention, codes_are_text=False)) is not None:
-            return pd.Series(plain)
+        if self._plain_numbers is not None:
+            return pd.Series(self._plain_numbers)
         yes, no = matches(cells.words, _YES), matches(cells.words, _NO)
         if not cells.mostly(yes | no):
             return pd.Series(self._number_parser.checked(self.convention)[cells.codes])
@@ -79,7 +81,7 @@ class TypedColumn:
         elif self._is_yes_no:
             words = pc.if_else(cells.filled, words, "")
         elif self._is_numbers and self._number_parser.found[cells.filled].all():
-            words = spell_floats(pa.array(self._number_parser.checked(self.convention)))
+            words = stripped(text_of(pd.Series(self._number_parser.checked(self.convention))))
         return categories(label_words(words, cells.counts), cells.codes)
 
     @cached_property
@@ -107,16 +109,34 @@ class TypedColumn:
 
     @cached_property
     def _date_parser(self) -> DateParser:
-        return DateParser(self.cells, self.file)
+        return DateParser(self.cells, self.file, self.raw.counts_from_1904)
 
     @cached_property
     def _plain_times(self) -> pd.Series | None:
-        return plain_times(self.cells.column, self.file)
+        return plain_times(self.cells, self.file)
+
+    @cached_property
+    def _plain_numbers(self) -> np.ndarray | None:
+        return plain_numbers(self.cells, self.convention)
+
+    @property
+    def _may_have_leading_zeros(self) -> bool:
+        if self._plain_numbers is None or self.cells.series.dtype.kind in "biuf":
+            return False
+        text, values = self.cells.text, self._plain_numbers
+        suspects = mask(pc.starts_with(text, "0")) & (values == np.floor(values))
+        return bool(matches(text.filter(suspects), r"0\d.*").any())
+
+    @property
+    def _is_category(self) -> bool:
+        return isinstance(self.cells.series.dtype, pd.CategoricalDtype)
 
     @cached_property
     def _is_dates(self) -> bool:
         if self._plain_times is not None:
             return bool(self._plain_times.notna().any())
+        if self.cells.series.dtype.kind in "biuf":
+            return False
         return looks_like_dates(self.cells, self.file) and self._date_parser.are_mostly_dates
 
     @property
@@ -132,16 +152,16 @@ class TypedColumn:
 
     @property
     def _is_ordinal(self) -> bool:
-        """Whether the column holds levels such as 1, 2 and >4, and its source declares it to be text.
+        """Whether the column holds a few levels, such as 1, 2 and >4.
 
-        In a plain text column, a word that appears once and is not a range is taken for a typing mistake.
+        A word that is not a band is taken for a mistake if it appears only once, or is a spreadsheet's error.
         """
         cells = self.cells
         words = cells.filled & ~self._number_parser.found
-        if not (cells.column.declared and words.any()):
-            return False
-        meant = (cells.counts > 1) | matches(cells.words, _BAND)
-        return cells.column.declared == "category" or bool(cells.filled.sum() <= _MOST_LEVELS and meant[words].all())
+        if not words.any() or self._is_category:
+            return bool(words.any())
+        meant = ((cells.counts > 1) & ~matches(cells.words, "#.*")) | matches(cells.words, _BAND)
+        return bool(cells.filled.sum() <= _MOST_LEVELS and meant[words].all())
 
     @property
     def _is_codes(self) -> bool:
@@ -163,6 +183,10 @@ class TypedColumn:
     def _check_not_rounded(self) -> None:
         cells = self.cells
         rounded = matches(cells.words, r"\d(\.\d+)?[eE]\+(1[5-9]|[2-9]\d)|\d[.,]\d{1,5}E\+1[1-4]")
+        # Excel keeps 15 digits of a number, and writes zeros for the rest.
+        long = cells.stored & matches(cells.words, r"\d{16}")
+        if self.raw.is_workbook and matches(cells.words, r".*0")[long].all():
+            rounded = rounded | long
         if rounded.any():
             raise cells.error(
                 f"{cells.show(rounded)} lost digits when saved as a number, so different ids may look the same. "

@@ -11,7 +11,7 @@ _NUMERIC = [
     f"{a}{mark}{b}{mark}{year}" for mark in "/-." for a, b in [("%d", "%m"), ("%m", "%d")] for year in ("%Y", "%y")
 ]
 _SHORT_YEAR_FIRST = ["%y-%m-%d", "%y/%m/%d", "%y.%m.%d"]
-_NAMED = ["%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d", "%b %Y", "%Y %b"]
+_NAMED = ["%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d", "%b %Y", "%Y %b", "%b %y"]
 FORMATS = [*YEAR_FIRST, *_NUMERIC, *_SHORT_YEAR_FIRST, *_NAMED, "%m/%Y", "%m-%Y"]
 DIGITS_ONLY = ["%Y", "%Y%m%d", "%Y%m", "%Y%m%d%H%M", "%Y%m%d%H%M%S"]
 

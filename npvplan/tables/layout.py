@@ -4,13 +4,16 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from npvplan.errors import UserError, listing
-from npvplan.tables.cells import matches, stripped
+from npvplan.tables.cells import BESIDE_PATH, GAPS
 from npvplan.tables.raw import RawTable
+from npvplan.tables.spelling import matches
 
-_HEAD = 50
 _NUMBER_OR_DATE = re.compile(r"\W*\d[\d\W]*([TZ][\d\W]*)*")
+_RULE_OR_UNIT = r"[-=:+ ]*|\p{Sc}|%|[(\[]\D+[)\]]"
+_HEAD = 50
 
 
 @dataclass(frozen=True)
@@ -30,45 +33,29 @@ def is_number_or_date(cell: str) -> bool:
     return _NUMBER_OR_DATE.fullmatch(cell) is not None
 
 
-def find_layout(raw: RawTable, name: str) -> TableLayout:
-    """Find the header, and take as records the rows below it that are neither empty nor a repeat of it."""
-    used = np.ones(raw.height, bool)
-    used[raw.rows_equal_to([""] * raw.width)] = False
-    if not used.any():
+def find_layout(raw: RawTable, name: str, header_row: int | None, borrowed: bool) -> TableLayout:
+    """Find the header, and take as records the rows below it that are neither empty nor a repeat of it.
+
+    `header_row` counts from 1. If it is `borrowed` from another file, it only settles a doubt.
+    """
+    every = np.arange(len(raw.cells))
+    used = np.delete(every, raw.holding(dict.fromkeys(range(raw.cells.shape[1]), ""), every))
+    if not len(used):
         raise UserError(f"{name} is empty. It needs a header and at least one record.")
     if raw.headers is not None:
-        return TableLayout(_named(raw, raw.headers, np.flatnonzero(used)), np.flatnonzero(used), None)
-    top = _header_row(raw, np.flatnonzero(used)[:_HEAD].tolist())
-    headers = raw.row(top)
-    used[: top + 1] = False
+        return TableLayout(_named(raw, raw.headers, used), used, None)
+    if header_row is None or borrowed:
+        header_row = _only_header({at + 1: raw.row(at) for at in used[:_HEAD].tolist()}, name, header_row)
+    if header_row - 1 not in used:
+        raise UserError(f"{name} has nothing in row {header_row}. Set `header_row` to the row that names the columns.")
+    headers, records = raw.row(header_row - 1), used[used >= header_row]
     if sum(map(bool, headers)) > 1:
-        used[raw.rows_equal_to(headers)] = False
-    records = np.flatnonzero(used)
+        records = np.delete(records, records.searchsorted(raw.holding(dict(enumerate(headers)), records)))
+    if len(records) > 1 and matches(pa.array(raw.row(records[0])), _RULE_OR_UNIT).all():
+        records = records[1:]
     if not len(records):
         raise UserError(f"{name} has a header ({listing(filter(None, headers))}) but no records below it.")
-    return TableLayout(_named(raw, headers, records), records, top)
-
-
-def check_lengths(raw: RawTable, layout: TableLayout, name: str) -> None:
-    """Raise an error for a line with too few or too many cells, whose values would be under the wrong headers."""
-    if raw.lengths is None or layout.header_row is None:
-        return
-    expected, lengths = raw.lengths[layout.header_row], raw.lengths[layout.records]
-    named = max(index for index, header in enumerate(raw.row(layout.header_row)) if header) + 1
-    wrong = lengths < named
-    for index in range(expected, raw.width):
-        wrong |= ~matches(stripped(raw.column(index).take(layout.records).text), "")
-    if np.median(lengths) <= expected:
-        wrong |= lengths > expected
-    if wrong.any():
-        at = layout.records[wrong.argmax()]
-        others = f" ({wrong.sum() - 1:,} more rows differ too)" if wrong.sum() > 1 else ""
-        raise UserError(
-            f"{name}, row {at + 1}: {raw.lengths[at]} {'cell' if raw.lengths[at] == 1 else 'cells'} "
-            f"({listing(raw.row(at)[: raw.lengths[at]])}), but the "
-            f"header in row {layout.header_row + 1} has {expected}{others}. "
-            f"Give each row a cell for each header, and put quotes around a value that holds {raw.delimiter!r}."
-        )
+    return TableLayout(_named(raw, headers, records), records, header_row - 1)
 
 
 def _named(raw: RawTable, headers: list[str], records: np.ndarray) -> dict[int, str]:
@@ -76,26 +63,47 @@ def _named(raw: RawTable, headers: list[str], records: np.ndarray) -> dict[int, 
     return {
         index: " ".join(header.replace("\ufeff", "").split()) or f"column {index + 1}"
         for index, header in enumerate(headers)
-        if header.strip() or not matches(stripped(raw.column(index).take(records).text), "").all()
+        if header.strip() or len(raw.holding({index: ""}, records)) < len(records)
     }
 
 
-def _header_row(raw: RawTable, head: list[int]) -> int:
-    """Return the first of the rows in `head` that is wide enough for a header and is not a title above one."""
-    rows = [raw.row(at) for at in head]
+def _only_header(head: dict[int, list[str]], name: str, preferred: int | None) -> int:
+    """Return the number of the header's row. A second row of names above columns of numbers is a doubt."""
+    first = _first_header(head)
+    below = [number for number in head if number > first]
+    start = next((at for at, number in enumerate(below) if _has_numbers_or_dates(head[number])), 0)
+    if not start:
+        return first
+    last, records = below[start - 1], [head[number] for number in below[start:]]
+    numeric = [2 * sum(map(is_number_or_date, column)) > len(records) for column in zip(*records, strict=True)]
+    names = [cell for cell, is_numeric in zip(head[last], numeric, strict=True) if is_numeric]
+    if len(set(names)) < max(2, len(names)) or matches(pa.array(names), f"{GAPS}|{_RULE_OR_UNIT}").any():
+        return first
+    if preferred is not None and first <= preferred <= last:
+        return preferred
+    first_names, last_names = (listing(filter(None, head[number])) for number in (first, last))
+    raise UserError(
+        f"{name}: the header may be row {first} ({first_names}) or row {last} ({last_names}). "
+        f"Say which with `header_row` {BESIDE_PATH}."
+    )
+
+
+def _first_header(head: dict[int, list[str]]) -> int:
+    """Return the number of the first row that is wide enough for a header and is not a title above one."""
+    numbers, rows = list(head), list(head.values())
     widths = [_width(row) for row in rows]
-    for index, at in enumerate(head[:-1]):
+    for index, number in enumerate(numbers[:-1]):
         if 2 * widths[index] <= np.percentile(widths[index:], 75, method="higher") or rows[index][0].startswith("sep="):
             continue
         below = rows[index + 1]
-        set_apart = head[index + 1] > at + 1 and widths[index + 1] >= widths[index]
+        set_apart = numbers[index + 1] > number + 1 and widths[index + 1] >= widths[index]
         caption = rows[index][0].endswith(":") or (
             set_apart and (widths[index] == 1 or _has_numbers_or_dates(rows[index]))
         )
         header_below = not _has_numbers_or_dates(below) and any(map(_has_numbers_or_dates, rows[index + 2 : index + 3]))
         if not (header_below and (caption or widths[index + 1] > widths[index])):
-            return head[0] if all(map(is_number_or_date, rows[index])) else at
-    return head[0]
+            return numbers[0] if all(map(is_number_or_date, rows[index])) else number
+    return numbers[0]
 
 
 def _width(row: list[str]) -> int:

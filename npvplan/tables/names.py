@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.tables.cells import matches, stripped
-from npvplan.tables.stored import from_objects, from_series
+from npvplan.tables.frames import in_plain_type
+from npvplan.tables.spelling import matches, stripped, text_of
 
 YES, NO = ("yes", "true", "y"), ("no", "false", "n")
 _NUMBER = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+][0-9]{1,2})?")
@@ -26,7 +26,7 @@ def keys_of(series: pd.Series) -> pd.Series:
     """Convert a column that already has a type to categories, spelt as `Sheet.keys` would spell them."""
     codes, distinct = pd.factorize(series.map(_hashable) if series.dtype == object else series)
     distinct = pd.Series(np.asarray(distinct) if isinstance(series.dtype, pd.CategoricalDtype) else distinct)
-    words = _iso(distinct) if distinct.dtype.kind == "M" else key_words(stripped(from_series(distinct).text))
+    words = _iso(distinct) if distinct.dtype.kind == "M" else key_words(stripped(text_of(in_plain_type(distinct))))
     keys = categories(pa.concat_arrays([words, pa.array([""], pa.large_string())]), codes)
     return keys.set_axis(series.index).rename(series.name)
 
@@ -76,7 +76,7 @@ def label_words(words: pa.Array, counts: np.ndarray) -> pa.Array:
     spelt = [word.lower() if word.lower() in ("yes", "no", "true", "false") else word for word in spelt]
     uses = pd.Series(counts).groupby(spelt).sum().sort_values(ascending=False, kind="stable")
     shown = {label(word): word for word in uses.index[::-1]}
-    return from_objects([shown[word] for word in meant]).text
+    return pa.array([shown[word] for word in meant], words.type)
 
 
 def _plain(word: str) -> str:
@@ -93,5 +93,5 @@ def _iso(times: pd.Series) -> pa.Array:
     local = times.dt.tz_localize(None)
     in_utc = times.dt.tz is not None and not (local == local.dt.normalize()).all()
     moments = (times.dt.tz_convert(None) if in_utc else local).to_numpy().astype("datetime64[us]")
-    text = pa.array(np.datetime_as_string(moments, timezone="UTC" if in_utc else "naive"), pa.large_string())
+    text = pa.array(np.datetime_as_string(moments, timezone="UTC" if in_utc else "naive").tolist(), pa.large_string())
     return pc.replace_substring_regex(text, r"T00:00:00\.0+$|\.0+(Z?)$", r"\1")

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from npvplan.tables.cells import BESIDE_PATH, ColumnCells, RawColumn, empty_as_null, first_bytes, mask, matches, packed
-from npvplan.tables.stored import EXACT
+from npvplan.tables.cells import BESIDE_PATH, ColumnCells
+from npvplan.tables.spelling import EXACT, mask, matches
 
 _CURRENCY = r"(?:(?:US|CA|AU|NZ|HK|NT|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN|kr\.?|zł)"
 _GAP = r"[ \x{a0}\x{202f}\x{2009}]"
@@ -22,7 +23,6 @@ _NEGATIVE = (
     rf"|{_CURRENCY}{_GAP}*(?:{_MINUS}{_DIGITS}|\({_DIGITS}\))|\({_DIGITS}\){_GAP}*(?:{_CURRENCY}|%)"
 )
 _NOTHING = rf"{_CURRENCY}{_GAP}*-|-{_GAP}*{_CURRENCY}"
-_INFINITY = r"(?i)[-+]?(inf|infinity|∞)"
 _OTHER = {".": ",", ",": "."}
 AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
 
@@ -55,51 +55,29 @@ class DecimalConvention:
         return "." if not marks and written == {"."} and self.delimiter in (",", None) and not in_euros else None
 
 
-def plain_numbers(column: RawColumn, convention: DecimalConvention, codes_are_text: bool) -> np.ndarray | None:
-    """Convert a column of unambiguous bare numbers and empty cells quickly, or give None if it holds anything else.
-
-    With `codes_are_text`, a whole number with a leading zero also gives None.
-    """
-    text, head = column.text, column.text[:1000].filter(~column.stored[:1000])
-    mark = convention.decimal or ("," if pc.match_substring(head, ",").true_count else ".")
-    if mark == "," and not column.stored.all():
-        if column.stored.any() or not matches(head, r"[-+\d,eE]*").all() or _has_point(text):
-            return None
-        text = _commas_to_points(text)
-    values = _floats(text)
-    if values is None or (np.abs(values) >= EXACT).any() or (codes_are_text and _has_leading_zero(text, values)):
+def plain_numbers(cells: ColumnCells, convention: DecimalConvention) -> np.ndarray | None:
+    """Convert a column of typed numbers, or of unambiguous bare numbers, quickly. Any other column gives None."""
+    if cells.series.dtype.kind in "biuf":
+        values = cells.series.to_numpy(float, na_value=np.nan)
+        is_exact = cells.series.dtype.kind == "f" or not (np.abs(values) >= EXACT).any()
+        return np.where(np.isinf(values), np.nan, values) if is_exact else None
+    if not isinstance(cells.series.dtype, pd.StringDtype):
         return None
-    if column.stored.all() or convention.decimal or not _has_point(text):
-        return values
-    settled = matches(head, f".*[{mark}].*") & ~matches(head, f"[-+]?{AMBIGUOUS}")
-    return values if settled.any() else None
-
-
-def _has_point(text: pa.Array) -> bool:
-    data, bounds = packed(text)
-    return bool((data[bounds[0] :] == ord(".")).any())
-
-
-def _commas_to_points(text: pa.Array) -> pa.Array:
-    data, bounds = packed(text)
-    data = data + (data == ord(",")) * np.uint8(ord(".") - ord(","))
-    return pa.LargeStringArray.from_buffers(len(text), pa.py_buffer(bounds), pa.py_buffer(data))
-
-
-def _floats(text: pa.Array) -> np.ndarray | None:
+    text, head = cells.text, cells.text[:1000]
+    mark = convention.decimal or ("," if pc.match_substring(head, ",").true_count else ".")
+    if not matches(head.drop_null(), rf"[-+\d{mark}eE]*").all():
+        return None
+    if mark == ",":
+        if pc.match_substring(text, ".").true_count:
+            return None
+        text = pc.replace_substring(text, ",", ".")
     try:
-        # A cast that fails is slow, so a few cells go first.
-        empty_as_null(text[:100]).cast(pa.float64())
-        values = empty_as_null(text).cast(pa.float64())
+        values = text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     except pa.ArrowInvalid:
         return None
-    return values.to_numpy(zero_copy_only=False, writable=True)
-
-
-def _has_leading_zero(text: pa.Array, values: np.ndarray) -> bool:
-    suspects = (first_bytes(text) == ord("0")) & (np.diff(packed(text)[1]) > 1)
-    suspects[suspects] = values[suspects] % 1 == 0
-    return bool(suspects.any() and matches(text.filter(suspects), r"0\d.*").any())
+    settled = convention.decimal or (matches(head, f".*[{mark}].*") & ~matches(head, f"[-+]?{AMBIGUOUS}")).any()
+    is_sure = settled or not pc.match_substring(text, ".").true_count
+    return values if is_sure and not (np.abs(values) >= EXACT).any() else None
 
 
 class NumberParser:
@@ -125,8 +103,8 @@ class NumberParser:
 
     @cached_property
     def found(self) -> np.ndarray:
-        """Whether each word is a number under either decimal mark, or infinity."""
-        return self._fits["."] | self._fits[","] | matches(self.cells.words, _INFINITY)
+        """Whether each word is a number under either decimal mark."""
+        return self._fits["."] | self._fits[","]
 
     def only_valid_with(self, mark: str) -> np.ndarray:
         """Mark the words that are a number only if `mark` is the decimal mark."""

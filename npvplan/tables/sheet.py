@@ -11,13 +11,17 @@ import pyarrow.compute as pc
 
 from npvplan.errors import UserError, listing, suggest
 from npvplan.scenario.files import File
+from npvplan.tables.alignment import aligned
 from npvplan.tables.cells import BESIDE_PATH, ColumnCells
 from npvplan.tables.columns import TypedColumn
 from npvplan.tables.footer import without_footer
-from npvplan.tables.layout import check_lengths, find_layout
+from npvplan.tables.frames import from_frame, in_plain_type
+from npvplan.tables.layout import find_layout
+from npvplan.tables.missing import without_missing
 from npvplan.tables.numbers import DecimalConvention, NumberParser
 from npvplan.tables.raw import RawTable
-from npvplan.tables.sources import from_frame, from_path
+from npvplan.tables.sources import from_path
+from npvplan.tables.spelling import text_of
 
 _SAMPLE_SIZE = 2000
 
@@ -26,9 +30,9 @@ def read(file: File, borrowed: bool = False) -> "Sheet":
     """Open the file or DataFrame that a scenario names.
 
     `borrowed` says that the reading options were written for another file, so `rename` and `text` may name columns that
-    this one lacks.
+    this one lacks, and `encoding` and `header_row` only settle doubts.
     """
-    return Sheet(file, from_path(file.path, file.sheet) if file.frame is None else from_frame(file.frame), borrowed)
+    return Sheet(file, from_path(file, borrowed) if file.frame is None else from_frame(file.frame), borrowed)
 
 
 class Sheet:
@@ -42,13 +46,19 @@ class Sheet:
         self.name = file.path.name + (f", sheet {file.sheet!r}" if file.sheet else "")
         self._file, self._raw = file, raw
         self._typed: dict[int, TypedColumn] = {}
-        layout = find_layout(raw, self.name)
+        self.missing = file.missing
+        """The values that the scenario lists as blanks, or None if it does not give the key `missing`."""
+        layout = find_layout(raw, self.name, file.header_row, borrowed)
+        # Totals are dropped before the cells are aligned, since a row of totals may be short.
+        declared = [*file.text, *(old for old, new in file.rename.items() if new in file.text)]
+        layout = without_footer(
+            raw, layout, self.name, {at for name in declared for at in _matching(name, layout.headers)}
+        )
+        layout = aligned(raw, layout, self.name)
         rename = {old: new for old, new in file.rename.items() if not borrowed or _carries_over(old, layout.headers)}
         self._headers = _renamed(layout.headers, rename, self.name)
         text = [name for name in file.text if not borrowed or self.has(name) or _matching(name, layout.headers)]
         self._text = {index for name in text for index in self._declared(name, layout.headers)}
-        layout = without_footer(raw, layout, self.name, self._text)
-        check_lengths(raw, layout, self.name)
         self._records = layout.records
         self.columns = list(self._headers.values())
         self.rows: np.ndarray = layout.records + (1 if raw.headers is None else 2)
@@ -62,7 +72,13 @@ class Sheet:
         """A short hash of the content, which changes when a header or a record does."""
         digest = hashlib.sha256(repr(self.columns).encode())
         for index in self._headers:
-            text = self._cells(index).column.text
+            column = self._raw.column(index, self._records)
+            if column.dtype.kind in "biufM":
+                digest.update(
+                    str(column.dtype).encode() + pd.util.hash_pandas_object(column, index=False).values.tobytes()
+                )
+                continue
+            text = text_of(column).fill_null("")
             digest.update(pc.binary_length(text).to_numpy().tobytes())
             joined = pc.binary_join(pa.LargeListArray.from_arrays([0, len(text)], text), pa.scalar("", text.type))
             digest.update(joined[0].as_buffer())
@@ -114,14 +130,19 @@ class Sheet:
             return found
         raise UserError(f"{self.name} has no column {name!r} for `text`. {suggest(name, self._headers.values())}")
 
-    def _cells(self, index: int) -> ColumnCells:
-        column = self._raw.column(index).take(self._records)
-        return ColumnCells(self.name, self._headers[index], self.rows, column)
-
     def _column(self, name: str) -> TypedColumn:
         index = self._index(name)
         if index not in self._typed:
-            self._typed[index] = TypedColumn(self._cells(index), self._file, self._convention, index in self._text)
+            series = in_plain_type(self._raw.column(index, self._records))
+            cells = ColumnCells(self.name, self._headers[index], self.rows, series)
+            if index in self._raw.uncalculated and (bad := np.isin(self._records, self._raw.uncalculated[index])).any():
+                raise cells.error(
+                    f"the formula in row {self.rows[bad.argmax()]} has no saved value. "
+                    "Open the workbook in Excel or LibreOffice, recalculate it and save it."
+                )
+            if self.missing:
+                cells = without_missing(cells, self.missing, self._convention)
+            self._typed[index] = TypedColumn(cells, self._raw, self._file, self._convention, index in self._text)
         return self._typed[index]
 
     @cached_property
@@ -134,7 +155,7 @@ class Sheet:
 
 def _decimal_marks(raw: RawTable, columns: list[int], records: np.ndarray) -> set[str]:
     """Return the decimal marks for which some column of numbers has a cell that can be read in no other way."""
-    read = (NumberParser(ColumnCells("", "", records, raw.column(index).take(records))) for index in columns)
+    read = (NumberParser(ColumnCells("", "", records, raw.column(index, records))) for index in columns)
     numeric = [parser for parser in read if parser.found[parser.cells.filled].all()]
     return {mark for mark in ".," for parser in numeric if parser.only_valid_with(mark).any()}
 

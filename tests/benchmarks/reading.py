@@ -1,13 +1,14 @@
-"""Reading and typing every column of a million mixed rows, against `pandas.read_csv`. The target is at most 3 times."""
+"""Reading and typing a million mixed rows, against `read_csv` with the same dates parsed. The target is 3 times."""
 
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import machine, show, timed
+from common import machine, show
 
 from npvplan.scenario.files import File
 from npvplan.tables import read
@@ -34,10 +35,21 @@ def type_every_column(path):
     return [sheet.values(name) for name in sheet.columns]
 
 
+def least_cpu_seconds(*works, repeats=5):
+    """The runs take turns, and count the time of every thread, so that a busy machine favours neither."""
+    seconds = np.zeros((repeats, len(works)))
+    for run, work in np.ndindex(seconds.shape):
+        start = time.process_time()
+        works[work]()
+        seconds[run, work] = time.process_time() - start
+    return seconds.min(axis=0).tolist()
+
+
 def main(rows=1_000_000):
     table = records(rows)
     forms = {
         "commas, ISO times": ({}, {}),
+        "commas, ISO times in UTC": ({}, {"date_format": "%Y-%m-%dT%H:%M:%SZ"}),
         "semicolons, decimal commas, day first": ({"sep": ";", "decimal": ","}, {"date_format": "%d.%m.%Y %H:%M:%S"}),
     }
     lines = []
@@ -45,10 +57,10 @@ def main(rows=1_000_000):
         path = Path(folder) / "records.csv"
         for name, (dialect, spelling) in forms.items():
             table.to_csv(path, index=False, **dialect, **spelling)
-            theirs = timed(partial(pd.read_csv, path, **dialect), repeats=3)[1]
-            ours = timed(partial(type_every_column, path), repeats=3)[1]
+            read_csv = partial(pd.read_csv, path, parse_dates=["time"], **dialect, **spelling)
+            theirs, ours = least_cpu_seconds(read_csv, partial(type_every_column, path))
             lines.append([name, theirs, ours, ours / theirs])
-    show(f"Reading {rows:,} rows ({machine()})", ["file", "read_csv, s", "npvplan, s", "ratio"], lines)
+    show(f"Reading {rows:,} rows ({machine()})", ["file", "read_csv, CPU s", "npvplan, CPU s", "ratio"], lines)
 
 
 if __name__ == "__main__":

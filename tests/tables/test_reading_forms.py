@@ -107,7 +107,8 @@ def test_excel_parquet_and_frames(tmp_path):
         File(path=tmp_path / "t.xlsx"),
         File(path=tmp_path / "t.parquet", decimal=",", date_format="%d/%m/%Y"),
         *(File(path="DataFrame", frame=form) for form in [frame, frame.astype(object), frame.convert_dtypes()]),
-        File(path="DataFrame", frame=frame.astype("category")),
+        File(path="DataFrame", frame=frame.astype(dict.fromkeys(["day", "city", "churned"], "category"))),
+        File(path="DataFrame", frame=frame.convert_dtypes(dtype_backend="pyarrow")),
     ]:
         assert_clean(read(file), tmp_path)
     assert list(read(File(path=tmp_path / "t.xlsx")).rows) == [4, 5, 6, 7]

@@ -21,15 +21,6 @@ def column(*cells, **keys):
     return read(File(path="DataFrame", frame=pd.DataFrame({"n": range(len(cells)), "x": cells}), **keys))
 
 
-@pytest.fixture
-def sheet_of(tmp_path):
-    def write(content, **keys):
-        (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read(File(path=tmp_path / "t.csv", **keys))
-
-    return write
-
-
 @pytest.mark.parametrize(
     ("cells", "message", "keys", "first"),
     [
@@ -50,7 +41,8 @@ def test_the_message_names_the_key_that_settles_it(cells, message, keys, first):
     "cells",
     [
         ["1", "2", "1O"],
-        ["1", "2", "inf"],
+        ["1", "2", "1e999"],
+        ["1", "2", "#DIV/0!", "#DIV/0!"],
         ["1.5", "2.5", "3,5"],
         ["1%", "2%", "3"],
         ["$1", "$2", "€3"],
@@ -71,6 +63,9 @@ def test_a_bad_cell_is_reported_with_its_row(cells):
         ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "row 3"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "row 3"),
         ('a,b\n1,x\n2,"y\n3,z\n', "row 3.*quote"),
+        ('a,b\n1,"x\n2,"y\n3,z\n', "row 2.*quote"),
+        ('a,b\n1,"x\n2,y\n3,"z"\n', "row 2.*quote"),
+        ('a,b\n1,x\n2,"y\n', "row 3.*quote"),
         (bytes(range(256)) * 9, "not a table"),
         (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "cut short"),
         (b"PK\x03\x04junk", "workbook"),
@@ -124,18 +119,17 @@ def test_codes_stay_text(codes):
 
 @pytest.mark.parametrize("dtype", ["str", "category"])
 @pytest.mark.parametrize("levels", [["1", "2", "3", ">4"], ["1", "2", "1", "more", "more"], ["0", "1", "2", "3-5"]])
-def test_levels_in_a_column_typed_as_words_stay_text(levels, dtype, tmp_path):
+def test_levels_stay_text(levels, dtype, tmp_path):
     frame = pd.DataFrame({"x": levels}, dtype=dtype)
     frame.to_parquet(tmp_path / "t.parquet")
-    for file in File(path="DataFrame", frame=frame), File(path=tmp_path / "t.parquet"):
+    frame.to_csv(tmp_path / "t.csv")
+    for file in File(path="DataFrame", frame=frame), File(path=tmp_path / "t.parquet"), File(path=tmp_path / "t.csv"):
         assert list(read(file).values("x")) == levels
 
 
-def test_a_bound_is_no_level_among_measurements_or_in_a_text_file(sheet_of):
+def test_a_bound_is_no_level_among_measurements():
     with pytest.raises(UserError, match="'<1' in row 2"):
         column("<1", *map(str, range(1, 50))).values("x")
-    with pytest.raises(UserError, match=r"'>4' in row 4.*text"):
-        sheet_of("x\n1\n2\n>4\n").values("x")
 
 
 def test_borrowed_keys_may_name_columns_that_the_file_lacks(tmp_path):
