@@ -46,8 +46,10 @@ class ColumnCells:
     @cached_property
     def _distinct(self) -> tuple[pa.Array, np.ndarray, np.ndarray]:
         encoded = self.text.dictionary_encode(null_encoding="encode")
-        tidied = _tidied(encoded.dictionary).dictionary_encode()
-        words, codes = tidied.dictionary, tidied.indices.to_numpy()[encoded.indices.to_numpy()]
+        words, codes = _tidied(encoded.dictionary), encoded.indices.to_numpy()
+        if not words.equals(encoded.dictionary.fill_null("")) or pc.equal(words, "").true_count > 1:
+            merged = words.dictionary_encode()
+            words, codes = merged.dictionary, merged.indices.to_numpy()[codes]
         if isinstance(self.series.dtype, pd.StringDtype):
             return words, codes, np.zeros(len(words), bool)
         stored = np.array([not isinstance(cell, str) for cell in self.series.tolist()], bool)

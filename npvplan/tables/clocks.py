@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from npvplan.tables.spelling import mask
+
 _STARTS = r"(?:T|,? +(?:at )?)\d{1,2}:\d\d|T\d{4}"
 _SAS = r"^(\d\d[A-Za-z]{3}\d{2,4}):"
 """SAS puts a colon between the day and the time, as in 04MAR2021:14:05:00."""
@@ -35,8 +37,9 @@ def split_times(words: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray
 
     Both are dictionary-encoded, because a column has few distinct values of either, however long it is.
     """
-    if pc.match_substring_regex(words, _SAS).true_count:
+    if pc.match_substring_regex(words, r"[A-Za-z]{3}\d").true_count:
         words = pc.replace_substring_regex(words, _SAS, r"\1 ")
+        words = pc.replace_substring_regex(words, r"([A-Z])T(\d)", r"\1t\2")  # the T of OCT2021 starts no time
     halves = pc.extract_regex(words, f"(?s)^(?P<day>.*?)(?P<clock>(?:{_STARTS}).*|)$")
     return halves.field("day").dictionary_encode(), halves.field("clock").dictionary_encode()
 
@@ -44,34 +47,18 @@ def split_times(words: pa.Array) -> tuple[pa.DictionaryArray, pa.DictionaryArray
 def read_clocks(clocks: pa.DictionaryArray) -> TimesOfDay:
     """Parse times of day, such as "T14:05:00Z" or " 2:05 pm EST", as `split_times` gives them."""
     found = pc.extract_regex(clocks.dictionary, _CLOCK)
-    parts = {field.name: part.fill_null("") for field, part in zip(found.type, found.flatten(), strict=True)}
-    hour, half = _whole(parts["hour"]), _array(pc.utf8_lower(parts["half"]))
-    valid = _array(found.is_valid()) & np.where(half == "", hour < 24, hour <= 12)
+    parts = pa.Table.from_struct_array(found).to_pandas().fillna("")
+    parts["part"] = parts["part"].str[:6].str.ljust(6, "0")
+    hour, minute, second, micros, hours, minutes = (
+        pc.utf8_lpad(pa.array(parts[name]), 1, "0").cast(pa.int64()).to_numpy()
+        for name in ("hour", "minute", "second", "part", "hours", "minutes")
+    )
+    half, zone, sign = parts["half"].str.lower(), parts["zone"].str.upper(), parts["sign"]
+    offset = np.where(sign == "", 60 * zone.map(_ZONE_HOURS), np.where(sign == "-", -1, 1) * (60 * hours + minutes))
+    valid = mask(found.is_valid()) & np.where(half == "", hour < 24, hour <= 12) & ((zone == "") | ~np.isnan(offset))
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
-    seconds = 3600 * hour + 60 * _whole(parts["minute"]) + _whole(parts["second"])
-    micros = _whole(pc.utf8_rpad(pc.utf8_slice_codeunits(parts["part"], 0, 6), 6, "0"))
-    offset, known = _offsets(parts)
-    given = _array(pc.not_equal(clocks.dictionary, ""))
-    since = (seconds * 10**6 + micros).astype("timedelta64[us]")
-    since[given & ~(valid & known)] = np.timedelta64("NaT", "us")
+    since = ((3600 * hour + 60 * minute + second) * 10**6 + micros).astype("timedelta64[us]")
+    given = mask(pc.not_equal(clocks.dictionary, ""))
+    since[given & ~valid] = np.timedelta64("NaT", "us")
     at = clocks.indices.to_numpy()
     return TimesOfDay(given[at], since[at], offset[at])
-
-
-def _offsets(parts: dict[str, pa.Array]) -> tuple[np.ndarray, np.ndarray]:
-    """Return each time's minutes east of UTC, and whether its zone is either absent or one that we know."""
-    zone, sign = pc.utf8_upper(parts["zone"]), _array(parts["sign"])
-    named = pa.array([60.0 * hours for hours in _ZONE_HOURS.values()]).take(
-        pc.index_in(zone, pa.array(_ZONE_HOURS.keys()))
-    )
-    written = np.where(sign == "-", -1, 1) * (60 * _whole(parts["hours"]) + _whole(parts["minutes"]))
-    offset = np.where(sign == "", _array(named), written)
-    return offset, _array(pc.equal(zone, "")) | ~np.isnan(offset)
-
-
-def _whole(digits: pa.Array) -> np.ndarray:
-    return pc.utf8_lpad(digits, 1, "0").cast(pa.int64()).to_numpy()
-
-
-def _array(values: pa.Array) -> np.ndarray:
-    return values.to_numpy(zero_copy_only=False)

@@ -11,6 +11,7 @@ from npvplan.tables.cells import BESIDE_PATH
 
 _WIDE = re.compile(rb"\xff\xfe|\xfe\xff|\0{0,3}(?:[^\0]\0{1,3}){3}")
 """UTF-16 and UTF-32 start with a byte-order mark, or with letters that are padded with zeros."""
+_NEARLY = 0.75
 _MOST_CONTROLS = 12
 """Cells may hold a few kinds of control character, but a file with more kinds than this is not text."""
 
@@ -19,7 +20,11 @@ def as_utf8(content: bytes, file: File, borrowed: bool) -> bytes:
     """Decode by the file's `encoding`, or else by chardet's. A `borrowed` encoding gives way to Unicode."""
     name, encoding = file.path.name, file.encoding
     if not encoding or borrowed:
-        likeliest = _likeliest(_telling_bytes(content))
+        readings = _likely_readings(_telling_bytes(content))
+        likeliest = next(iter(readings.values()))
+        if len(readings) > 1 and not encoding:
+            ways = ", or ".join(f"`encoding: {code}` for {text[:40]!r}" for text, code in readings.items())
+            raise UserError(f"{name} can be read in more than one way. Add {ways}, {BESIDE_PATH}.")
         encoding = encoding if encoding and not likeliest.lower().startswith("utf") else likeliest
     if len(set(re.findall(r"[\0-\x1f]", content[:4096].decode(encoding, "ignore")))) > _MOST_CONTROLS:
         raise UserError(f"{name} is not a table. Give a CSV, TSV, Excel or Parquet file.")
@@ -34,13 +39,21 @@ def as_utf8(content: bytes, file: File, borrowed: bool) -> bytes:
         ) from error
 
 
-def _likeliest(sample: bytes) -> str:
-    """Ask chardet for the encoding. A few Western names fit several code pages, so the commonest counts double."""
+def _likely_readings(sample: bytes) -> dict[str, str]:
+    """Return chardet's best reading of the sample, and any that is nearly as likely, each with its encoding.
+
+    A few Western names fit several code pages about equally, so the commonest of those counts double.
+    """
     guesses = chardet.detect_all(
         sample, ignore_threshold=True, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
     )
-    best = max(guesses, key=lambda guess: guess["confidence"] * (2 if guess["encoding"] == "Windows-1252" else 1))
-    return best["encoding"] or "utf-8"
+    scores = {guess["encoding"] or "utf-8": guess["confidence"] for guess in guesses}
+    scores["Windows-1252"] = 2 * scores.get("Windows-1252", 0)
+    readings: dict[str, str] = {}
+    for encoding in sorted(scores, key=scores.__getitem__, reverse=True):
+        if scores[encoding] >= _NEARLY * max(scores.values()):
+            readings.setdefault(sample.decode(encoding, "replace"), encoding)
+    return readings
 
 
 def _telling_bytes(content: bytes) -> bytes:
@@ -55,4 +68,4 @@ def _telling_bytes(content: bytes) -> bytes:
     spread = b"".join(blocks[:: len(blocks) // 50 + 1])
     cells = [cell for cell in dict.fromkeys(re.split(rb'[\0-\x1f\d,;"]+', spread)) if not cell.isascii()]
     valid = [cell for cell in cells if cell.decode(errors="ignore").encode() == cell]
-    return b" ".join(valid if 10 * len(valid) >= len(cells) else cells) + b" " if cells else b""
+    return b" ".join(valid if 10 * len(valid) >= len(cells) else cells)

@@ -45,7 +45,8 @@ def find_layout(raw: RawTable, name: str, header_row: int | None, borrowed: bool
     if raw.headers is not None:
         return TableLayout(_named(raw, raw.headers, used), used, None)
     if header_row is None or borrowed:
-        header_row = _only_header({at + 1: raw.row(at) for at in used[:_HEAD].tolist()}, name, header_row)
+        head = dict(zip((used[:_HEAD] + 1).tolist(), raw.rows(used[:_HEAD]), strict=True))
+        header_row = _only_header(head, name, header_row)
     if header_row - 1 not in used:
         raise UserError(f"{name} has nothing in row {header_row}. Set `header_row` to the row that names the columns.")
     headers, records = raw.row(header_row - 1), used[used >= header_row]

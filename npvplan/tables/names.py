@@ -37,14 +37,8 @@ def _hashable(cell: object) -> object:
 
 def categories(words: pa.Array, codes: np.ndarray) -> pd.Series:
     """Make a categorical column of `words[codes]`, with its categories sorted. An empty word is a blank."""
-    order = pc.sort_indices(words).to_numpy()
-    ordered = words.take(order)
-    first = np.ones(len(words), bool)
-    first[1:] = pc.not_equal(ordered[1:], ordered[:-1]).to_numpy(zero_copy_only=False)
-    first &= pc.binary_length(ordered).to_numpy() > 0
-    ranks = np.empty(len(words), np.int64)
-    ranks[order] = np.cumsum(first) - 1
-    return pd.Series(pd.Categorical.from_codes(ranks[codes], pd.Index(ordered.filter(first), dtype="str")))
+    ranks, distinct = pd.factorize(pc.if_else(pc.equal(words, ""), None, words).to_pandas(), sort=True)
+    return pd.Series(pd.Categorical.from_codes(ranks[codes], distinct.astype("str")))
 
 
 def key_words(words: pa.Array) -> pa.Array:

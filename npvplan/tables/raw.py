@@ -39,9 +39,14 @@ class RawTable:
         """Return the same cells as text, without surrounding spaces."""
         return stripped(text_of(self.column(index, rows)))
 
+    def rows(self, places: np.ndarray) -> list[list[str]]:
+        """Return the text of each cell in the rows at these positions, without surrounding spaces."""
+        cells = pd.Series(self.cells.iloc[places].to_numpy(object).ravel(), dtype=object)
+        return stripped(text_of(cells)).to_numpy(zero_copy_only=False).reshape(len(places), -1).tolist()
+
     def row(self, at: int) -> list[str]:
-        """Return the text of each cell in the row at position `at`, without surrounding spaces."""
-        return stripped(text_of(self.cells.iloc[[at]].astype(object).iloc[0])).to_pylist()
+        """Return the same for one row."""
+        return self.rows(np.array([at]))[0]
 
     def holding(self, words: Mapping[int, str], rows: np.ndarray) -> np.ndarray:
         """Return those of `rows` that hold the given word in each of the given columns. An empty word is a blank."""

@@ -26,9 +26,8 @@ def with_column(*cells):
     ("encoding", "words"),
     [
         ("cp1250", ["Białystok", "Poznań", "Świętochłowice"]),
-        ("cp1250", ["Plzeň", "Třebíč"]),
         ("cp1251", ["Самара", "Нижний Новгород"]),
-        ("cp1254", ["İzmir", "Muğla"]),
+        ("cp1254", ["Eskişehir", "Muğla", "Diyarbakır", "Şanlıurfa"]),
         ("cp932", ["東京都", "大阪府", "ゲーム"]),
         ("cp1252", ["Café", "Bar"]),
         ("cp1252", ["Århus", "Tromsø"]),
@@ -41,6 +40,14 @@ def with_column(*cells):
 )
 def test_words_read_as_written(encoding, words, sheet_of):
     assert list(sheet_of(with_column(*words * 150).encode(encoding)).keys("x")) == words * 150
+
+
+@pytest.mark.parametrize(("code_page", "words"), [(1250, ["Plzeň", "Třebíč"]), (1254, ["İzmir", "Muğla"])])
+def test_words_that_fit_two_code_pages_are_a_question(code_page, words, sheet_of):
+    content = with_column(*words).encode(f"cp{code_page}")
+    with pytest.raises(UserError, match=f"`encoding: Windows-{code_page}` for '{' '.join(words)}'"):
+        sheet_of(content)
+    assert list(sheet_of(content, encoding=f"Windows-{code_page}").keys("x")) == words
 
 
 def test_encoding_settles_a_code_page_but_not_for_a_borrowed_file_in_unicode(sheet_of):
@@ -147,7 +154,7 @@ def test_times_with_the_names_of_months(form, sheet_of):
 
 def test_a_month_and_two_digits_may_be_a_day(sheet_of):
     content = with_column("Mar-05", "Mar-12", "Mar-19", "Apr-02")
-    with pytest.raises(DateFormatError, match='a year or in a day.*"%b-%y"'):
+    with pytest.raises(DateFormatError, match=r'a year or in a day.*"%b-%y"'):
         sheet_of(content).values("x")
     assert sheet_of(content, date_format="%b-%y").values("x")[0] == datetime(2005, 3, 1)
 

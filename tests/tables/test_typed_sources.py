@@ -115,8 +115,8 @@ def test_a_far_cell_with_only_a_style_is_no_stray(sheet_of):
 
 
 def test_a_formula_with_no_saved_value_stops_only_its_column(sheet_of):
-    sheet = sheet_of(workbook([["a", "b"], [1, 5], [2, "=A3*2"], ["Total", None]]))
-    assert list(sheet.values("a")) == [1, 2]
+    sheet = sheet_of(workbook([["a", "b", "c"], [1, 5, 7], [2, "=A3*2", 8], ["Total", None, "=C2+C3"]]))
+    assert list(sheet.values("c")) == [7, 8]
     with pytest.raises(UserError, match=r"column 'b'.*formula in row 3 has no saved value"):
         sheet.values("b")
 
