@@ -1,6 +1,7 @@
 """This module turns the bytes of a text file into UTF-8."""
 
 import io
+import os
 import re
 
 import chardet
@@ -19,15 +20,16 @@ _MOST_CONTROLS = 12
 def as_utf8(content: bytes, file: File, borrowed: bool) -> bytes:
     """Decode by the file's `encoding`, or else by chardet's. A `borrowed` encoding gives way to Unicode."""
     name, encoding = file.path.name, file.encoding
+    if not _WIDE.match(content) and len(set(re.findall(rb"[\0-\x1f]", content[:4096]))) > _MOST_CONTROLS:
+        raise UserError(f"{name} is not a table. Give a CSV, TSV, Excel or Parquet file.")
     if not encoding or borrowed:
         readings = _likely_readings(_telling_bytes(content))
         likeliest = next(iter(readings.values()))
         if len(readings) > 1 and not encoding:
-            ways = ", or ".join(f"`encoding: {code}` for {text[:40]!r}" for text, code in readings.items())
+            start = max(0, len(os.path.commonprefix(list(readings))) - 20)
+            ways = ", or ".join(f"`encoding: {code}` for {text[start:][:40]!r}" for text, code in readings.items())
             raise UserError(f"{name} can be read in more than one way. Add {ways}, {BESIDE_PATH}.")
         encoding = encoding if encoding and not likeliest.lower().startswith("utf") else likeliest
-    if len(set(re.findall(r"[\0-\x1f]", content[:4096].decode(encoding, "ignore")))) > _MOST_CONTROLS:
-        raise UserError(f"{name} is not a table. Give a CSV, TSV, Excel or Parquet file.")
     try:
         is_done = encoding == "utf-8" and content.isascii()
         return content if is_done else content.decode(encoding).removeprefix("\ufeff").encode()

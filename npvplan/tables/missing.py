@@ -24,7 +24,7 @@ def without_missing(cells: ColumnCells, missing: tuple[str, ...], convention: De
     else:
         parser = NumberParser(cells)
         by_mark = {mark: np.isin(parser.read(mark), numbers) for mark in ".,"}
-        by_number = by_mark["." if np.array_equal(*by_mark.values()) else parser.mark(convention)]
+        by_number = by_mark["." if np.array_equal(by_mark["."], by_mark[","]) else parser.mark(convention)]
         words = pa.array([value.strip().lower() for value in missing], cells.words.type)
         listed = (by_number | mask(pc.is_in(pc.utf8_lower(cells.words), words)))[cells.codes]
     # NumPy's integers would become floats, and long ids would lose digits.

@@ -21,7 +21,8 @@ class XlsxParts:
     """The XML inside a workbook. For a workbook in another format, it finds nothing."""
 
     def __init__(self, content: bytes, name: str) -> None:
-        self._name, self._paths = name, {}
+        self._name = name
+        self._paths: dict[str | None, str] = {}
         self.is_ods = self.counts_from_1904 = self._recalculates = False
         if not (content.startswith(b"PK") and is_zipfile(io.BytesIO(content))):
             return

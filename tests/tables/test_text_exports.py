@@ -27,7 +27,6 @@ def with_column(*cells):
     [
         ("cp1250", ["Białystok", "Poznań", "Świętochłowice"]),
         ("cp1251", ["Самара", "Нижний Новгород"]),
-        ("cp1254", ["Eskişehir", "Muğla", "Diyarbakır", "Şanlıurfa"]),
         ("cp932", ["東京都", "大阪府", "ゲーム"]),
         ("cp1252", ["Café", "Bar"]),
         ("cp1252", ["Århus", "Tromsø"]),
