@@ -106,10 +106,10 @@ class ColumnCells:
 
 
 def _tidied(text: pa.Array) -> pa.Array:
-    """Make words of the cells. Some systems save a letter and its accent as two characters, which are joined."""
+    """Make words of the cells, in which a letter is joined to its accent and a no-break space is a plain one."""
     words = stripped(text)
     if pc.starts_with(words, "'").true_count or pc.starts_with(words, "=").true_count:
         words = pc.replace_substring_regex(words, _SHIELDED, r"\1\2")
     accented = ~mask(pc.string_is_ascii(words))
-    composed = [normalize("NFC", word) for word in words.filter(accented).to_pylist()]
+    composed = [normalize("NFC", word).replace("\u00a0", " ") for word in words.filter(accented).to_pylist()]
     return pc.replace_with_mask(words, pa.array(accented), pa.array(composed, words.type)) if composed else words

@@ -88,7 +88,7 @@ def _check_quotes(cells: pd.DataFrame, content: bytes, name: str) -> None:
     """Raise an error for a cell of several lines that the file does not hold in quotes, as it has swallowed records."""
     for _, column in cells.items():
         at = 0
-        for row, cell in column[column.str.contains(r"[\r\n]")].items():
+        for row, cell in column[column.str.contains(r"[\r\n]", na=False)].items():
             at = content.find(b'"%b"' % cell.replace('"', '""').encode(), at)
             if at < 0:
                 raise UserError(

@@ -1,8 +1,8 @@
 """This module turns the bytes of a text file into UTF-8."""
 
 import io
-import os
 import re
+from itertools import takewhile
 
 import chardet
 
@@ -26,7 +26,8 @@ def as_utf8(content: bytes, file: File, borrowed: bool) -> bytes:
         readings = _likely_readings(_telling_bytes(content))
         likeliest = next(iter(readings.values()))
         if len(readings) > 1 and not encoding:
-            start = max(0, len(os.path.commonprefix(list(readings))) - 20)
+            shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*readings, strict=False))
+            start = max(0, len(list(shared)) - 20)
             ways = ", or ".join(f"`encoding: {code}` for {text[start:][:40]!r}" for text, code in readings.items())
             raise UserError(f"{name} can be read in more than one way. Add {ways}, {BESIDE_PATH}.")
         encoding = encoding if encoding and not likeliest.lower().startswith("utf") else likeliest

@@ -10,7 +10,7 @@ from npvplan.errors import UserError
 from npvplan.tables.raw import check_size
 
 _BOOK = "xl/workbook.xml"
-_FILLED = rb'<(?:\w+:)?c (?=[^>]*?\br="([A-Z]+)(\d+)")([^>]*)(?<!/)>'
+_FILLED = rb'<(?:\w+:)?c (?=[^>]*?\br="([A-Z]+)(\d+)")([^>]*)(?<!/)>(?!\s*</)'
 _FORMULA = _FILLED + rb"\s*<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
 _LARGE_AREA = 1_000_000
 _EMPTIEST = 100

@@ -213,7 +213,7 @@ READING = {  # keys of a file on disk: what it is read with at first, and the ne
     "data.file.decimal": ({"path": "ambiguous.csv", "date_format": "%d/%m/%Y", "decimal": "."}, ","),
     "data.file.timezone": ({"path": "zoned.csv"}, "Pacific/Kiritimati"),
     "data.file.rename": ({"path": "one.csv"}, {"x": "noise", "noise": "x"}),
-    "data.file.encoding": ({"path": "accents.csv", "encoding": "utf-8"}, "cp1252"),
+    "data.file.encoding": ({"path": "accents.csv", "encoding": "utf-8", "missing": ["é"]}, "cp1252"),
     "data.file.header_row": ({"path": "stacked.csv", "header_row": 1}, 102),
     "data.file.missing": ({"path": "one.csv"}, [2]),
     "data.file.text": ({"path": "one.csv"}, ["cases"]),
@@ -298,7 +298,7 @@ def folder(tmp_path_factory):
     one.to_csv(folder / "one.csv", index=False)
     frame(2).to_csv(folder / "two.csv", index=False)
     one.assign(when=one["when"].dt.tz_localize("UTC") + pd.Timedelta("3D")).to_csv(folder / "zoned.csv", index=False)
-    one.assign(note="é").to_csv(folder / "accents.csv", index=False)
+    one.assign(cases=one["cases"].astype(str).replace("2", "é")).to_csv(folder / "accents.csv", index=False)
     (folder / "stacked.csv").write_text(frame(2)[:100].to_csv(index=False) + one.to_csv(index=False))
     ambiguous = one[["kind", "cases", "y"]].assign(
         when=[f"{1 + row % 5:02}/{month:02}/2023" for row, month in enumerate(one["when"].dt.month)],

@@ -54,6 +54,7 @@ FORMS = {
     "stray spaces": text(churned=[" TRUE", "false ", "False", "true"], id=[" 1", "2 ", "3.0", "4"]),
     "space before a quote": text().replace(',"', ', "'),
     "accents apart": text(city=["Zürich", "Sa\u0303o Paulo", "Paris, TX", "Zu\u0308rich"]),
+    "no-break spaces": text(city=["Zürich", "São\u00a0Paulo", "Paris,\u00a0TX", "Zürich"]),
     "padded with NUL": text(city=["Zürich\0", "São Paulo", "Paris, TX", "Zürich"]),
     "unused column": text(junk=["1,234", "03/04/2023", "inf", "7"]),
     "serials": text(day=[44941, 44960, 45197, 45264]),
