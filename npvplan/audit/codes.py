@@ -35,7 +35,7 @@ def _in_features(history: History) -> Iterator[Finding]:
 def _in_money(history: History) -> Iterator[Finding]:
     """A cost or a quantity takes a code for a real number. No one but the user knows what should stand there."""
     spec, records, own = history.spec, history.records, history.timeline.own
-    if getattr(spec.data.file, "missing", None) is not None:
+    if spec.data.file.missing is not None:
         return
     columns = {name: records.formula_inputs[name].iloc[:own] for name in spec.cost_columns}
     if not spec.target.class_names:

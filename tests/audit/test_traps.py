@@ -200,6 +200,13 @@ def test_money_computed_from_a_code_is_no_clear_call():
     scenario = changed(offered(frame), {"costs.false_negative": "amount / 2"})
     found = plan(scenario)
     assert ("codes_in_money" in kinds(found), found.verdict.call) == (True, "close")
+    assert plan(scenario, {"data.file": {"path": frame, "missing": []}}).verdict.call == "clear"
+
+
+def test_codes_that_are_listed_as_missing_are_blanks():
+    frame = coded(-7, lambda frame: frame["noise"] > 1)
+    listed = offered(frame, file={"path": frame[["id", "signal"]], "missing": [-7]})
+    assert npvs(plan(listed)) == npvs(plan(offered(frame.replace({"signal": {-7: np.nan}}))))
 
 
 def rows_offered(theirs, changes=None):
