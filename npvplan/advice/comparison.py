@@ -219,13 +219,15 @@ class Comparison:
         is such a multiple, the few look-ups that it still buys were lucky ones. Otherwise this returns None.
         """
         grid = self.grid
-        for vendor in set(strategy.policy.targeted_vendors) - grid.incumbents:
+        for vendor in sorted(set(strategy.policy.targeted_vendors) - grid.incumbents):
             quote, top = self.ledger.price(vendor), self.ledger.run(strategy).highest_price(vendor)
             cheapest = min((tier.each for tier in quote.unit_tiers if tier.each), default=0.0) / quote.units_priced
             for_all = grid.with_incumbents(strategy, frozenset([vendor]))
             ways = [for_all] if for_all.model == strategy.model and vendor in for_all.vendors else []
             untargeted = [not set(s.policy.targeted_vendors) - grid.incumbents for s in self.strategies]
             rival = self.choice_among(~grid.using(vendor) & untargeted)
+            if rival and len(strategy.policy.targeted_vendors) > 1:
+                rival = min(rival, strategy.keeping(strategy.vendors - {vendor}), key=self.npv)
             if rival is None or not cheapest or top <= 0 or self.npv(strategy) >= (without := self.npv(rival)):
                 continue
             first = math.floor(math.log(cheapest / top, _PRICE_STEP)) + 1  # the prices tried do not follow the quote

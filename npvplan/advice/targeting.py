@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from npvplan.advice.comparison import Comparison
+from npvplan.decision.strategies import NOBODY, Step
 from npvplan.ledger.gain_curve import running_total
 
 _SHARES = np.concatenate([[0, 0.01, 0.025], np.arange(1, 21) / 20])
@@ -40,17 +41,22 @@ class Targeting:
 
 
 def targeting(comparison: Comparison, vendor: str) -> Targeting | None:
-    """Describes the choice if it targets the vendor, or else the lowest strategy that does, if there is one."""
+    """Describes the choice if it targets the vendor, or else the lowest strategy that does, if there is one.
+
+    A waterfall is described without its other steps. Under a capacity there is no such curve, since what one look-up
+    saves then depends on all the others.
+    """
     ledger = comparison.ledger
-    among = np.array([vendor in strategy.policy.targeted_vendors for strategy in comparison.strategies])
-    strategy = comparison.choice if vendor in comparison.choice.policy.targeted_vendors else comparison.best_of(among)
-    if strategy is None:
+    among = np.array([strategy.policy.targeted_vendors == (vendor,) for strategy in comparison.strategies])
+    choice = comparison.choice.keeping(comparison.choice.vendors_for_all | {vendor})
+    strategy = choice if vendor in choice.policy.targeted_vendors else comparison.best_of(among)
+    if strategy is None or ledger.backtest.spec.capacity:
         return None
     run = ledger.account(strategy).phases[-1].run.replayed
     history, rows = run.history, run.history.timeline.scored_rows
     if not len(needed := np.flatnonzero(history.lookups[vendor].needed[rows])):
         return None
-    gain = ledger.backtest.forecasts[strategy].lookups[vendor].gain[rows]
+    gain = np.maximum(ledger.backtest.forecasts[strategy].steps[Step(NOBODY, vendor)].gain, 0)
     order = needed[np.lexsort((history.tie_breaker[needed], -gain[needed]))]
     weight, saving = history.scored_weight[order], ledger.backtest.decisions[strategy].saving(frozenset([vendor]))
     cases, promised, saved = map(running_total, (weight, weight * gain[order], saving[order]))

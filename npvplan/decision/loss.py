@@ -252,6 +252,10 @@ class TwoClassLoss(ClassLoss):
         risks = self.risks(prediction)
         return risks[:, PASS] - risks[:, FLAG]
 
+    def charging(self, flag_price: float) -> "TwoClassLoss":
+        """Returns the loss with a further cost on every flag."""
+        return replace(self, table=self.table + np.array([[0.0], [flag_price]]))
+
     def margin(self, prediction: np.ndarray) -> np.ndarray:
         """Returns how far each probability lies above the record's own cost threshold. Flagging is best above 0."""
         return self.advantage(prediction) / np.maximum(self.stake(), 1e-300)

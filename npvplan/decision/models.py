@@ -12,7 +12,7 @@ from npvplan.decision import cut_offs, wrappers
 from npvplan.decision.builtin import ADDITIVE
 from npvplan.decision.cut_offs import Tuning
 from npvplan.decision.loss import FLAG, Loss, TwoClassLoss
-from npvplan.decision.treatments import act
+from npvplan.decision.treatments import act, flag_priority
 from npvplan.errors import at_key
 from npvplan.history.formulas import Scope
 from npvplan.history.history import History
@@ -197,10 +197,8 @@ class LearntModel(Model):
         return act(self.training.treatment, loss, prediction)
 
     def flag_priority(self, loss: TwoClassLoss, prediction: np.ndarray, records: int) -> np.ndarray:
-        """Returns the expected saving of a flag. A model trained on costs predicts actions, so its vote is used."""
-        if self.training.uses_costs:
-            return loss.stake() * (prediction[:, FLAG] - 0.5)
-        return loss.advantage(prediction)
+        """Returns the expected saving of a flag."""
+        return flag_priority(self.training.treatment, loss, prediction)
 
     def flag_score(self, loss: TwoClassLoss, prediction: np.ndarray) -> np.ndarray:
         """Returns the margin over the cost threshold, or else the plain probability of a flag."""

@@ -1,8 +1,40 @@
 """Strategies, each a model with a buying policy."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+
+Asked = frozenset[str]  # the targeted vendors that have been asked about a record
+NOBODY: Asked = frozenset()
+
+
+class Step(NamedTuple):
+    """Asking one more vendor about a record, after some others."""
+
+    asked: Asked
+    vendor: str
+
+    @property
+    def reached(self) -> Asked:
+        """The vendors that have been asked after it."""
+        return self.asked | {self.vendor}
+
+
+def asked_on(order: Sequence[str], path: int) -> Asked:
+    """Returns the vendors on a path, which has one bit for each place in their order."""
+    return frozenset(vendor for at, vendor in enumerate(order) if path >> at & 1)
+
+
+def subsets(order: Sequence[str]) -> list[Asked]:
+    """Returns every set of the vendors, by its path, so the empty one comes first."""
+    return [asked_on(order, path) for path in range(1 << len(order))]
+
+
+def steps_of(order: Sequence[str]) -> list[Step]:
+    """Returns every step of a waterfall in which any vendor may be skipped, each before those that can follow it."""
+    return [Step(asked, vendor) for at, vendor in enumerate(order) for asked in subsets(order[:at])]
 
 
 @dataclass(frozen=True)
@@ -74,31 +106,35 @@ class BuyForAll(BuyingPolicy):
         return BuyForAll(tuple(purchase for purchase in self.purchases if purchase.vendor in vendors))
 
 
+@dataclass(frozen=True)
 class Targeted(BuyingPolicy):
-    """Asks its last vendor about the records whose expected value of information covers the price.
+    """Asks its last vendors in turn, each about the records whose expected value of information covers the price.
 
-    Any vendors before the last are incumbents, from which it goes on buying for all.
+    With more than one it is a waterfall. It buys for all from any vendors before those, such as incumbents.
     """
 
-    @property
-    def vendor(self) -> str:
-        """The vendor that it targets."""
-        return self.purchases[-1].vendor
+    length: int = 1  # how many vendors it targets
 
-    @property
+    @classmethod
+    def beside(cls, for_all: Sequence[Purchase], order: Sequence[str]) -> BuyingPolicy:
+        """Returns the policy that makes some purchases for all, and targets these vendors, if there are any."""
+        return cls((*for_all, *map(Purchase, order)), len(order)) if order else BuyForAll(tuple(for_all))
+
+    @cached_property
     def targeted_vendors(self) -> tuple[str, ...]:
-        """Its one vendor."""
-        return (self.vendor,)
+        """The vendors, in the order in which they are asked."""
+        return tuple(purchase.vendor for purchase in self.purchases[-self.length :])
 
     @property
     def id_parts(self) -> list[str]:
-        """Each vendor's name, with the last marked as targeted."""
-        return [*self.for_all.id_parts, f"{self.vendor}:targeted"]
+        """Each vendor's name. One that is targeted is marked so, and a waterfall is written `first>second`."""
+        order = ">".join(self.targeted_vendors)
+        return [*self.for_all.id_parts, order if self.length > 1 else f"{order}:targeted"]
 
     def keeping(self, vendors: frozenset[str]) -> BuyingPolicy:
-        """Drops the other vendors' purchases, and targets nothing unless its own vendor delivers."""
-        kept = tuple(purchase for purchase in self.purchases if purchase.vendor in vendors)
-        return Targeted(kept) if self.vendor in vendors else BuyForAll(kept)
+        """Drops the other vendors' purchases and steps."""
+        order = [vendor for vendor in self.targeted_vendors if vendor in vendors]
+        return Targeted.beside(self.for_all.keeping(vendors).purchases, order)
 
 
 BUY_NOTHING = BuyForAll(())

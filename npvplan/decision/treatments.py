@@ -8,9 +8,9 @@ count the costs twice.
 import numpy as np
 
 from npvplan.decision.learners import Learner
-from npvplan.decision.loss import ClassLoss, Loss, argmax
+from npvplan.decision.loss import FLAG, ClassLoss, Loss, TwoClassLoss, argmax
 from npvplan.decision.sample import Examples
-from npvplan.scenario.models import Treatment
+from npvplan.scenario.models import TRAINED_ON_COSTS, Treatment
 
 BAGS = 10
 _BAG_SIZE = 10_000  # a built-in learner's bags stop growing here, until they would be under a quarter of the examples
@@ -21,6 +21,11 @@ def act(treatment: Treatment, loss: Loss, prediction: np.ndarray) -> np.ndarray:
     if treatment == "threshold":
         return loss.best(prediction)
     return loss.likeliest(prediction) if treatment == "none" else argmax(prediction)
+
+
+def flag_priority(treatment: Treatment, loss: TwoClassLoss, prediction: np.ndarray) -> np.ndarray:
+    """Returns the expected saving of a flag. A model trained on costs predicts actions, so its vote is used."""
+    return loss.stake() * (prediction[:, FLAG] - 0.5) if treatment in TRAINED_ON_COSTS else loss.advantage(prediction)
 
 
 def weighted(loss: ClassLoss, outcome: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -124,16 +124,20 @@ class Signals:
 
         Where the vendor's key recurs, even random numbers tell one customer from another. So both sides are then given
         the key's past outcomes. Each partner gives a vendor one more chance to pass by luck, so one that fails alone
-        must pass by a wider margin.
+        must pass by a wider margin. One that passes alone need add nothing to the rest of a waterfall, since it may
+        spare their bills.
         """
         grid = self.grid
         model = grid.history_rivals.get(strategy.model, strategy.model) if vendor in grid.recurring else strategy.model
         alone = strategy.keeping(grid.incumbents | {vendor})
+        in_waterfall = len(strategy.policy.targeted_vendors) > 1
+        if in_waterfall and (by_itself := self.of_vendor(alone, vendor)).is_shown:
+            return by_itself
         choices = self._tested(model, strategy), self._tested(model, alone), strategy
         tested = next(choice for choice in choices if vendor in choice.vendors)
         tested = tested if vendor in grid.overlaid(tested) else grid.first_layer(tested)
         if vendor in tested.policy.targeted_vendors:
-            without = Side(self.backtest.decisions[tested])
+            without = Side(self.backtest.decisions[tested], frozenset(tested.policy.targeted_vendors) - {vendor})
         elif grid.overlaid(tested) == {vendor}:
             without = Side(self.backtest.controls[tested])
         else:

@@ -96,7 +96,10 @@ def look_up(
     hit = hit & askable
     with at_key(f"{at}.trial"):
         coverage = Matches(records, timeline, askable[:own], hit[:own], strata).coverage(name, vendor.trial, spec.seed)
-    hit &= draws.uniform(spec.seed, f"finds {sorted(columns)}", len(records)) < vendor.finds
+    hit &= (
+        draws.uniform(spec.seed, f"finds {sorted(columns)}{_among_sellers(name, columns, spec)}", len(records))
+        < vendor.finds
+    )
     if coverage.sent is not None:
         hit &= np.pad(coverage.sent, (0, len(records) - own))
     values = values if hit.all() else values.where(pd.Series(hit), axis=0)
@@ -106,6 +109,13 @@ def look_up(
     sold = {column: list(parts) for column, parts in made.items()}
     other = _other_same_day(rows, strata) if rows else None
     return Lookups(values, sold, fills_gaps, sheet is None, needed, hit, key, explored, coverage, other)
+
+
+def _among_sellers(name: str, columns: list[str], spec: HistorySpec) -> str:
+    """Tells a vendor from those before it that may sell the same columns, so that they miss independently."""
+    earlier = list(spec.vendors.values())[: list(spec.vendors).index(name)]
+    same = sum(other.finds < 1 and sorted(other.columns or columns) == sorted(columns) for other in earlier)
+    return f" {same}" if same else ""
 
 
 def _other_same_day(rows: Join, strata: np.ndarray) -> bool | None:

@@ -60,6 +60,17 @@ class Timeline:
         """The first row of each batch, followed by the row after our last record."""
         return np.searchsorted(self.batch[: self.own], np.arange(self.count + 1))
 
+    @cached_property
+    def filled(self) -> list[int]:
+        """The scored batches that hold any record."""
+        return [batch for batch in self.scored if self.edges[batch] < self.edges[batch + 1]]
+
+    def by_period(self, figures: np.ndarray) -> np.ndarray:
+        """Sums a figure of the scored records over each scored batch."""
+        sums, filled = np.zeros(len(self.scored)), np.array(self.filled)
+        sums[filled - self.warm_up] = np.add.reduceat(figures, self.edges[filled] - self.first_scored)
+        return sums
+
     @property
     def first_scored(self) -> int:
         """The first row after the warm-up."""
@@ -80,8 +91,13 @@ class Timeline:
         return np.arange(self.edges[batch], self.edges[batch + 1])
 
     def known_before(self, batch: int) -> np.ndarray:
-        """Returns the rows of our own records whose outcome was known before the batch began."""
-        return np.flatnonzero(self.usable_from[: self.edges[min(batch, self.count)]] <= batch)
+        """Returns the rows of our own records whose outcome was known before the batch began.
+
+        After the last batch that is all of them, since the file holds their outcomes.
+        """
+        if batch >= self.count:
+            return np.arange(self.own)
+        return np.flatnonzero(self.usable_from[: self.edges[batch]] <= batch)
 
     def newly_known(self) -> list[np.ndarray]:
         """Returns, for each scored batch, the rows known before it that were not known before an earlier scored one."""

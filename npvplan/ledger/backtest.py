@@ -9,29 +9,22 @@ import numpy as np
 
 from npvplan.caching import Description, memoized
 from npvplan.decision import floors, selection
+from npvplan.decision.capacity import Capacity
 from npvplan.decision.cut_offs import Tuning
 from npvplan.decision.grid import Grid
 from npvplan.decision.loss import FLAG, CostSpec, Loss, TwoClassLoss, loss_of
 from npvplan.decision.models import Model
-from npvplan.decision.strategies import Strategy
+from npvplan.decision.strategies import NOBODY, Asked, Strategy
 from npvplan.decision.trial_size import trial_size
 from npvplan.history.history import History
 from npvplan.history.trials import trial_of
 from npvplan.ledger.blocks import Blocks, blocks_of
 from npvplan.ledger.successes import SuccessFee
-from npvplan.replay.forecasts import NOBODY, Asked, Forecast
+from npvplan.replay.forecasts import Forecast
 from npvplan.scenario import Scenario
 from npvplan.scenario.schema import Floors
 
 _MOST_FOR_CUT_OFF = 100_000  # of the latest records
-
-
-@dataclass(frozen=True)
-class Capacity:
-    """The most flags in a period."""
-
-    flags: float
-    volume: float | None  # the records in a period for which that many are meant, if the plan is projected
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +40,7 @@ class DecisionSpec(Description):
     @classmethod
     def of(cls, scenario: Scenario, history: History) -> "DecisionSpec":
         """Takes from a scenario what its decisions depend on."""
-        volume = scenario.volume if isinstance(scenario.volume, float) else None
-        if volume is None and scenario.is_projected:
-            volume = history.flow.usual_volume(scenario.per_year)
-        capacity = None if scenario.capacity is None else Capacity(scenario.capacity, volume)
-        return cls(history, CostSpec.of(scenario), scenario.require, capacity)
+        return cls(history, CostSpec.of(scenario), scenario.require, Capacity.of(scenario, history))
 
     @cached_property
     def loss(self) -> Loss:
@@ -66,19 +55,13 @@ class DecisionSpec(Description):
     @memoized
     def on_trial(self, vendors: frozenset[str]) -> "DecisionSpec":
         """Returns the spec for the records of these vendors' trials, with the same share of them to be flagged."""
-        capacity = self.capacity and Capacity(self.capacity.flags, self._cases_per_period)
+        capacity = self.capacity and Capacity(self.capacity.flags, self.capacity.cases_per_period(self.history))
         return replace(self, history=trial_of(self.history, vendors), capacity=capacity)
-
-    @property
-    def _cases_per_period(self) -> float:
-        if self.capacity and self.capacity.volume:
-            return self.capacity.volume
-        return float(self.history.volume.sum() / self.history.scored_coverage.sum())
 
     @property
     def tuning(self) -> Tuning:
         """What a rule's cut-offs are set on."""
-        most_flags = self.capacity.flags / self._cases_per_period if self.capacity else None
+        most_flags = self.capacity.share(self.history) if self.capacity else None
         return Tuning(self.history, self.costs, self.loss_of_rows, self.floors, most_flags)
 
     @cached_property
@@ -122,7 +105,8 @@ class Decisions(Description):
 
     def prediction(self, asked: Asked = NOBODY) -> np.ndarray | None:
         """Returns the predictions for the scored records, if the model makes any."""
-        return self.forecast.predictions[asked][self.spec.history.timeline.scored_rows] if self.forecast else None
+        rows = self.spec.history.timeline.scored_rows
+        return self.forecast.predictions[asked].values[rows] if self.forecast else None
 
     def actions(self, asked: Asked = NOBODY) -> np.ndarray:
         """Returns each scored record's action."""
@@ -134,9 +118,13 @@ class Decisions(Description):
 
     def costs(self, asked: Asked = NOBODY) -> np.ndarray:
         """Returns what each scored record's action cost, for all the real cases that the record stands for."""
-        history, loss, actions = self.spec.history, self.spec.loss, self.actions(asked)
+        return self.costs_of(*self._decided(asked))
+
+    def costs_of(self, actions: np.ndarray, part: np.ndarray | None) -> np.ndarray:
+        """Returns the same for any actions, with the part of each passed record that is flagged after all."""
+        history, loss = self.spec.history, self.spec.loss
         costs = loss.realised(actions, history.scored_outcome)
-        if (part := self.part_flagged(asked)) is not None:
+        if part is not None:
             costs = costs + part * (loss.realised(np.full_like(actions, FLAG), history.scored_outcome) - costs)
         return costs * history.scored_weight
 
@@ -169,44 +157,69 @@ class Decisions(Description):
 
     @memoized
     def _decided(self, asked: Asked) -> tuple[np.ndarray, np.ndarray | None]:
-        spec, history, part = self.spec, self.spec.history, None
-        if spec.floors and self.forecast and self.model.acts_by_threshold:
-            actions = self._meeting_floors(spec.floors, self.forecast.predictions[asked], asked)
-        else:
-            scope = history.scope(history.timeline.scored_rows, spec.costs.assume | self._settings)
-            choices = self.forecast.choices if self.forecast else {}
-            acted_on = choices[asked][history.timeline.scored_rows] if choices else self.prediction(asked)
-            actions = self.model.act(spec.loss, acted_on, scope, history.class_words)
-        if spec.capacity:
-            priority = self.model.flag_priority(cast(TwoClassLoss, spec.loss), self.prediction(asked), len(actions))
-            part, actions = np.modf(_within_capacity(history, spec.capacity, actions, priority))
-            part = part if part.any() else None
-        return actions if spec.loss.is_quantity else actions.astype(np.int16), part
+        return (
+            self.capped(self.wanted(asked), self.priority(asked)) if self.spec.capacity else (self.wanted(asked), None)
+        )
 
-    def _meeting_floors(self, required: Floors, prediction: np.ndarray, asked: Asked) -> np.ndarray:
+    @memoized
+    def wanted(self, asked: Asked) -> np.ndarray:
+        """Returns each scored record's action, before any capacity holds the flags back."""
+        spec, history, rows = self.spec, self.spec.history, self.spec.history.timeline.scored_rows
+        if self.meets_floors:
+            actions = self._meeting_floors(asked)
+        else:
+            acted_on = self.forecast.predictions[asked].acted_on[rows] if self.forecast else None
+            scope = history.scope(rows, spec.costs.assume | self._settings)
+            actions = self.model.act(spec.loss, acted_on, scope, history.class_words)
+        return actions if spec.loss.is_quantity else actions.astype(np.int16)
+
+    def priority(self, asked: Asked) -> np.ndarray:
+        """Returns how much each scored record is expected to gain by a flag."""
+        records = len(self.spec.history.scored_weight)
+        return self.model.flag_priority(cast(TwoClassLoss, self.spec.loss), self.prediction(asked), records)
+
+    def capped(self, actions: np.ndarray, priority: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """Returns the actions within the capacity, and the share of each passed record's cases that fill it up."""
+        part, whole = np.modf(cast(Capacity, self.spec.capacity).kept(self.spec.history, actions, priority))
+        return whole.astype(np.int16), part if part.any() else None
+
+    @property
+    def meets_floors(self) -> bool:
+        """Whether it moves its cut-off to meet floors on precision or recall."""
+        return bool(self.spec.floors and self.forecast and self.model.acts_by_threshold)
+
+    def _meeting_floors(self, asked: Asked) -> np.ndarray:
         """Flags above a cut-off that met the floors on the records whose outcomes were known before the batch."""
-        history, timeline = self.spec.history, self.spec.history.timeline
-        usable = ~np.isnan(prediction[:, 0]) & history.observed(asked)[: timeline.own]
-        margin, parts = np.full(timeline.own, np.nan), []
-        for period, batch in enumerate(timeline.scored):
-            past = timeline.known_before(batch)
-            past = past[usable[past]][-_MOST_FOR_CUT_OFF:]
-            rows = np.concatenate([past, now := timeline.rows_of(batch)])
-            rows = rows if self.spec.costs.costs.vary_by_period else rows[np.isnan(margin[rows])]
-            if len(rows):
-                margin[rows] = cast(TwoClassLoss, self.spec.loss_of_rows(rows, period)).margin(prediction[rows])
-            labels = history.records.outcome[past], history.fit_weight(past, batch)
-            parts.append(margin[now] > floors.cut_off_for(required, margin[past], *labels))
+        timeline, margin = self.spec.history.timeline, np.full(self.spec.history.timeline.own, np.nan)
+        parts = []
+        for batch in timeline.scored:
+            cut_off = self.floor_cut_off(asked, batch, margin)
+            parts.append(margin[timeline.rows_of(batch)] > cut_off)
         return np.concatenate(parts)
 
+    def floor_cut_off(self, asked: Asked, batch: int, margin: np.ndarray) -> float:
+        """Returns the margin above which flags would have met the floors, on what was known before a batch.
 
-def _within_capacity(history: History, capacity: Capacity, actions: np.ndarray, priority: np.ndarray) -> np.ndarray:
-    """The share of each record's cases that are flagged, when each batch keeps to its share of the capacity."""
-    timeline = history.timeline
-    shares = history.volume / capacity.volume if capacity.volume else history.scored_coverage
-    cuts = timeline.edges[timeline.warm_up + 1 : -1] - timeline.first_scored
-    batches = (np.split(column, cuts) for column in (actions, priority, history.tie_breaker, history.scored_weight))
-    return np.concatenate(list(map(floors.within_capacity, *batches, shares * capacity.flags)))
+        `margin` holds that of each of our records, or NaN. Those of the batch and its past are filled in.
+        """
+        assert self.forecast is not None and self.spec.floors is not None
+        history, prediction = self.spec.history, self.forecast.predictions[asked].values
+        timeline, past = history.timeline, history.timeline.known_before(batch)
+        past = past[self._informed(asked)[past]][-_MOST_FOR_CUT_OFF:]
+        rows = np.concatenate([past, timeline.rows_of(batch)]) if batch < timeline.count else past
+        rows = rows if self.spec.costs.costs.vary_by_period else rows[np.isnan(margin[rows])]
+        if len(rows):
+            loss = cast(TwoClassLoss, self.spec.loss_of_rows(rows, batch - timeline.warm_up))
+            margin[rows] = loss.margin(prediction[rows])
+        labels = history.records.outcome[past], history.fit_weight(past, batch)
+        return floors.cut_off_for(self.spec.floors, margin[past], *labels)
+
+    @memoized
+    def _informed(self, asked: Asked) -> np.ndarray:
+        """Whether each of our records has a prediction from these vendors that the policy may learn from."""
+        assert self.forecast is not None
+        is_predicted = ~np.isnan(self.forecast.predictions[asked].values[:, 0])
+        return is_predicted & self.spec.history.observed(asked)[: len(is_predicted)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,3 +79,15 @@ class GainCurve:
         gain = scale * (self.promised[positions] - self.promised[start])
         net = gain - rise * tariff.charge(scale * (self.billed[positions] - self.billed[start]))
         return positions[np.arange(len(positions)), net.argmax(axis=1)]
+
+    def thresholds(self, tariff: Tariff, part: np.ndarray, scale: np.ndarray, rise: np.ndarray) -> np.ndarray:
+        """Returns, for each period, a gain per billed unit above which to buy so as to reach its stop.
+
+        It is the price of one more unit there, unless the stop is at a kink.
+        """
+        stop, start, end = self.stops(tariff, part, scale, rise), self.starts[part], self.starts[part + 1]
+        rank = self._sort_key % (len(self.order) + 1)
+        along = np.concatenate([[np.inf], np.append(np.inf, -self._falling)[rank], [0.0]])
+        last_bought, first_left = np.where(stop > start, along[stop], np.inf), np.where(stop < end, along[stop + 1], 0)
+        price = rise * tariff.slope(scale * (self.billed[stop] - self.billed[start]))
+        return np.maximum(np.minimum(price, last_bought * (1 - 1e-9)), first_left * (1 + 1e-9))

@@ -19,15 +19,17 @@ from npvplan.ledger.blocks import blocks_of
 from npvplan.ledger.policies import (
     Branch,
     DirectRun,
+    ForAllRun,
     PolicyRun,
     Projection,
     Rises,
     asked_for_all,
-    run_policy,
     with_success_fees,
 )
 from npvplan.ledger.successes import SuccessFee
+from npvplan.ledger.targeted import TargetedRun
 from npvplan.ledger.tariffs import Tariff
+from npvplan.ledger.waterfalls import WaterfallRun
 from npvplan.scenario.price import BillingUnit
 
 
@@ -114,6 +116,14 @@ def run_strategy(projection: Projection, strategy: Strategy, tariffs: Mapping[st
     prices = {purchase.vendor: tariffs[purchase.vendor].price for purchase in strategy.policy.purchases}
     fees = tuple(SuccessFee(vendor, price.fee_formula) for vendor, price in prices.items() if price.is_on_success)
     return with_success_fees(run, projection, fees) if fees else run
+
+
+def run_policy(projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> DirectRun:
+    """Runs one layer. A gain curve serves only where one vendor is targeted, and records do not compete for flags."""
+    if not (order := strategy.policy.targeted_vendors):
+        return ForAllRun.of(projection, strategy, tariffs, rises)
+    kind = WaterfallRun if len(order) > 1 or projection.backtest.spec.capacity else TargetedRun
+    return kind.of(projection, strategy, tariffs, rises)
 
 
 def _run_layers(projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> PolicyRun:

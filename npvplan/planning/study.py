@@ -57,7 +57,7 @@ class Study:
 
     def probe(self, scenario: Scenario, grid: Grid) -> Backtest:
         """Replays a few strategies that are not the plan's own. Their fits serve every what-if, and are not counted."""
-        specs = ForecastSpec.of_grid(scenario, grid)
+        specs = ForecastSpec.of_grid(scenario, grid, self.history)
         if missing := [spec for spec in specs.values() if spec not in self.probed]:
             self.probed |= Workload(self.history, missing).run(self.executor, {}).forecasts
         return Backtest.of(DecisionSpec.of(scenario, self.history), grid, _by_strategy(specs, self.probed))
@@ -75,7 +75,7 @@ class Study:
     def backtest(self, scenarios: list[Scenario]) -> list[Backtest]:
         """Returns each scenario's backtest. Those that need fits are replayed together, to share them and the cores."""
         grids = [Grid.of(scenario, self.history) for scenario in scenarios]
-        wanted = [ForecastSpec.of_grid(scenario, grid) for scenario, grid in zip(scenarios, grids, strict=True)]
+        wanted = [ForecastSpec.of_grid(case, grid, self.history) for case, grid in zip(scenarios, grids, strict=True)]
         known = dict(ChainMap(*self.forecasts))
         if incomplete := [specs for specs in wanted if not known.keys() >= set(specs.values())]:
             Horizon.of(scenarios[0], self.history)  # these two refuse a mistake before the slow part
@@ -92,7 +92,7 @@ class Study:
 
     def backtest_other(self, history: History, scenario: Scenario, grid: Grid) -> Backtest:
         """Replays a grid on a variant of the history. It may share fits with ours, but nothing of it is kept."""
-        specs = ForecastSpec.of_grid(scenario, grid)
+        specs = ForecastSpec.of_grid(scenario, grid, history)
         replay = self._replay(history, list(specs.values()))
         return Backtest.of(DecisionSpec.of(scenario, history), grid, _by_strategy(specs, replay.forecasts))
 

@@ -1,28 +1,28 @@
 """Every strategy's predictions for every scored record, and the fits that each kind of buying policy needs for them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
-
-import numpy as np
+from typing import cast
 
 from npvplan.caching import Description
+from npvplan.decision.capacity import Capacity
 from npvplan.decision.grid import Grid
 from npvplan.decision.learners import Learner
 from npvplan.decision.loss import CostSpec
 from npvplan.decision.models import Model, Training
-from npvplan.decision.strategies import BuyForAll, BuyingPolicy, Strategy, Targeted
+from npvplan.decision.strategies import Asked, BuyingPolicy, Step, Strategy, steps_of, subsets
 from npvplan.errors import at_key
+from npvplan.evi.answers import Predicted
+from npvplan.evi.waterfall import Precedents, Prospect
 from npvplan.history.history import History
-from npvplan.replay import targeting
 from npvplan.replay.executor import Executor
-from npvplan.replay.planner import FitPlanner, FitSpec, OutOfSamplePredictions
+from npvplan.replay.planner import FitPlanner, FitSpec
 from npvplan.replay.splits import TrainingWindow
+from npvplan.replay.targeting import AnswerSpec, StepSpec, answers, step_fits
 from npvplan.replay.tasks import Results, Store
+from npvplan.replay.waterfalls import WaterfallFits
 from npvplan.scenario import Formula, Scenario
-
-Asked = frozenset[str]  # the targeted vendors that have been asked about a record
-NOBODY: Asked = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +36,12 @@ class ForecastSpec(Description):
     predicts_warm_up: bool  # a cut-off that meets the floors is first set on the warm-up
     label: str = field(compare=False)  # the strategy to name if a fit fails
     overlay: "Overlay | None" = None  # given if these fits are a second layer, on a trial's records
+    flag_share: float | None = None  # given if it targets under a capacity: the most flags, as a share of the cases
 
     @classmethod
-    def of_grid(cls, scenario: Scenario, grid: Grid) -> dict[Strategy, "ForecastSpec"]:
+    def of_grid(cls, scenario: Scenario, grid: Grid, history: History) -> dict[Strategy, "ForecastSpec"]:
         """Returns the spec of each strategy that needs predictions."""
-        costs = CostSpec.of(scenario)
+        costs, capacity = CostSpec.of(scenario), Capacity.of(scenario, history)
 
         @cache
         def learner(model: Model) -> Learner:
@@ -54,7 +55,8 @@ class ForecastSpec(Description):
             reads_costs = training.uses_costs or policy.targeted_vendors
             meets_floors = scenario.require is not None and model.acts_by_threshold
             fitted = learner(model).for_floors if meets_floors else learner(model)
-            return cls(fitted, training, policy, costs if reads_costs else None, meets_floors, strategy.id)
+            share = capacity.share(history) if capacity and policy.targeted_vendors else None
+            return cls(fitted, training, policy, costs if reads_costs else None, meets_floors, strategy.id, None, share)
 
         def on_the_trial(strategy: Strategy, layer: Model) -> "ForecastSpec":
             used = grid.data_used(strategy)
@@ -92,11 +94,29 @@ class ForecastSpec(Description):
             training.half_life,
             by_period=costs is not None and costs.costs.vary_by_period,
             row_orders=policy.row_orders,
-            observed_by=policy.targeted_vendors,
+            observed_by=tuple(sorted(policy.targeted_vendors)),
         )
         columns = history.columns(training.features, policy.lookups)
         on_costs = (training.treatment, costs) if costs else None
-        return FitSpec(self.learner, columns, window, on_costs, self.predicts_warm_up, self.label)
+        predicts_warm_up = self.predicts_warm_up or bool(self.policy.targeted_vendors)
+        return FitSpec(self.learner, columns, window, on_costs, predicts_warm_up, self.label)
+
+    def answers(self, history: History, asked: Asked) -> AnswerSpec:
+        """Returns what predicts a record after these of the targeted vendors have been asked about it."""
+        for_all = frozenset(purchase.vendor for purchase in self.policy.for_all.purchases)
+        fits = {found: self.fits(history, self.policy.keeping(for_all | found)) for found in subsets(sorted(asked))}
+        return AnswerSpec(asked, fits, self.acts_on_choices)
+
+    def steps(self, history: History) -> list[StepSpec]:
+        """Returns each step that the policy can take."""
+        states = {asked: self.answers(history, asked) for asked in subsets(self.policy.targeted_vendors)}
+        terms = self.training.treatment, cast(CostSpec, self.costs), self.flag_share
+        return [StepSpec(s, states[s.asked], states[s.reached], *terms) for s in steps_of(self.policy.targeted_vendors)]
+
+    def waterfall(self, planner: FitPlanner) -> WaterfallFits:
+        """Adds the tasks of every step that the policy can take."""
+        steps = {spec.step: step_fits(planner, spec) for spec in self.steps(planner.history)}
+        return WaterfallFits.of(planner, self.policy.targeted_vendors, steps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,62 +131,24 @@ class Overlay(Description):
 
 
 @dataclass(frozen=True, eq=False)
-class ExpectedLookup:
-    """What asking one vendor about each record promised, judged only by what was known before the record's batch."""
-
-    gain: np.ndarray  # the EVI times the probability of a hit
-    hit_rate: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
 class Forecast:
-    """A strategy's out-of-sample predictions. Every array has one row for each of our records.
+    """A strategy's out-of-sample predictions, with one row for each of our records.
 
     A policy that targets vendors has a prediction for each set of them that it may have asked. The warm-up's rows are
     NaN, unless targeting or floors needed them. A second layer's arrays have a row for each record of its trial.
     """
 
-    predictions: dict[Asked, np.ndarray]
-    lookups: dict[str, ExpectedLookup] = field(default_factory=dict)  # by targeted vendor
+    predictions: dict[Asked, Predicted]
+    steps: dict[Step, Prospect] = field(default_factory=dict)  # what each promised, for the scored records alone
+    precedents: Precedents | None = None  # of a waterfall
     control: "Forecast | None" = None  # for a second layer: its twin without the vendors
-    choices: dict[Asked, np.ndarray] = field(default_factory=dict)  # if the model acts on these, not on `predictions`
 
 
-_Gather = Callable[[OutOfSamplePredictions], np.ndarray]
-_Finish = Callable[[_Gather, Results], Forecast]  # builds the forecast, once its tasks have results
-
-
-def _plan_for_all(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
-    predictions = planner.predictions(spec.fits(planner.history, spec.policy))
-
-    def finish(gather: _Gather, results: Results) -> Forecast:
-        choices = {NOBODY: predictions.choices(results)} if spec.acts_on_choices else {}
-        return Forecast({NOBODY: gather(predictions)}, choices=choices)
-
-    return finish
-
-
-def _plan_targeted(planner: FitPlanner, spec: ForecastSpec) -> _Finish:
-    (vendor,), spec = spec.policy.targeted_vendors, replace(spec, predicts_warm_up=True)
-    base, rich = (spec.fits(planner.history, policy) for policy in (spec.policy.for_all, spec.policy))
-    models = targeting.before_and_after(planner, vendor, base, rich)
-    assert spec.costs is not None
-    gain, hit_rate, left = targeting.expected_gains(planner, vendor, base, models, spec.training.treatment, spec.costs)
-
-    def finish(gather: _Gather, results: Results) -> Forecast:
-        before, after = models.gather(results)
-        lookup = ExpectedLookup(gather(gain) * left, hit_rate)
-        asked = frozenset([vendor])
-        choices = dict(zip((NOBODY, asked), models.choices(results), strict=True)) if spec.acts_on_choices else {}
-        return Forecast({NOBODY: before, asked: after}, {vendor: lookup}, choices=choices)
-
-    return finish
-
-
-_PLANS: Mapping[type[BuyingPolicy], Callable[[FitPlanner, ForecastSpec], _Finish]] = {
-    BuyForAll: _plan_for_all,
-    Targeted: _plan_targeted,
-}
+def _planned(planner: FitPlanner, spec: ForecastSpec) -> Callable[[Results], Forecast]:
+    """Adds a forecast's tasks, and returns what builds it from their results."""
+    order, waterfall = spec.policy.targeted_vendors, spec.waterfall(planner)
+    states = {asked: answers(planner, spec.answers(planner.history, asked)) for asked in subsets(order)}
+    return lambda results: Forecast({a: one.gather(results) for a, one in states.items()}, *waterfall.gather(results))
 
 
 @dataclass(frozen=True)
@@ -183,7 +165,7 @@ class Fits:
 
     def __init__(self, history: History, specs: Iterable[ForecastSpec]) -> None:
         self._planner = FitPlanner(history)
-        self._finishes = {spec: _PLANS[type(spec.policy)](self._planner, spec) for spec in dict.fromkeys(specs)}
+        self._finishes = {spec: _planned(self._planner, spec) for spec in dict.fromkeys(specs)}
 
     @property
     def count(self) -> int:
@@ -196,5 +178,4 @@ class Fits:
         history = self._planner.history
         store = Store(history.series, history.records.outcome, history.records.weight)
         results, made = executor.run(self._planner.tasks.values(), store, known)
-        gather = cache(lambda predictions: predictions.gather(results))  # strategies with the same fits share an array
-        return Replay({spec: finish(gather, results) for spec, finish in self._finishes.items()}, results, made)
+        return Replay({spec: finish(results) for spec, finish in self._finishes.items()}, results, made)

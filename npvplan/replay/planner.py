@@ -10,9 +10,10 @@ import pandas as pd
 from npvplan.caching import Description, memoized
 from npvplan.decision import treatments
 from npvplan.decision.builtin import ADDITIVE, STRAIGHT
-from npvplan.decision.learners import Learner
+from npvplan.decision.learners import Learner, Predictor
 from npvplan.decision.loss import ClassLoss, CostSpec
 from npvplan.decision.sample import Examples
+from npvplan.evi.answers import Predicted
 from npvplan.history.history import Column, History
 from npvplan.history.records import row_hashes
 from npvplan.replay import fingerprints
@@ -51,6 +52,7 @@ class OutOfSamplePredictions:
     parts: tuple[tuple[Task, np.ndarray], ...]
     size: int  # the number of our records
     with_choice: bool = False
+    _joined: list[np.ndarray] = field(default_factory=list, repr=False)  # strategies with the same fits share it
 
     @property
     def covered(self) -> np.ndarray:
@@ -61,17 +63,13 @@ class OutOfSamplePredictions:
         """Returns the keys of the tasks whose first row is no later than this one."""
         return [task.key for task, rows in self.parts if rows[0] <= row]
 
-    def gather(self, results: Results) -> np.ndarray:
+    def gather(self, results: Results, acts_on_choices: bool = False) -> Predicted:
         """Joins the tasks' results into one row for each of our records, with NaN where nothing was predicted."""
-        whole = self._joined(results)
-        return np.ascontiguousarray(whole[:, :-1]) if self.with_choice else whole
+        if not self._joined:
+            self._joined.append(self._join(results))
+        return Predicted.of(self._joined[0], self.with_choice, acts_on_choices)
 
-    def choices(self, results: Results) -> np.ndarray:
-        """Returns the class that the estimator's own `predict` gives each record, as a prediction that is certain."""
-        whole = self._joined(results)
-        return (whole[:, -1:] == np.arange(whole.shape[1] - 1)).astype(np.float32)
-
-    def _joined(self, results: Results) -> np.ndarray:
+    def _join(self, results: Results) -> np.ndarray:
         shape = results[self.parts[0][0].key].shape[1:]
         whole = np.full((self.size, *shape), np.nan, dtype=np.float32)
         for task, rows in self.parts:
@@ -95,6 +93,24 @@ class TrainingSet:
             store.outcome[self.rows] if self.labels is None else self.labels,
             store.weight[self.rows] if self.weight is None else self.weight,
         )
+
+
+@dataclass(frozen=True)
+class ModelFit:
+    """The job that fits a learner and predicts some rows."""
+
+    learner: Learner
+    training: TrainingSet
+    test: np.ndarray
+    with_choice: bool = False
+
+    def fitted(self, store: Store) -> Predictor:
+        """Returns the fitted learner."""
+        return self.learner.fit(self.training.examples(store), self.with_choice)
+
+    def __call__(self, store: Store) -> np.ndarray:
+        """Returns its predictions for the test rows."""
+        return self.fitted(store)(store.sample(self.training.columns, self.test))
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +140,7 @@ class FitPlanner:
         splits, learner_key = self.splits(spec.window), fingerprints.of_learner(spec.learner)
         if spec.predicts_warm_up:
             splits = self._folds(spec.window) + splits
-        parts = tuple((self.add(self._task(spec, learner_key, split)), split.test) for split in splits)
+        parts = tuple((self.add(self.task(spec, learner_key, split)), split.test) for split in splits)
         return OutOfSamplePredictions(parts, self.history.timeline.own, spec.with_choice)
 
     @memoized
@@ -145,7 +161,8 @@ class FitPlanner:
     def _weight(self, split: Split) -> np.ndarray:
         return self.history.records.weight[split.train] if split.weight is None else split.weight
 
-    def _task(self, spec: FitSpec, learner_key: str, split: Split) -> Task:
+    def task(self, spec: FitSpec, learner_key: str, split: Split) -> Task:
+        """Describes one fit, whose job is a `ModelFit`, without adding it."""
         learner, training = spec.learner, TrainingSet(spec.columns, split.train, weight=split.weight)
         train_digest, test_digest = self._input_digests(tuple(spec.columns.values()), split)
         names = list(spec.columns) if learner.reads_names else len(spec.columns)
@@ -154,7 +171,7 @@ class FitPlanner:
         task = Task(
             key=digest(training_key, test_digest),
             label=f"{spec.label} for {split.name}",
-            job=lambda _: partial(_fit_and_predict, learner, training, split.test, with_choice=spec.with_choice),
+            job=lambda _: ModelFit(learner, training, split.test, spec.with_choice),
             fits=learner.fits,
             seconds=learner.fits * (0.005 + rate * len(split.train) * (len(spec.columns) + 2)),
         )
@@ -184,18 +201,10 @@ class FitPlanner:
             else:
                 outcome = self.history.records.outcome[split.train]
                 labels, weight = treatments.weighted(cast(ClassLoss, loss()), outcome, weight)
-            return partial(
-                _fit_and_predict, learner, TrainingSet(spec.columns, split.train, labels, weight), split.test
-            )
+            return ModelFit(learner, TrainingSet(spec.columns, split.train, labels, weight), split.test)
 
         key = digest(plain.key, treatment, loss().table)
         return replace(plain, key=key, job=job, wave=int(is_metacost), needs=(bags,) if is_metacost else ())
-
-
-def _fit_and_predict(
-    learner: Learner, training: TrainingSet, test: np.ndarray, store: Store, with_choice: bool = False
-) -> np.ndarray:
-    return learner.fit(training.examples(store), with_choice)(store.sample(training.columns, test))
 
 
 def _bag(learner: Learner, training: TrainingSet, store: Store) -> np.ndarray:

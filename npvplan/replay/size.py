@@ -38,10 +38,9 @@ def _series(history: History, spec: ForecastSpec) -> Iterator[tuple[object, tupl
         history, parts = trial_of(history, overlay.vendors), [spec, overlay.control]
     inputs = overlay and (overlay.vendors, overlay.first_layer, overlay.formulas)
     for part in parts:
-        fits = [part.fits(history, part.policy)]
-        if part.policy.targeted_vendors:
-            base = part.fits(history, part.policy.for_all)
-            yield ("gains", part), (history, fits[0].window)
-            fits += [base, replace(base, window=fits[0].window)]
+        answers = part.answers(history, frozenset(part.policy.targeted_vendors))
+        fits = [*answers.fits.values(), *map(answers.control, answers.fits)]
+        for step in part.steps(history):
+            yield (inputs, step), (history, step.after.fits[step.step.reached].window)
         for fit in fits:
             yield (inputs, replace(fit, predicts_warm_up=False)), (history, fit.window)

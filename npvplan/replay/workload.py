@@ -8,11 +8,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from npvplan.decision.strategies import NOBODY
 from npvplan.history import draws
 from npvplan.history.history import History
 from npvplan.history.trials import trial_of
 from npvplan.replay.executor import Executor
-from npvplan.replay.forecasts import NOBODY, Fits, ForecastSpec, Overlay, Replay
+from npvplan.replay.forecasts import Fits, ForecastSpec, Overlay, Replay
 from npvplan.replay.size import refuse_too_many
 from npvplan.replay.tasks import Results
 from npvplan.scenario import Formula
@@ -44,7 +45,9 @@ class Workload:
         """Makes the fits that are not `known` or cached, and builds the forecasts."""
         first = self._first.run(executor, known)
         forecasts, results, made = dict(first.forecasts), dict(first.results), first.fits_made
-        for fits, twins in self._second_layers(lambda spec: _as_columns(spec, forecasts[spec].predictions[NOBODY])):
+        for fits, twins in self._second_layers(
+            lambda spec: _as_columns(spec, forecasts[spec].predictions[NOBODY].values)
+        ):
             layer = fits.run(_counting_on(executor, made), ChainMap(results, dict(known)))
             for spec, (fitted, control) in twins.items():
                 forecasts[spec] = replace(layer.forecasts[fitted], control=layer.forecasts[control])

@@ -203,7 +203,7 @@ class _PanelBuilder:
 
     @cached_property
     def _learns_from_costs(self) -> bool:
-        specs = ForecastSpec.of_grid(self.plan.scenario, self.plan.advisor.backtest.grid)
+        specs = ForecastSpec.of_grid(self.plan.scenario, self.plan.advisor.backtest.grid, self.plan.study.history)
         return any(spec.costs is not None for spec in specs.values())
 
     def plan_group(self) -> ControlGroup:

@@ -151,7 +151,7 @@ def test_the_rivals_give_way_to_the_limit_on_strategies(monkeypatch, limit, left
 
 def test_both_second_layers_of_a_retuned_rule_see_the_key():
     history, grid, scenario = loaded(customers(), {"models.today": {"decision": "x > 1"}})
-    (spec,) = ForecastSpec.of_grid(scenario, grid).values()
+    (spec,) = ForecastSpec.of_grid(scenario, grid, history).values()
     assert spec.training.features == spec.overlay.control.training.features == tuple(history.recurring_keys[0].values)
     assert (grid.history_rivals, grid.key_names) == ({}, ("who",))
 

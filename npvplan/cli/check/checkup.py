@@ -31,7 +31,9 @@ def check_and_show(source: Source) -> None:
         scenario = source.scenario()
         grid = Grid.of(scenario, history)
         cases = (scenario, *map(scenario.at_factor, scenario.sweep.cost_factor))
-        fits = Workload(history, [spec for case in cases for spec in ForecastSpec.of_grid(case, grid).values()]).fits
+        fits = Workload(
+            history, [spec for case in cases for spec in ForecastSpec.of_grid(case, grid, history).values()]
+        ).fits
     say(f"{scenario.title}: no mistakes found.\n", "bold")
     _show_records(history, scenario)
     say(_volume(history, scenario))

@@ -34,9 +34,13 @@ NO_IRR = {  # in a table's cell
 def summary(strategy: Strategy, ledger: Ledger, scenario: Scenario) -> str:
     """Says what taking up a strategy means, as an instruction."""
     grid = ledger.grid
-    new = (purchase for purchase in strategy.policy.purchases if purchase.vendor not in grid.incumbents)
+    order = strategy.policy.targeted_vendors
+    singly = (strategy.policy.for_all if len(order) > 1 else strategy.policy).purchases
+    new = (purchase for purchase in singly if purchase.vendor not in grid.incumbents)
     parts = [_model(strategy.model, grid), *(_incumbent(vendor, strategy, ledger) for vendor in scenario.incumbents)]
     parts += [_purchase(purchase, strategy, scenario) for purchase in new]
+    if len(order) > 1:
+        parts.append(f"ask {', then '.join(order)}, each only where it pays")
     return f"{parts[0]}, and buy nothing" if strategy == grid.baseline and not strategy.vendors else joined(parts)
 
 

@@ -1,0 +1,185 @@
+"""Runs a waterfall, or any targeting under a capacity, by following each record to the vendors that it is sent to."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from npvplan.caching import memoized
+from npvplan.decision.loss import FLAG
+from npvplan.decision.strategies import Asked, Strategy, asked_on
+from npvplan.history.history import History
+from npvplan.ledger.backtest import Decisions
+from npvplan.ledger.blocks import blocks_of
+from npvplan.ledger.horizon import Horizon
+from npvplan.ledger.policies import Branch, DirectRun, Projection, Rises, owed
+from npvplan.ledger.successes import SuccessFee
+from npvplan.ledger.tariffs import Tariff
+from npvplan.ledger.thresholds import Descent, Thresholds
+
+_MOST_THRESHOLDS = 6  # for one vendor over a projected plan
+
+
+@dataclass(frozen=True, eq=False)
+class _Paths:
+    """The way that each scored record takes under one set of thresholds."""
+
+    order: tuple[str, ...]
+    path: np.ndarray  # the vendors asked, as one bit for each
+
+    @cached_property
+    def _cells(self) -> np.ndarray:
+        """Each record's place in a flattened table of path x record."""
+        return self.path.astype(np.intp) * len(self.path) + np.arange(len(self.path))
+
+    def pick(self, table: np.ndarray) -> np.ndarray:
+        """Takes each record's entry from a table of path x record."""
+        return table.ravel().take(self._cells)
+
+    def asks(self, vendor: str) -> np.ndarray:
+        """Tells whether the vendor is asked about each record."""
+        return (self.path & (1 << self.order.index(vendor))).astype(bool)
+
+    def decided(self, made: Decisions) -> tuple[np.ndarray, np.ndarray | None]:
+        """Each record's action and part flagged. Under a capacity, all compete for the flags with what they know."""
+        actions = self.pick(_by_path(made, self.order, Decisions.wanted))
+        if not made.spec.capacity:
+            return actions, None
+        return made.capped(actions, self.pick(_by_path(made, self.order, Decisions.priority)))
+
+    def costs(self, made: Decisions) -> np.ndarray:
+        """What each record's action cost."""
+        if made.spec.capacity:
+            return made.costs_of(*self.decided(made))
+        return self.pick(_by_path(made, self.order, Decisions.costs))
+
+
+@memoized
+def _by_path(made: Decisions, order: tuple[str, ...], figure: Callable[[Decisions, Asked], np.ndarray]) -> np.ndarray:
+    return np.array([figure(made, asked_on(order, path)) for path in range(1 << len(order))])
+
+
+@dataclass(frozen=True, eq=False)
+class WaterfallRun(DirectRun):
+    """Asking vendors in turn. It keeps only the thresholds, since the records' paths are large and quick to redo."""
+
+    descent: Descent
+    thresholds: list[Thresholds]  # each distinct set
+    set_of: np.ndarray  # the set that each period uses
+
+    @classmethod
+    def of(cls, projection: Projection, strategy: Strategy, tariffs: Mapping[str, Tariff], rises: Rises) -> DirectRun:
+        """Sets each period's thresholds at that period's prices, and follows the records down."""
+        horizon, decisions = projection.horizon, projection.backtest.decisions[strategy]
+        descent = descent_of(decisions, strategy, tariffs)
+        scale = (horizon.scale if horizon.pooled else 1) * horizon.to_whole_period
+        thresholds, set_of = _distinct(descent.thresholds(tariffs, scale, rises, horizon.pooled), horizon)
+        run = cls(decisions, horizon, np.zeros(0), {}, {}, descent, thresholds, set_of)
+        paths = list(run._paths())
+        mistakes = projection.by_period(decisions, lambda made: run._summed([one.costs(made) for one in paths]))
+        units = {vendor: run._summed([run._billed(one, vendor) for one in paths]) for vendor in descent.order}
+        return replace(run, mistakes=mistakes, units=units | projection.units_beside(strategy, tariffs))
+
+    def _paths(self) -> Iterator[_Paths]:
+        return (_Paths(self.descent.order, self.descent.paths(thresholds)) for thresholds in self.thresholds)
+
+    def _billed(self, paths: _Paths, vendor: str) -> np.ndarray:
+        return paths.asks(vendor) * _units(self.history, vendor, vendor in self.descent.bills_hits)
+
+    def _summed(self, by_set: list[np.ndarray]) -> np.ndarray:
+        """Turns a figure for each record, under each set of thresholds, into its sum in each period."""
+        if self.horizon.pooled:
+            return self.horizon.scale * np.array([figures.sum() for figures in by_set])[self.set_of]
+        return self.history.timeline.by_period(by_set[0])
+
+    def _weighted(self, period_weights: np.ndarray) -> Iterator[tuple[_Paths, np.ndarray]]:
+        """Each set of paths, with what each record counts for under it in a weighted sum over the periods."""
+        for nth, paths in enumerate(self._paths()):
+            yield paths, self.horizon.batch_weights(period_weights * (self.set_of == nth))[self.history.timeline.period]
+
+    def branches(self, period_weights: np.ndarray) -> list[Branch]:
+        """Returns a branch for each set of vendors that may be asked. Under a capacity, its flags are one more."""
+        decisions, order, cases = self.decisions, self.descent.order, self.history.scored_weight
+        weights = np.zeros((2, 1 << len(order), len(cases)))  # (as wanted, or passed for want of room) x path x record
+        for paths, counts in self._weighted(period_weights):
+            kept = np.ones(len(cases))
+            if decisions.spec.capacity:
+                actions, part = paths.decided(decisions)
+                is_wanted = paths.pick(_by_path(decisions, order, Decisions.wanted)) == FLAG
+                kept = np.where(is_wanted, actions + (0 if part is None else part), 1.0)
+            weights[:, paths.path, np.arange(len(cases))] += counts * cases * np.array([kept, 1 - kept])
+        found = []
+        for path in range(1 << len(order)):
+            asked, actions = asked_on(order, path), _by_path(decisions, order, Decisions.wanted)[path]
+            found.append(Branch(decisions.spec, asked, actions, weights[0, path], looked_up=bool(asked)))
+            if decisions.spec.capacity:
+                found.append(replace(found[-1], actions=np.zeros_like(actions), weight=weights[1, path]))
+        return found
+
+    def record_costs(self) -> np.ndarray:
+        """Mixes each record's costs on its paths, by how often it takes each over the plan."""
+        shares = np.bincount(self.set_of, self.horizon.volume + 1e-300)
+        return np.average([paths.costs(self.decisions) for paths in self._paths()], axis=0, weights=shares)
+
+    def weighted_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+        """Adds what each record's look-ups cost to the cost of its mistakes."""
+        total = np.zeros(len(self.history.scored_weight))
+        for paths, counts in self._weighted(period_weights):
+            bills = (unit_prices[vendor] * self._billed(paths, vendor) for vendor in self.descent.order)
+            total += counts * sum(bills, paths.costs(self.decisions))
+        return total
+
+    def cell_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
+        """Sums the same over each cell of the blocks."""
+        return blocks_of(self.history).sums(self.weighted_costs(period_weights, unit_prices))
+
+    def _successes_of(self, made: Decisions, fee: SuccessFee) -> np.ndarray:
+        """The fee is another vendor's, and the look-ups change which records it is owed for."""
+        return self._summed([owed(made, fee, *paths.decided(made)) for paths in self._paths()])
+
+    def highest_price(self, vendor: str) -> float:
+        """Returns the most that any step to the vendor could be worth, for each billed unit."""
+        return self.descent.highest_prices[vendor]
+
+
+def descent_of(decisions: Decisions, strategy: Strategy, tariffs: Mapping[str, Tariff]) -> Descent:
+    """Returns the scored records of a strategy that targets vendors. It reads only the shape of their quotes."""
+    order = strategy.policy.targeted_vendors
+    bills_hits = frozenset(vendor for vendor in order if tariffs[vendor].price.per == "hit")
+    return _descent(decisions, order, bills_hits, frozenset(v for v in order if len(tariffs[v].kinks)))
+
+
+@memoized
+def _descent(made: Decisions, order: tuple[str, ...], bills_hits: frozenset[str], has_kinks: frozenset[str]) -> Descent:
+    history, forecast, rows = made.spec.history, made.forecast, made.spec.history.timeline.scored_rows
+    assert forecast is not None
+    explored = np.zeros(len(history.scored_weight), dtype=np.uint8)
+    for at, lookups in enumerate(map(history.lookups.__getitem__, order)):
+        explored[(lookups.explored & lookups.askable)[rows]] |= 1 << at
+    records = history.scored_weight, history.timeline.period, explored, history.tie_breaker
+    return Descent(order, forecast.steps, forecast.precedents, bills_hits, *records, has_kinks)
+
+
+@memoized
+def _units(history: History, vendor: str, bills_hits: bool) -> np.ndarray:
+    """What a vendor bills for each scored record, if it is asked."""
+    hit = history.lookups[vendor].hit[history.timeline.scored_rows]
+    return history.scored_weight * hit if bills_hits else history.scored_weight
+
+
+def _distinct(by_period: Thresholds, horizon: Horizon) -> tuple[list[Thresholds], np.ndarray]:
+    """The sets of thresholds to follow the records under, and the set that each period uses.
+
+    In a projected plan every period takes all the records. A growing volume gives each its own threshold, so these
+    are rounded down to a few.
+    """
+    if not horizon.pooled:
+        return [by_period], np.zeros(len(horizon), dtype=int)
+    rounded = []
+    for each in by_period.values():
+        levels = np.unique(each)
+        levels = levels[:: -(-len(levels) // _MOST_THRESHOLDS)]
+        rounded.append(levels[np.searchsorted(levels, each, side="right") - 1])
+    sets, set_of = np.unique(np.column_stack(rounded), axis=0, return_inverse=True)
+    return [dict(zip(by_period, each[:, None], strict=True)) for each in sets], set_of.ravel()
