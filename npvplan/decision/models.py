@@ -66,6 +66,10 @@ class Model(Description, ABC):
         """Returns the numbers that it sets itself from the costs, by scored batch. `act` finds them in its scope."""
         return {}
 
+    def final_settings(self, tuning: Tuning) -> dict[str, float]:
+        """Returns those numbers as the whole history sets them."""
+        return {}
+
     def tuned_rule(self, tuning: Tuning) -> str | None:
         """Returns, if it is a rule that sets such numbers, its text with those to use from now on."""
         return None
@@ -148,10 +152,14 @@ class RetunedRule(Rule):
         with at_key(f"{self.key}.decision"):
             return cut_offs.by_batch(self.formula, tuning)
 
-    def tuned_rule(self, tuning: Tuning) -> str:
+    def final_settings(self, tuning: Tuning) -> dict[str, float]:
         """Sets the cut-offs on the whole history."""
         with at_key(f"{self.key}.decision"):
-            return self.named.written_with(cut_offs.on_all_records(self.formula, tuning))
+            return cut_offs.on_all_records(self.formula, tuning)
+
+    def tuned_rule(self, tuning: Tuning) -> str:
+        """Writes the rule with those cut-offs."""
+        return self.named.written_with(self.final_settings(tuning))
 
     def act(self, loss: Loss, prediction: None, scope: Scope, class_words: dict[str, int]) -> np.ndarray:
         """Evaluates the formula. Where a new cut-off leads it to read a blank, it acts as it does today."""

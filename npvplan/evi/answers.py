@@ -7,6 +7,8 @@ import numpy as np
 
 from npvplan.decision.strategies import Asked, subsets
 
+_LEAST_PROBABILITY = 1e-4
+
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
@@ -14,7 +16,7 @@ class Predicted:
 
     values: np.ndarray
     choice: np.ndarray | None = (
-        None  # the estimator's own `predict`, as a certain prediction, if the model acts on that
+        None  # the estimator's own `predict`, as a certainty, if the model acts on it
     )
 
     @classmethod
@@ -72,3 +74,11 @@ def with_recent_learning(rich: np.ndarray, base: np.ndarray, control: np.ndarray
     shift = np.clip(np.log((base + 1e-3) / (control + 1e-3)) / 2, -1, 1)
     moved = rich * np.exp(shift)
     return np.where(shift.any(axis=1, keepdims=True), moved / moved.sum(axis=1, keepdims=True), rich)
+
+
+def log_odds_columns(prediction: np.ndarray, classes: bool) -> np.ndarray:
+    """Returns a quantity's mean, or each class's log odds against the first, which a linear learner can pass on."""
+    if not classes:
+        return prediction[:, :1].astype(float)
+    logs = np.log(np.maximum(prediction.astype(float), _LEAST_PROBABILITY))
+    return logs[:, 1:] - logs[:, :1]

@@ -67,6 +67,7 @@ class History:
     class_words: dict[str, int]  # two classes: the target's own word for each
     recurring_keys: tuple[RecurringKey, ...]
     headers: tuple[str, ...]  # of every column in our file, used or not
+    sources: pd.DataFrame  # no rows, but the type of each of its columns that `derive` reads
 
     def scope(self, rows: np.ndarray | slice, assume: Mapping[str, Any]) -> Scope:
         """Returns what the names in a rule or a cost mean for some of the records."""

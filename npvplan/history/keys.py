@@ -50,16 +50,35 @@ class RecurringKey:
         """Returns the key for some of the records, which still tells of the outcomes of them all."""
         return replace(self, values=self.values.take(rows).reset_index(drop=True))
 
-    def for_new(self, new: Records, spec: HistorySpec, records: Records, timeline: Timeline) -> pd.DataFrame:
+    def habits(self, spec: HistorySpec, records: Records, timeline: Timeline) -> "KeyHabits":
         """Returns the columns for records that come after the history, from all of its outcomes."""
-        if missing := [name for name in self.names if name not in new.keys]:
-            raise UserError(f"the new records lack {listing(missing)}, whose past outcomes the model uses. Add it.")
-        own, names = timeline.own, list(self.names)
-        codes = _codes(stacked(records.keys[names][:own], new.keys[names]))
-        tally = _Tally(codes, _targets(spec, records, timeline), records.weight, bool(spec.target.class_names))
-        tally.add(np.arange(own))
-        habits, has_category = tally.habits(np.arange(len(new)) + own), _label(self.names) in self.values
-        return _frame(self.names, habits, spec, codes[own:] if has_category else None)
+        keys = records.keys[list(self.names)][: timeline.own]
+        codes = _codes(keys)
+        tally = _Tally(np.append(codes, -1), _targets(spec, records, timeline), records.weight, bool(spec.target.class_names))
+        tally.add(np.arange(timeline.own))
+        first = np.unique(codes, return_index=True)[1][int(codes.min() < 0) :]
+        rows, has_category = np.append(first, timeline.own), _label(self.names) in self.values
+        values = _frame(self.names, tally.habits(rows), spec, np.append(codes[first], -1) if has_category else None)
+        return KeyHabits(self.names, _spelt([keys[name].take(first) for name in keys]), values)
+
+
+@dataclass(frozen=True, eq=False)
+class KeyHabits:
+    """What a whole history says of each value of a recurring key."""
+
+    names: tuple[str, ...]
+    known: pd.Index
+    values: pd.DataFrame  # a row for each known value, and a last one for any other
+
+    def of(self, keys: list[pd.Series]) -> pd.DataFrame:
+        """Returns the columns for records with these keys."""
+        return self.values.take(self.known.get_indexer(_spelt(keys))).reset_index(drop=True)
+
+
+def _spelt(keys: list[pd.Series]) -> pd.Index:
+    """Each record's key as one word, in which case makes no difference."""
+    first, *others = (folded(column).astype("str") for column in keys)
+    return pd.Index(first.str.cat(others, sep="\0") if others else first)
 
 
 def recurring_keys(

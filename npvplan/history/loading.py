@@ -39,7 +39,7 @@ def load(spec: HistorySpec) -> History:
         raise UserErrors(errors)
     roles = {owner or "data": sheet for owner, sheet in sheets.items()} | {f"sent to {v}": s for v, s in lists.items()}
     files = tuple(FileFacts(role, sheet.name, len(sheet), sheet.fingerprint) for role, sheet in roles.items())
-    headers = tuple(sheets[None].columns)
+    columns = tuple(sheets[None].columns), _sources(table)
     del sheets[None], table, roles  # this and the next `del` keep the peak of memory down
     ours = in_order(everything, list(spec.features))
     if not len(ours):
@@ -50,7 +50,7 @@ def load(spec: HistorySpec) -> History:
     del everything
     ours = ours.take(finished := np.flatnonzero(batch < flow.batches))
     return _history(
-        spec, RecordPool(ours, batch[finished], ours.features), calendar, flow, sheets, files, words, headers
+        spec, RecordPool(ours, batch[finished], ours.features), calendar, flow, sheets, files, words, columns
     )
 
 
@@ -62,7 +62,7 @@ def _history(
     sheets: Sheets,
     files: tuple[FileFacts, ...],
     words: dict[str, int],
-    headers: tuple[str, ...],
+    columns: tuple[tuple[str, ...], pd.DataFrame],
 ) -> History:
     ours, count, pool = pool.records, flow.batches, with_simulated_gaps(spec, pool)
     left_out = LeftOut(real_gaps=len(ours) - len(pool.batch))
@@ -100,21 +100,24 @@ def _history(
         for amount in spec.vendors[name].amounts
     }
     keys = recurring_keys(spec, pool.records, timeline, lookups)
-    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words, keys, headers)
+    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words, keys, *columns)
 
 
-def read_other_records(
-    sheet: Sheet, spec: HistorySpec, ours: Records, labelled: bool = True, may_lack: tuple[str, ...] = ()
-) -> Records:
+def _sources(table: Table) -> pd.DataFrame:
+    names = dict.fromkeys(source for name in table.data.derive for source in table.scope.origins(name))
+    return pd.DataFrame({name: table.raw(name)[:0].copy() for name in names})
+
+
+def _read_like_ours(sheet: Sheet, spec: HistorySpec, ours: Records) -> Records:
     """Reads a file of records like ours. Its mistakes are the file's, so they name no key of the `data` block."""
     try:
-        return read_records(Table(sheet, spec.data, spec.assume), spec, ours, labelled, may_lack)
+        return read_records(Table(sheet, spec.data, spec.assume), spec, ours)
     except UserError as failure:
         raise UserErrors(UserError(str(error)) for error in failure.each()) from None
 
 
 def _vendor_rows(sheet: Sheet, spec: HistorySpec, ours: Records, calendar: Calendar) -> RecordPool:
-    records = in_order(read_other_records(sheet, spec, ours), list(spec.features))
+    records = in_order(_read_like_ours(sheet, spec, ours), list(spec.features))
     batch = np.full(len(records), -1) if records.time is None else calendar.batch_of(records.time)
     return RecordPool(records, batch, records.features)
 

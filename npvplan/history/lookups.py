@@ -104,7 +104,7 @@ def look_up(
         hit &= np.pad(coverage.sent, (0, len(records) - own))
     values = values if hit.all() else values.where(pd.Series(hit), axis=0)
     if fills_gaps:
-        values = pd.DataFrame({column: _filled(records.features[column], values[column]) for column in columns})
+        values = pd.DataFrame({column: filled(records.features[column], values[column]) for column in columns})
     explored = needed & (draws.uniform(spec.seed, "explore", len(records)) < vendor.explore)
     sold = {column: list(parts) for column, parts in made.items()}
     other = _other_same_day(rows, strata) if rows else None
@@ -159,7 +159,7 @@ def _from_file(
     return made
 
 
-def _filled(ours: pd.Series, theirs: pd.Series) -> pd.Series:
-    """Our column, with their values in its gaps."""
+def filled(ours: pd.Series, theirs: pd.Series) -> pd.Series:
+    """Returns our column, with their values in its gaps."""
     place = np.arange(len(ours))
     return stacked(ours, theirs).take(np.where(ours.isna(), place + len(ours), place)).reset_index(drop=True)

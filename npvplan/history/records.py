@@ -61,13 +61,10 @@ def stacked(first: Any, second: Any) -> Any:
     return None if first is None else np.concatenate([first, second])
 
 
-def read_records(
-    table: Table, spec: HistorySpec, ours: Records | None = None, labelled: bool = True, may_lack: Container[str] = ()
-) -> Records:
+def read_records(table: Table, spec: HistorySpec, ours: Records | None = None) -> Records:
     """Reads every row of a file, in file order, and reports all its mistakes at once.
 
-    For a file other than our history, `ours` gives the columns' types. Today's records are not `labelled`, and may lack
-    the features in `may_lack`.
+    For a vendor's rows, `ours` gives the columns' types.
     """
     data, size, errors = spec.data, len(table.sheet), list[UserError]()
 
@@ -80,8 +77,6 @@ def read_records(
         return pd.DataFrame(columns, index=pd.RangeIndex(size), copy=False)
 
     def feature(name: str) -> pd.Series:
-        if ours and name in may_lack and not table.has(name):
-            return ours.features[name][:0].reindex(range(size))
         return read_like(ours.features[name], table, name) if ours else table.values(name)
 
     def formula_input(name: str) -> pd.Series:
@@ -93,15 +88,14 @@ def read_records(
     groups = frame(dict.fromkeys(data.report_by, "data.report_by"), table.labels, optional=True)
     outcome, weight = np.full(size, np.nan), np.ones(size)
     time = known = None
-    if labelled:
-        with collecting(errors, "data.target"):
-            outcome = spec.target.read(table)
-        with collecting(errors, "data.weight"):
-            weight = _weights(table, outcome) if data.weight and (not ours or table.has(data.weight)) else weight
-        with collecting(errors, "data.time"):
-            time = _times(table, data.time, outcome, ours.time if ours else None) if data.time else None
-        with collecting(errors, "data.known_at"):
-            known = _known(table, time, outcome)
+    with collecting(errors, "data.target"):
+        outcome = spec.target.read(table)
+    with collecting(errors, "data.weight"):
+        weight = _weights(table, outcome) if data.weight and (not ours or table.has(data.weight)) else weight
+    with collecting(errors, "data.time"):
+        time = _times(table, data.time, outcome, ours.time if ours else None) if data.time else None
+    with collecting(errors, "data.known_at"):
+        known = _known(table, time, outcome)
     if errors:
         raise UserErrors(errors)
     sent, rows = pd.DataFrame(index=pd.RangeIndex(size)), np.asarray(table.sheet.rows)

@@ -16,6 +16,7 @@ from npvplan.errors import UserError, suggest
 from npvplan.ledger.backtest import Backtest
 from npvplan.planning.advisor import Advisor
 from npvplan.planning.study import Study
+from npvplan.policy.estimator import Policy
 from npvplan.replay.cache import FitCache
 from npvplan.replay.executor import Executor, Progress
 from npvplan.report import saving
@@ -279,6 +280,39 @@ class Plan:
         """
         with self.source.locating():
             return self.advisor.counter_offer(vendor, date or datetime.date.today())
+
+    def policy(self, strategy: str | None = None) -> Policy:
+        """Fits a strategy on the whole history, as the replay would before one more batch.
+
+        Parameters
+        ----------
+        strategy : str, optional
+            The id of one of `strategies`. By default, the verdict's choice.
+
+        Returns
+        -------
+        Policy
+            Says whom to ask about each new record, and what to do with it. It can be pickled.
+
+        Raises
+        ------
+        UserError
+            If the plan has no such strategy.
+
+        Examples
+        --------
+        >>> import npvplan, pandas
+        >>> policy = npvplan.plan("scenarios/hospital/hospital.yaml").policy()
+        >>> today = pandas.read_csv("scenarios/hospital/today.csv")
+        >>> set(policy.next_lookup(today).dropna())
+        {'phone'}
+        """
+        grid, name = self.advisor.backtest.grid, self.verdict.choice if strategy is None else strategy
+        known = {one.id: one for one in grid.strategies}
+        if name not in known:
+            raise UserError(f"this plan has no strategy named {name!r}. {suggest(str(name), known)}")
+        with self.source.locating():
+            return self.study.policy(self.scenario, grid, known[name])
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Writes report.html, plan.xlsx and plan.json: all of them, or none.

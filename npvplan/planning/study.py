@@ -10,6 +10,8 @@ from npvplan.history.history import History
 from npvplan.history.spec import HistorySpec
 from npvplan.ledger.backtest import Backtest, DecisionSpec, validate_costs
 from npvplan.ledger.horizon import Horizon
+from npvplan.policy.building import policy_of
+from npvplan.policy.estimator import Policy
 from npvplan.replay.executor import Executor
 from npvplan.replay.forecasts import Forecast, ForecastSpec, Replay
 from npvplan.replay.tasks import Results
@@ -96,8 +98,16 @@ class Study:
         replay = self._replay(history, list(specs.values()))
         return Backtest.of(DecisionSpec.of(scenario, history), grid, _by_strategy(specs, replay.forecasts))
 
+    def policy(self, scenario: Scenario, grid: Grid, strategy: Strategy) -> Policy:
+        """Fits one strategy on the whole history, for use on new records."""
+        return policy_of(scenario, self.history, grid, strategy, self.executor, self._known)
+
+    @property
+    def _known(self) -> Results:
+        return {key: result for part in self.results for key, result in part.items()}
+
     def _replay(self, history: History, specs: list[ForecastSpec]) -> Replay:
-        replay = Workload(history, specs).run(self.executor, {k: v for part in self.results for k, v in part.items()})
+        replay = Workload(history, specs).run(self.executor, self._known)
         self.fits_made += replay.fits_made
         return replay
 

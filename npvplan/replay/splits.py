@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from npvplan.caching import memoized
 from npvplan.errors import UserError
 from npvplan.history import draws
 from npvplan.history.history import History
@@ -52,6 +53,14 @@ def walk_forward(history: History, window: TrainingWindow) -> list[Split]:
             weight = training_weights(history, window, train, fitted)
             splits.append(Split(timeline.calendar.name(batch), fitted, train, test, weight))
     return splits
+
+
+@memoized
+def after_the_history(history: History, window: TrainingWindow) -> Split:
+    """Returns the split for one more batch, which has no records yet."""
+    period = len(history.timeline.scored)
+    train = training_rows(history, window, period)
+    return Split("the whole history", period, train, train[:0], training_weights(history, window, train, period))
 
 
 def warm_up_folds(history: History, window: TrainingWindow) -> Iterator[Split]:

@@ -19,7 +19,7 @@ from npvplan.history.history import Column, History
 from npvplan.history.hit_rates import fallen_rates
 from npvplan.replay.fingerprints import digest
 from npvplan.replay.planner import FitPlanner, FitSpec, OutOfSamplePredictions
-from npvplan.replay.splits import Split
+from npvplan.replay.splits import Split, TrainingWindow
 from npvplan.replay.tasks import Results, Store, Task
 from npvplan.scenario.models import Treatment
 
@@ -153,7 +153,7 @@ def _fit_and_predict(fit: GainFit, present: Standing, store: Store) -> np.ndarra
 
 @dataclass(frozen=True, eq=False)
 class StepFits:
-    """The fits of one step's gain. Before each batch, it is learnt from the earlier records whose answer is observed."""
+    """The fits of one step's gain, each learnt from the earlier records whose answers are observed."""
 
     planner: FitPlanner
     spec: StepSpec
@@ -167,11 +167,11 @@ class StepFits:
         """The records that are replayed."""
         return self.planner.history
 
-    @property
-    def splits(self) -> list[Split]:
-        """The rows that are known before each fit, and the rows that it is for."""
+    @cached_property
+    def window(self) -> TrainingWindow:
+        """What decides which rows are known before each fit."""
         window = self.spec.after.fits[self.spec.step.reached].window
-        return self.planner.splits(replace(window, by_period=self.spec.costs.costs.vary_by_period))
+        return replace(window, by_period=self.spec.costs.costs.vary_by_period)
 
     @memoized
     def precedents(self, split: Split) -> np.ndarray:
@@ -182,7 +182,7 @@ class StepFits:
     @memoized
     def _past(self, split: Split) -> tuple[np.ndarray, np.ndarray]:
         """The rows to learn from, with their weights."""
-        history, askable = self.history, self.history.lookups[self.spec.step.vendor].askable
+        history, askable = self.history, self.askable
         past = split.train[self.after.observed[split.train] & askable[split.train]]
         past = past[:: len(past) // _MOST_PAST_LOOKUPS + 1]
         return past, history.fit_weight(past, history.timeline.warm_up + split.period)
@@ -232,11 +232,12 @@ class StepFits:
     def prospect(self, batch: int, rows: np.ndarray, results: Results) -> Prospect:
         """Returns what the step promises in a batch, for rows of that batch or for its precedents."""
         split, task, predicted = self.task_for(batch)
-        gain, askable = results[task.key][np.searchsorted(predicted, rows)], self._askable[rows]
+        gain, askable = results[task.key][np.searchsorted(predicted, rows)], self.askable[rows]
         return self.hit_rates(split, batch).prospect(gain, self.before.pattern[rows], askable)
 
     @cached_property
-    def _askable(self) -> np.ndarray:
+    def askable(self) -> np.ndarray:
+        """Whether the step's vendor can be asked about each record."""
         return self.history.lookups[self.spec.step.vendor].askable
 
     def task_for(self, batch: int) -> tuple[Split, Task, np.ndarray]:
@@ -256,7 +257,7 @@ class StepFits:
 def step_fits(planner: FitPlanner, spec: StepSpec) -> StepFits:
     """Adds the tasks that predict a step's gain, and those of the models that it compares."""
     fits = StepFits(planner, spec, answers(planner, spec.before), answers(planner, spec.after))
-    for split in fits.splits:
+    for split in planner.splits(fits.window):
         fits.add_task(split)
     return fits
 

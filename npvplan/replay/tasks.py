@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from npvplan.decision.sample import Sample
 from npvplan.errors import UserError
 from npvplan.history.history import Column
 
+Made = TypeVar("Made")
 Results = Mapping[str, np.ndarray]  # by the key of the task
 
 
@@ -51,7 +53,7 @@ class Task:
 
     def single_threaded_job(self, results: Results) -> Job:
         """Builds the job, held to one thread so that its result is the same however many cores share the tasks."""
-        return partial(_on_one_thread, self.job(results))
+        return partial(on_one_thread, self.job(results))
 
     @contextmanager
     def naming_failure(self) -> Iterator[None]:
@@ -72,7 +74,7 @@ class Task:
 OnResult = Callable[[Task, np.ndarray], None]  # is called once for each task, as it finishes
 
 
-def _on_one_thread(job: Job, store: Store) -> np.ndarray:
+def on_one_thread(job: Callable[[Store], Made], store: Store) -> Made:
     """Runs a job. A fault of ours is marked here, where it can still be told from one in reaching the worker."""
     try:
         with _thread_pools().limit(limits=1):

@@ -1,7 +1,7 @@
 """All the fits of a replay: first those on our whole history, then the second layers on each trial's records."""
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from npvplan.decision.strategies import NOBODY
+from npvplan.evi.answers import log_odds_columns
 from npvplan.history import draws
 from npvplan.history.history import History
 from npvplan.history.trials import trial_of
 from npvplan.replay.executor import Executor
-from npvplan.replay.forecasts import Fits, ForecastSpec, Overlay, Replay
+from npvplan.replay.forecasts import Fits, Forecast, ForecastSpec, Overlay, Replay
 from npvplan.replay.size import refuse_too_many
 from npvplan.replay.tasks import Results
 from npvplan.scenario import Formula
 
-_LEAST_PROBABILITY = 1e-4
 _Twins = dict[ForecastSpec, tuple[ForecastSpec, ForecastSpec]]  # a spec as it is fitted, and its control
 _Inputs = Callable[[ForecastSpec], np.ndarray]  # a first layer's output, as our records x columns
 
@@ -45,9 +45,7 @@ class Workload:
         """Makes the fits that are not `known` or cached, and builds the forecasts."""
         first = self._first.run(executor, known)
         forecasts, results, made = dict(first.forecasts), dict(first.results), first.fits_made
-        for fits, twins in self._second_layers(
-            lambda spec: _as_columns(spec, forecasts[spec].predictions[NOBODY].values)
-        ):
+        for fits, twins in self._second_layers(outputs_of(forecasts)):
             layer = fits.run(_counting_on(executor, made), ChainMap(results, dict(known)))
             for spec, (fitted, control) in twins.items():
                 forecasts[spec] = replace(layer.forecasts[fitted], control=layer.forecasts[control])
@@ -57,13 +55,21 @@ class Workload:
     def _second_layers(self, first_output: _Inputs) -> Iterator[tuple[Fits, _Twins]]:
         for vendors in dict.fromkeys(overlay.vendors for overlay in self._overlays.values()):
             overlays = {spec: overlay for spec, overlay in self._overlays.items() if overlay.vendors == vendors}
-            yield _on_one_trial(self._history, vendors, overlays, first_output)
+            trial, twins = on_one_trial(self._history, overlays, first_output)
+            yield Fits(trial, [spec for pair in twins.values() for spec in pair]), twins
 
 
-def _on_one_trial(
-    history: History, vendors: frozenset[str], overlays: dict[ForecastSpec, Overlay], first_output: _Inputs
-) -> tuple[Fits, _Twins]:
-    """Adds the first layers' outputs to the trial's features, and plans each second layer and its control."""
+def outputs_of(forecasts: Mapping[ForecastSpec, Forecast]) -> _Inputs:
+    """Returns what each first layer hands to a second one."""
+    return lambda spec: log_odds_columns(forecasts[spec].predictions[NOBODY].values, bool(spec.learner.classes))
+
+
+def on_one_trial(history: History, overlays: dict[ForecastSpec, Overlay], first_output: _Inputs) -> tuple[History, _Twins]:
+    """Adds the first layers' outputs to the features of the trial that the overlays share.
+
+    Returns that trial, and each second layer with its control.
+    """
+    vendors = next(iter(overlays.values())).vendors
     trial, columns = trial_of(history, vendors), dict[str, pd.Series]()
 
     def added(values: pd.Series) -> str:
@@ -82,19 +88,11 @@ def _on_one_trial(
         names = of_model(overlay.first_layer) if overlay.first_layer else of_rule(overlay.formulas, overlay.assume)
         twins[spec] = _seeing(spec, names), _seeing(overlay.control, names)
     records = replace(trial.records, features=trial.records.features.assign(**columns))
-    return Fits(replace(trial, records=records), [spec for pair in twins.values() for spec in pair]), twins
+    return replace(trial, records=records), twins
 
 
 def _seeing(spec: ForecastSpec, columns: list[str]) -> ForecastSpec:
     return replace(spec, training=replace(spec.training, features=(*spec.training.features, *columns)), overlay=None)
-
-
-def _as_columns(spec: ForecastSpec, prediction: np.ndarray) -> np.ndarray:
-    """A quantity's mean, or each class's log odds against the first: what a linear learner can pass on unchanged."""
-    if not spec.learner.classes:
-        return prediction[:, :1].astype(float)
-    logs = np.log(np.maximum(prediction.astype(float), _LEAST_PROBABILITY))
-    return logs[:, 1:] - logs[:, :1]
 
 
 def _counting_on(executor: Executor, made_before: int) -> Executor:

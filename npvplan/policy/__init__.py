@@ -1,0 +1,4 @@
+"""This package puts a strategy into production, as a `Policy` that needs neither the history nor the cache.
+
+`building` fits one by the replay's own steps, `estimator` runs it, and `reading` gives new records the history's types.
+"""
