@@ -136,3 +136,20 @@ def offered(frame, sent=None, column="signal", **vendor):
 def kinds(found):
     """The kinds of the audit's findings."""
     return {finding.kind for finding in found.advisor.findings}
+
+
+def two_vendors(frame=None, cheap=None, dear=None, **top):
+    """`cheap` sells a weak column and `dear` a strong one. Both have files, and `cheap` misses three records in ten."""
+    frame = with_two_signals() if frame is None else frame
+    found = np.random.default_rng(0).random(len(frame)) < 0.7
+    terms = {"sells": "features", "match": "id", "trial": "all"}
+    vendors = {
+        "cheap": terms | {"file": frame.loc[found, ["id", "hint"]], "price": {"each": 0.3}} | (cheap or {}),
+        "dear": terms | {"file": frame[["id", "signal"]], "price": {"each": 3}} | (dear or {}),
+    }
+    return world(frame) | {"models": {"today": {"learner": "logistic"}}, "vendors": vendors} | top
+
+
+def with_two_signals(seed=0, months=6, each=500):
+    """Records in which `hint` is `signal` seen through as much noise again."""
+    return records(seed, months, each, signal=2).assign(hint=lambda frame: frame["signal"] + frame["noise"])

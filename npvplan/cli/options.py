@@ -10,7 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from npvplan.planning.plan import Plan
-    from npvplan.replay.executor import Progress
+    from npvplan.replay.executor import Executor, Progress
     from npvplan.scenario import Source
 
 PATH = click.Path(path_type=Path)
@@ -50,11 +50,15 @@ class SharedOptions:
         """Makes the plan, on the cores or the cluster asked for."""
         source.scenario()  # a mistake here is refused before the learners are imported
         from npvplan.planning.plan import Plan
+
+        return Plan.of(source, self.executor(progress), with_sweep)
+
+    def executor(self, progress: "Progress") -> "Executor":
+        """Returns where the fits are to be made and kept."""
         from npvplan.replay.cache import FitCache
         from npvplan.replay.executor import Executor
 
-        cache = None if self.no_cache else FitCache.of_user()
-        return Plan.of(source, Executor(self.jobs, cache, self.cluster, progress), with_sweep)
+        return Executor(self.jobs, None if self.no_cache else FitCache.of_user(), self.cluster, progress)
 
 
 def with_shared_options(fitting: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -15,9 +15,7 @@ class Predicted:
     """A model's predictions for some records."""
 
     values: np.ndarray
-    choice: np.ndarray | None = (
-        None  # the estimator's own `predict`, as a certainty, if the model acts on it
-    )
+    choice: np.ndarray | None = None  # the estimator's own `predict`, as a certainty, if the model acts on it
 
     @classmethod
     def of(cls, output: np.ndarray, with_choice: bool, acts_on_choice: bool) -> "Predicted":

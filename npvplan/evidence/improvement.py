@@ -9,12 +9,12 @@ import numpy as np
 from npvplan.caching import memoized
 from npvplan.decision.scoring import Scorer, scorer
 from npvplan.decision.strategies import NOBODY, Asked
-from npvplan.replay.forecasts import Forecast
 from npvplan.evidence.paired import FEWEST_BATCHES, LEVEL, critical_value, standard_error
 from npvplan.history.history import History
 from npvplan.history.trials import TrialHistory
 from npvplan.ledger.backtest import Decisions
 from npvplan.ledger.blocks import blocks_of
+from npvplan.replay.forecasts import Forecast
 
 _NEGLIGIBLE = 1e-4  # of a score. A copy of one of our own columns can move it this much, by easing a penalty
 _MOST_BESIDE = 10  # among more columns than this, one of noise hardly changes how a model treats the others

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from npvplan.errors import UserError, listing
 from npvplan.history import draws
 from npvplan.history.joins import folded, key_codes
 from npvplan.history.lookups import Lookups
-from npvplan.history.records import Records, stacked
+from npvplan.history.records import Records
 from npvplan.history.spec import HistorySpec
 from npvplan.history.timeline import Timeline
 
@@ -54,7 +53,9 @@ class RecurringKey:
         """Returns the columns for records that come after the history, from all of its outcomes."""
         keys = records.keys[list(self.names)][: timeline.own]
         codes = _codes(keys)
-        tally = _Tally(np.append(codes, -1), _targets(spec, records, timeline), records.weight, bool(spec.target.class_names))
+        tally = _Tally(
+            np.append(codes, -1), _targets(spec, records, timeline), records.weight, bool(spec.target.class_names)
+        )
         tally.add(np.arange(timeline.own))
         first = np.unique(codes, return_index=True)[1][int(codes.min() < 0) :]
         rows, has_category = np.append(first, timeline.own), _label(self.names) in self.values

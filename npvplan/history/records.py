@@ -1,6 +1,6 @@
 """Labelled records, ours or a vendor's, in the order in which they happened."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 

@@ -7,13 +7,14 @@ import numpy as np
 from npvplan.decision.capacity import cut_off_for_share
 from npvplan.decision.grid import Grid
 from npvplan.decision.loss import FLAG
-from npvplan.decision.strategies import Strategy, subsets
+from npvplan.decision.strategies import NOBODY, Step, Strategy, subsets
+from npvplan.evi.fitted import FittedForecast
 from npvplan.history.history import History
 from npvplan.ledger.backtest import Backtest, Decisions, DecisionSpec
 from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.tariffs import Tariff
 from npvplan.ledger.waterfalls import descent_of
-from npvplan.policy.estimator import Acting, Layer, Policy, columns_read
+from npvplan.policy.estimator import Acting, AskingTerms, Layer, Policy, columns_read
 from npvplan.policy.reading import RecordLayout
 from npvplan.replay.executor import Executor
 from npvplan.replay.forecasts import ForecastSpec
@@ -28,20 +29,19 @@ def policy_of(
     """Fits one strategy of the grid. `known` holds the results of fits that have been made already."""
     alone = replace(grid, strategies=(strategy,))
     spec = ForecastSpec.of_grid(scenario, alone, history).get(strategy)
-    production = spec and for_production(history, spec, executor, known)
+    production = for_production(history, spec, executor, known) if spec else None
     forecasts = {strategy: production.forecast} if production else {}
     decisions = Backtest.of(DecisionSpec.of(scenario, history), alone, forecasts).decisions[strategy]
-    fitted, layer = production and production.fitted, None
+    fitted, layer = production.fitted if production else None, None
     if spec and spec.overlay and production:
         layer = Layer(production.layer_columns, production.first_layer, spec.overlay.formulas)
     used = grid.data_used(strategy)
     vendors = [*used.for_all.lookups, *used.targeted_vendors]
-    thresholds, path = _thresholds(scenario, history, decisions, strategy)
+    terms, path = _terms(scenario, history, decisions, strategy)
     return Policy(
         strategy.id,
         tuple(vendors),
-        thresholds,
-        frozenset(vendor for vendor in thresholds if scenario.vendors[vendor].price.per == "hit"),
+        {vendor: replace(one, hit_rate=_hit_rate(fitted, vendor)) for vendor, one in terms.items()},
         RecordLayout.of(history, scenario.assume, vendors, columns_read(fitted, layer)),
         fitted,
         layer,
@@ -63,9 +63,9 @@ def _latest(history: History) -> np.ndarray:
     return np.arange(timeline.edges[first], timeline.own) - timeline.first_scored
 
 
-def _thresholds(
+def _terms(
     scenario: Scenario, history: History, decisions: Decisions, strategy: Strategy
-) -> tuple[dict[str, float], np.ndarray]:
+) -> tuple[dict[str, AskingTerms], np.ndarray]:
     """Each targeted vendor's threshold, and the path that each of the latest records takes under them."""
     rows, order = _latest(decisions.spec.history), strategy.policy.targeted_vendors
     if not order:
@@ -74,7 +74,19 @@ def _thresholds(
     descent = descent_of(decisions, strategy, tariffs).take(rows)
     scale = np.array([planned_volume(scenario, history) / descent.weight.sum()])
     found = descent.thresholds(tariffs, scale, {}, pooled=True)
-    return {vendor: float(each[0]) for vendor, each in found.items()}, descent.paths(found)
+    path, terms = descent.paths(found), {}
+    for at, (vendor, tariff) in enumerate(tariffs.items()):
+        bills_hits, rate = vendor in descent.bills_hits, descent.steps[Step(NOBODY, vendor)].hit_rate
+        units = scale[0] * (descent.weight * (rate if bills_hits else 1.0)) @ (path >> at & 1)
+        mean_price = float(tariff.charge(units) / units if units else tariff.each[0])
+        terms[vendor] = AskingTerms(float(found[vendor][0]), bills_hits, vendor in descent.has_kinks, mean_price, 0.0)
+    return terms, path
+
+
+def _hit_rate(fitted: FittedForecast | None, vendor: str) -> float:
+    assert fitted is not None
+    rates = fitted.steps[Step(NOBODY, vendor)].hit_rates
+    return float(rates.by_pattern[0] * rates.left)
 
 
 def _acting(scenario: Scenario, history: History, decisions: Decisions, strategy: Strategy, path: np.ndarray) -> Acting:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,18 @@ from npvplan.scenario import Costs, Formula
 from npvplan.tables import Sheet
 
 _CHUNK = 200_000  # records that are worked on at once, to bound the memory
-Records = pd.DataFrame | Sheet
+Readable: TypeAlias = pd.DataFrame | Sheet
+
+
+@dataclass(frozen=True)
+class AskingTerms:
+    """When a policy asks one vendor that it targets."""
+
+    threshold: float  # the expected gain for a billed unit above which it asks
+    bills_hits: bool  # whether only a hit is billed
+    is_for_volume: bool  # whether tiers, a minimum or included units made the threshold depend on the planned volume
+    mean_price: float  # of a billed unit, in a period of that volume
+    hit_rate: float
 
 
 @dataclass(frozen=True)
@@ -67,12 +78,16 @@ class Policy:
 
     strategy: str
     vendors: tuple[str, ...]
-    thresholds: dict[str, float]
-    bills_hits: frozenset[str]
+    terms: dict[str, AskingTerms]
     layout: RecordLayout
     fitted: FittedForecast | None  # None for a rule
     layer: Layer | None
     acting: Acting
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """For each vendor that it targets, the expected gain for a billed unit above which it asks."""
+        return {vendor: terms.threshold for vendor, terms in self.terms.items()}
 
     def next_lookup(self, records: pd.DataFrame, asked: Sequence[str] = ()) -> pd.Series:
         """Says which vendor to ask next about each record.
@@ -118,7 +133,7 @@ class Policy:
         """
         return self._by_chunk(records, asked, lambda batch: pd.DataFrame({"action": batch.decided()}))["action"]
 
-    def explain(self, records: Records, asked: Sequence[str] = ()) -> pd.DataFrame:
+    def explain(self, records: Readable, asked: Sequence[str] = ()) -> pd.DataFrame:
         """Gives the figures behind `next_lookup` and `decide`.
 
         Parameters
@@ -143,12 +158,12 @@ class Policy:
         """
         return self._by_chunk(records, asked, _Batch.explained)
 
-    def loss(self, records: Records) -> Loss:
+    def loss(self, records: Readable) -> Loss:
         """Returns what each action would cost for these records. This is for npvplan's own commands."""
         return _Batch(self, NewRecords(self.layout, records, ())).loss
 
     def _by_chunk(
-        self, records: Records, asked: Sequence[str], answer: Callable[["_Batch"], pd.DataFrame]
+        self, records: Readable, asked: Sequence[str], answer: Callable[["_Batch"], pd.DataFrame]
     ) -> pd.DataFrame:
         if not isinstance(records, pd.DataFrame | Sheet):
             raise UserError(f"the records must be a DataFrame, not a {type(records).__name__}.")
@@ -160,7 +175,8 @@ class Policy:
     @cached_property
     def _cost(self) -> Cost:
         thresholds = {vendor: np.array([price]) for vendor, price in self.thresholds.items()}
-        return step_cost(thresholds, self.bills_hits, np.zeros(0, dtype=int))
+        bills_hits = frozenset(vendor for vendor, terms in self.terms.items() if terms.bills_hits)
+        return step_cost(thresholds, bills_hits, np.zeros(0, dtype=int))
 
     @cached_property
     def _induction(self) -> Induction:
@@ -173,7 +189,7 @@ class Policy:
         return f"Policy({self.strategy!r})"
 
 
-def _chunks(records: Records) -> Iterator[Records]:
+def _chunks(records: Readable) -> Iterator[Readable]:
     if isinstance(records, Sheet):
         yield records
     else:
@@ -211,7 +227,7 @@ class _Batch:
     @cached_property
     def predicted(self) -> Predicted | None:
         fitted = self.policy.fitted
-        return fitted and fitted.predicted(self.series, self.records.size, self.hits)
+        return fitted.predicted(self.series, self.records.size, self.hits) if fitted else None
 
     @cached_property
     def prospects(self) -> dict[Step, Prospect]:

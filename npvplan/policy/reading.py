@@ -62,7 +62,7 @@ def _types(frame: pd.DataFrame) -> dict[str, pd.Series]:
 
 def _options(file: File) -> File:
     """A file's reading options, without its content or its place."""
-    return file.model_copy(update={"path": type(file.path)("records"), "frame": None, "sheet": None})
+    return file.model_copy(update={"path": type(file.path)("`records`"), "frame": None, "sheet": None})
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +87,9 @@ class NewRecords:
     def _typed(self, like: pd.Series, name: str, vendor: str | None = None) -> pd.Series:
         sheet = self._sheet(vendor)
         if not sheet.has(name):
-            whose = f"{vendor}'s column" if vendor else "the column"
+            whose = f", which {vendor} sells" if vendor else ""
             hint = "Leave it blank where there was no hit." if vendor else suggest(name, sheet.columns)
-            raise UserError(f"the records lack {whose} {name!r}, which the policy reads. {hint}")
+            raise UserError(f"{sheet.name} has no column named {name!r}{whose}. {hint}")
         return read_like(like, sheet, name)
 
     def _blank(self, like: pd.Series) -> pd.Series:

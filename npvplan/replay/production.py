@@ -43,7 +43,7 @@ def for_production(history: History, spec: ForecastSpec, executor: Executor, kno
     return Production(
         forecast,
         _FinalFits(FitPlanner(trial), layer, results).forecast(),
-        first and _FinalFits(FitPlanner(history), first, results).learner(first.fits(history, first.policy)),
+        _FinalFits(FitPlanner(history), first, results).learner(first.fits(history, first.policy)) if first else None,
         layer.training.features[len(spec.training.features) :],
     )
 

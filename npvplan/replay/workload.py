@@ -64,7 +64,9 @@ def outputs_of(forecasts: Mapping[ForecastSpec, Forecast]) -> _Inputs:
     return lambda spec: log_odds_columns(forecasts[spec].predictions[NOBODY].values, bool(spec.learner.classes))
 
 
-def on_one_trial(history: History, overlays: dict[ForecastSpec, Overlay], first_output: _Inputs) -> tuple[History, _Twins]:
+def on_one_trial(
+    history: History, overlays: dict[ForecastSpec, Overlay], first_output: _Inputs
+) -> tuple[History, _Twins]:
     """Adds the first layers' outputs to the features of the trial that the overlays share.
 
     Returns that trial, and each second layer with its control.

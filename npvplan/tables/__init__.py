@@ -8,6 +8,6 @@ them. Where a cell can be read in two ways it does not guess, but raises a `User
 """
 
 from npvplan.tables.names import keys_of, label
-from npvplan.tables.sheet import Sheet, read
+from npvplan.tables.sheet import Sheet, read, read_whole
 
-__all__ = ["Sheet", "keys_of", "label", "read"]
+__all__ = ["Sheet", "keys_of", "label", "read", "read_whole"]

@@ -16,7 +16,7 @@ from npvplan.tables.cells import BESIDE_PATH, ColumnCells
 from npvplan.tables.columns import TypedColumn
 from npvplan.tables.footer import without_footer
 from npvplan.tables.frames import from_frame, in_plain_type
-from npvplan.tables.layout import find_layout
+from npvplan.tables.layout import TableLayout, find_layout
 from npvplan.tables.missing import without_missing
 from npvplan.tables.numbers import DecimalConvention, NumberParser
 from npvplan.tables.raw import RawTable
@@ -35,6 +35,20 @@ def read(file: File, borrowed: bool = False) -> "Sheet":
     return Sheet(file, from_path(file, borrowed) if file.frame is None else from_frame(file.frame), borrowed)
 
 
+def read_whole(frame: pd.DataFrame, file: File) -> "Sheet":
+    """Open a DataFrame of which every row is a record, however it looks, with another file's reading options."""
+    raw = from_frame(frame)
+    return Sheet(file, raw, True, TableLayout(dict(enumerate(raw.headers or ())), np.arange(len(frame)), None))
+
+
+def _layout(file: File, raw: RawTable, name: str, borrowed: bool) -> TableLayout:
+    layout = find_layout(raw, name, file.header_row, borrowed)
+    # Totals are dropped before the cells are aligned, since a row of totals may be short.
+    declared = [*file.text, *(old for old, new in file.rename.items() if new in file.text)]
+    layout = without_footer(raw, layout, name, {at for text in declared for at in _matching(text, layout.headers)})
+    return aligned(raw, layout, name)
+
+
 class Sheet:
     """A table of records whose columns are found by name, and typed when they are first asked for.
 
@@ -42,19 +56,13 @@ class Sheet:
     spacing. A name that fits no column or several, or a cell that does not fit its type, raises a `UserError`.
     """
 
-    def __init__(self, file: File, raw: RawTable, borrowed: bool = False) -> None:
+    def __init__(self, file: File, raw: RawTable, borrowed: bool = False, layout: TableLayout | None = None) -> None:
         self.name = file.path.name + (f", sheet {file.sheet!r}" if file.sheet else "")
         self._file, self._raw = file, raw
         self._typed: dict[int, TypedColumn] = {}
         self.missing = file.missing
         """The values that the scenario lists as blanks, or None if it does not give the key `missing`."""
-        layout = find_layout(raw, self.name, file.header_row, borrowed)
-        # Totals are dropped before the cells are aligned, since a row of totals may be short.
-        declared = [*file.text, *(old for old, new in file.rename.items() if new in file.text)]
-        layout = without_footer(
-            raw, layout, self.name, {at for name in declared for at in _matching(name, layout.headers)}
-        )
-        layout = aligned(raw, layout, self.name)
+        layout = layout or _layout(file, raw, self.name, borrowed)
         rename = {old: new for old, new in file.rename.items() if not borrowed or _carries_over(old, layout.headers)}
         self._headers = _renamed(layout.headers, rename, self.name)
         text = [name for name in file.text if not borrowed or self.has(name) or _matching(name, layout.headers)]
