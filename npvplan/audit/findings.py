@@ -83,6 +83,16 @@ class SpecialCodes(Finding):
     share: float
 
 
+class CodesAsGaps(SpecialCodes):
+    """A feature whose gaps are on sale holds special codes, which count as gaps."""
+
+
+class CodesInDerive(SpecialCodes):
+    """A derived column that models see is computed from what look like special codes."""
+
+    kind, alarm, is_serious = "codes_in_derive", True, True
+
+
 class CodesInMoney(SpecialCodes):
     """A cost, a weight or the quantity to predict is computed from what look like special codes."""
 

@@ -12,7 +12,8 @@ from npvplan.history.balance import is_rarer
 from npvplan.history.history import History
 
 _FEWEST = 100
-_STRONG = 0.2  # a correlation between the place in the file and the outcome
+_STRONG = 0.03  # the share of the outcome's variance that lies between the batches, beyond what chance puts there
+_MOST_WORDS = 50
 
 
 def order_findings(history: History) -> Iterator[Finding]:
@@ -33,11 +34,20 @@ def _finding(history: History) -> Finding | None:
     if gives_away(pd.Series(place), outcome, is_quantity):
         return OrderedByOutcome(subject=data.target)
     level = pd.Series(outcome).rank().to_numpy() if is_quantity else is_rarer(outcome).astype(float)
-    if own < _FEWEST or not np.ptp(level) or abs(np.corrcoef(place, level)[0, 1]) < _STRONG:
+    batch = history.timeline.batch[:own]
+    means = np.bincount(batch, level) / np.maximum(np.bincount(batch), 1)
+    if own < _FEWEST or means[batch].var() <= _STRONG * level.var() + len(means) / own * level.var():
         return None
-    for name, column in {**dict(records.features.items()), **dict(records.formula_inputs.items())}.items():
-        values = column.iloc[:own].dropna()
-        # A date in order is as it should be. A constant both rises and falls.
-        if values.dtype.kind == "f" and values.is_monotonic_increasing != values.is_monotonic_decreasing:
-            return SortedByColumn(subject=str(name))
+    inputs = {(None, str(name)): column for name, column in records.formula_inputs.items()}
+    for (_, name), column in (history.series | inputs).items():
+        if _is_sorted(column.iloc[:own].dropna()):
+            return SortedByColumn(subject=name)
     return None
+
+
+def _is_sorted(values: pd.Series) -> bool:
+    """Whether numbers only rise or only fall, or each word stands in one run. A date in order is as it should be."""
+    if values.dtype.kind == "f":
+        return values.is_monotonic_increasing != values.is_monotonic_decreasing  # a constant does both
+    codes, words = pd.factorize(values)
+    return values.dtype.kind != "M" and 1 < len(words) <= _MOST_WORDS and bool((np.diff(codes) >= 0).all())

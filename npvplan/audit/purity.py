@@ -9,6 +9,7 @@ import pandas as pd
 _FEWEST = 30  # records whose outcome is given away
 _FEWEST_IN_LEVEL = 3
 _PURE, _LIKELY = 0.99, 0.7
+_FEW_OTHERS = 0.05  # a column that is filled in for the rare class may also be for a few that were cured
 _LEAST_COVERED = 0.1  # of a class's records
 _MOST_LIKELY = 0.25  # records that are only likely to be of the class, for each that is certain to be
 _LEAST_FILLER = 0.2  # of the records
@@ -35,9 +36,18 @@ def is_pure_in_part(
         if _follows(column[filled], outcome[filled], len(outcome)):
             return True
         outcome = _filler_of(pd.Series(outcome))
+    records = np.bincount(levels)
     for value in np.unique(outcome):
         is_class = outcome == value
-        if _only_filled_for(is_class, filled) or (is_class.mean() <= 0.5 and _has_pure_levels(is_class, levels, half)):
+        members, share = np.bincount(levels, is_class), is_class.mean()
+        in_filled = np.array([filled.sum()]), np.array([np.count_nonzero(filled & is_class)])
+        if _only_for_the_class(*in_filled, is_class, _FEW_OTHERS if share <= 0.5 else 1 - _PURE):
+            return True
+        if (
+            _has_pure_levels(is_class, levels, half)
+            if share <= 0.5
+            else _only_for_the_class(records, members, is_class)
+        ):
             return True
     return False
 
@@ -50,11 +60,15 @@ def _follows(numbers: pd.Series, outcome: np.ndarray, records: int) -> bool:
     return bool(varies and np.corrcoef(numbers, outcome)[0, 1] ** 2 >= _TOO_GOOD_FOR_A_QUANTITY)
 
 
-def _only_filled_for(is_class: np.ndarray, filled: np.ndarray) -> bool:
-    """Whether the column is filled in for one class alone, although many of the others would be expected there."""
-    expected, seen = filled.sum() * (1 - is_class.mean()), np.count_nonzero(filled & ~is_class)
-    covers = np.count_nonzero(filled & is_class) >= _LEAST_COVERED * is_class.sum()
-    return bool(covers and expected >= _FEWEST and seen <= (1 - _PURE) * expected)
+def _only_for_the_class(
+    records: np.ndarray, members: np.ndarray, is_class: np.ndarray, most: float = 1 - _PURE
+) -> bool:
+    """Whether one of some sets of records holds this class alone, although many others would be expected there.
+
+    `most` is the share of those that it may hold.
+    """
+    expected, covers = records * (1 - is_class.mean()), members >= _LEAST_COVERED * is_class.sum()
+    return bool((covers & (expected >= _FEWEST) & (records - members <= most * expected)).any())
 
 
 def _has_pure_levels(is_class: np.ndarray, levels: np.ndarray, half: np.ndarray) -> bool:

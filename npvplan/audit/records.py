@@ -22,7 +22,7 @@ def data_findings(history: History, scenario: Scenario, grid: Grid) -> list[Find
     """Runs every check that needs no fit. Add a new one here."""
     found = [*_few_outcomes(history), *order.order_findings(history), *leaks.in_our_columns(history)]
     found += [*scores.score_findings(history, scenario), *_recent_outcomes(history, scenario)]
-    found += [one for one in codes.code_findings(history) if all(scenario.vendors[v].enabled for v in one.vendors)]
+    found += codes.code_findings(history, scenario)
     found += [*cheap_mistakes(history, scenario), *ambiguous_names(history, scenario)]
     for name in history.lookups:
         if scenario.vendors[name].enabled:

@@ -38,7 +38,7 @@ def cheap_mistakes(history: History, scenario: Scenario) -> Iterator[Finding]:
 def ambiguous_names(history: History, scenario: Scenario) -> Iterator[Finding]:
     """Finds each name that a formula reads in one meaning while it also has another."""
     data, scope = scenario.data, history.scope(slice(0), scenario.assume)
-    columns = {_folded(header) for header in history.headers}
+    columns = {_folded(header) for header in history.file_columns.headers}
     sent = (vendor.trial.sent for vendor in scenario.vendors.values() if vendor.trial and vendor.trial.sent)
     read = {name for formula in (*history.spec.formulas.values(), *sent) for name in formula.names}
     for name, formula in data.derive.items():

@@ -1,6 +1,7 @@
 """Finds special codes: numbers such as -9999 that stand for "no value", far from a column's real values."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -42,11 +43,23 @@ def special_codes(values: np.ndarray) -> tuple[float, ...]:
     return ()
 
 
-def without_codes(column: pd.Series) -> pd.Series:
-    """Returns a column with a blank for each special code that looks like one."""
-    if column.dtype.kind != "f":
-        return column
-    return column.mask(column.isin([code for code in special_codes(column.to_numpy()) if looks_like_code(code)]))
+@dataclass(frozen=True)
+class Codes:
+    """The special codes of one column."""
+
+    values: tuple[float, ...]
+    share: float  # of the records that hold one
+
+    def blanked(self, column: pd.Series) -> pd.Series:
+        """Returns a column with a blank for each of these codes."""
+        return column.mask(column.isin(self.values))
+
+
+def codes_in(column: pd.Series, spelt_as_codes: bool = False) -> Codes | None:
+    """Returns a column's special codes, or only those that look like codes, if it has any."""
+    found = special_codes(column.to_numpy()) if column.dtype.kind == "f" else ()
+    found = tuple(code for code in found if looks_like_code(code) or not spelt_as_codes)
+    return Codes(found, float(column.isin(found).mean())) if found else None
 
 
 def _candidates(from_end: np.ndarray, is_frequent: np.ndarray) -> list[int]:

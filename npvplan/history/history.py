@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from npvplan.history import draws
+from npvplan.history.columns import FileColumns
 from npvplan.history.coverage import strata_of
 from npvplan.history.deliveries import Delivery
 from npvplan.history.flow import Flow
@@ -66,8 +67,7 @@ class History:
     left_out: LeftOut
     class_words: dict[str, int]  # two classes: the target's own word for each
     recurring_keys: tuple[RecurringKey, ...]
-    headers: tuple[str, ...]  # of every column in our file, used or not
-    sources: pd.DataFrame  # no rows, but the type of each of its columns that `derive` reads
+    file_columns: FileColumns
 
     def scope(self, rows: np.ndarray | slice, assume: Mapping[str, Any]) -> Scope:
         """Returns what the names in a rule or a cost mean for some of the records."""

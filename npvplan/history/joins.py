@@ -120,7 +120,7 @@ def _day_order(records: Records, sheet: Sheet, vendor: VendorData, keyed: np.nda
     if (blank := known.isna().to_numpy() & keyed).any():
         row = sheet.rows[np.argmax(blank)]
         raise UserError(f"{sheet.name}, row {row}: {vendor.known_at!r} is blank. Give it a time, or remove the row.")
-    return DayOrder(records.time, known, vendor.known_at)
+    return DayOrder(records.time, known, vendor.known_at, sheet.midnights(vendor.known_at))
 
 
 def _latest(ours: np.ndarray, asked: np.ndarray, key: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from npvplan.errors import UserError, UserErrors, collecting
 from npvplan.history import sent
+from npvplan.history.columns import FileColumns
 from npvplan.history.deliveries import deliver
 from npvplan.history.flow import Flow, flow_of
 from npvplan.history.history import FileFacts, History, LeftOut
@@ -39,9 +40,9 @@ def load(spec: HistorySpec) -> History:
         raise UserErrors(errors)
     roles = {owner or "data": sheet for owner, sheet in sheets.items()} | {f"sent to {v}": s for v, s in lists.items()}
     files = tuple(FileFacts(role, sheet.name, len(sheet), sheet.fingerprint) for role, sheet in roles.items())
-    columns = tuple(sheets[None].columns), _sources(table)
+    columns = FileColumns.of(table, everything, spec, sheets)
     del sheets[None], table, roles  # this and the next `del` keep the peak of memory down
-    ours = in_order(everything, list(spec.features))
+    ours = in_order(columns.with_gaps(everything), list(spec.features))
     if not len(ours):
         raise UserError(f"no record has an outcome in {spec.data.target!r}. Check the file.", "data.target")
     ours = in_replay_order(ours, spec)
@@ -62,7 +63,7 @@ def _history(
     sheets: Sheets,
     files: tuple[FileFacts, ...],
     words: dict[str, int],
-    columns: tuple[tuple[str, ...], pd.DataFrame],
+    columns: FileColumns,
 ) -> History:
     ours, count, pool = pool.records, flow.batches, with_simulated_gaps(spec, pool)
     left_out = LeftOut(real_gaps=len(ours) - len(pool.batch))
@@ -100,12 +101,7 @@ def _history(
         for amount in spec.vendors[name].amounts
     }
     keys = recurring_keys(spec, pool.records, timeline, lookups)
-    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words, keys, *columns)
-
-
-def _sources(table: Table) -> pd.DataFrame:
-    names = dict.fromkeys(source for name in table.data.derive for source in table.scope.origins(name))
-    return pd.DataFrame({name: table.raw(name)[:0].copy() for name in names})
+    return History(spec, pool.records, timeline, flow, lookups, deliveries, files, left_out, words, keys, columns)
 
 
 def _read_like_ours(sheet: Sheet, spec: HistorySpec, ours: Records) -> Records:

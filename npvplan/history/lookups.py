@@ -8,7 +8,7 @@ import pandas as pd
 from npvplan.errors import UserError, at_key, listing
 from npvplan.history import draws
 from npvplan.history.aggregates import aggregated
-from npvplan.history.codes import without_codes
+from npvplan.history.codes import codes_in
 from npvplan.history.coverage import Coverage, Matches, strata_of
 from npvplan.history.joins import Join, folded, join, key_codes
 from npvplan.history.records import Records, stacked
@@ -150,8 +150,8 @@ def _from_file(
         column = (
             read_like(records.features[name], sheet, name) if vendor.sells == "missing_values" else sheet.values(name)
         )
-        if vendor.aggregate or vendor.sells == "missing_values":
-            column = without_codes(column)
+        if (vendor.aggregate or vendor.sells == "missing_values") and (codes := codes_in(column, spelt_as_codes=True)):
+            column = codes.blanked(column)
         if vendor.aggregate:
             made[name] = {f"{name}_{way}": part for way, part in aggregated(column, rows, vendor.aggregate).items()}
         else:

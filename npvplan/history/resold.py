@@ -1,5 +1,7 @@
 """Finds our own records among a vendor's rows. A model that learnt from them would be scored on what it had seen."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from npvplan.history.records import Records, row_hashes
 from npvplan.history.spec import HistorySpec
 
 _FEWEST_IDS = 10
+_MOST_DECIMALS, _SAMPLE = 6, 10_000
 _AGREEMENT = 0.95  # of the outcomes, for shared ids to name the same records
 _MORE_THAN_CHANCE, _SIGMAS = 1.5, 4.0
 
@@ -17,7 +20,9 @@ def is_ours(theirs: Records, ours: Records, spec: HistorySpec) -> np.ndarray:
 
     Neither is proof alone. Different records can have the same few values, and a vendor can number its rows as we do.
     """
-    own, other = (_content(records, list(spec.features)) for records in (ours, theirs))
+    numbers = theirs.features[list(spec.features)].select_dtypes("float")
+    decimals = {name: min(_decimals(column), _decimals(ours.features[name])) for name, column in numbers.items()}
+    own, other = (_content(records, list(spec.features), decimals) for records in (ours, theirs))
     copied = pd.Index(other).isin(own)
     by_chance = len(other) * (pd.Index(own).duplicated(keep=False).sum() + 1) / (len(own) + 1)
     found = copied & (copied.sum() > _MORE_THAN_CHANCE * by_chance + _SIGMAS * np.sqrt(by_chance))
@@ -32,10 +37,18 @@ def is_ours(theirs: Records, ours: Records, spec: HistorySpec) -> np.ndarray:
     return found
 
 
-def _content(records: Records, features: list[str]) -> np.ndarray:
-    """A digest of each record's features and outcome, which ignores the last digits of its numbers."""
-    frame = pd.concat([records.features[features], pd.Series(records.outcome)], axis=1, ignore_index=True)
-    return row_hashes(frame.astype(dict.fromkeys(frame.select_dtypes("float"), np.float32)))
+def _decimals(column: pd.Series) -> int:
+    """The fewest decimals to which a column could have been rounded."""
+    values = column.dropna().to_numpy()[:_SAMPLE]
+    return next((places for places in range(_MOST_DECIMALS) if (values.round(places) == values).all()), _MOST_DECIMALS)
+
+
+def _content(records: Records, features: list[str], decimals: dict[Hashable, int]) -> np.ndarray:
+    """A digest of each record's features and outcome, with its numbers rounded as the coarser file has them."""
+    parts = [records.features[features].round(decimals), pd.Series(records.outcome).round(2)]
+    frame = pd.concat(parts, axis=1, ignore_index=True)
+    numbers = frame.select_dtypes("float").astype(np.float32) + 0.0  # the sum turns -0.0 into 0.0
+    return row_hashes(frame.drop(columns=numbers.columns).join(numbers))
 
 
 def _agree(ours: np.ndarray, theirs: np.ndarray) -> bool:

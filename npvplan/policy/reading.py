@@ -9,6 +9,7 @@ import pandas as pd
 
 from npvplan.caching import memoized
 from npvplan.errors import UserError, listing, suggest
+from npvplan.history.codes import Codes
 from npvplan.history.formulas import Scope
 from npvplan.history.history import Column, History
 from npvplan.history.keys import KeyHabits
@@ -39,6 +40,7 @@ class RecordLayout:
     features: dict[str, pd.Series]  # the same for each feature, which may be derived
     vendors: dict[str, VendorLayout]
     keys: tuple[KeyHabits, ...]
+    gap_codes: dict[str, Codes]
 
     @classmethod
     def of(cls, history: History, assume: dict[str, float], vendors: list[str], read: set[Column]) -> "RecordLayout":
@@ -52,8 +54,9 @@ class RecordLayout:
         used = (key for key in history.recurring_keys if any((None, name) in read for name in key.values))
         keys = tuple(key.habits(spec, records, history.timeline) for key in used)
         features = {name: empty for name, empty in _types(records.features).items() if (None, name) in read}
-        types = _types(history.sources) | _types(records.formula_inputs)
-        return cls(_options(spec.data.file), dict(spec.data.derive), assume, types, features, layouts, keys)
+        types = _types(history.file_columns.sources) | _types(records.formula_inputs)
+        file, gap_codes = _options(spec.data.file), history.file_columns.gap_codes
+        return cls(file, dict(spec.data.derive), assume, types, features, layouts, keys, gap_codes)
 
 
 def _types(frame: pd.DataFrame) -> dict[str, pd.Series]:
@@ -129,7 +132,10 @@ class NewRecords:
         if fillers and name not in self.layout.derive and not sheet.has(name):
             return self._blank(like)
         is_filled_in = any(vendor in self.asked and not sheet.has(f"{vendor}.{name}") for vendor in fillers)
-        return self._blank(like) if is_filled_in else self._ours(name, like)
+        return self._blank(like) if is_filled_in else self._with_gaps(name, self._ours(name, like))
+
+    def _with_gaps(self, name: str, column: pd.Series) -> pd.Series:
+        return codes.blanked(column) if (codes := self.layout.gap_codes.get(name)) else column
 
     @memoized
     def answer(self, vendor: str, name: str) -> pd.Series:
@@ -147,7 +153,7 @@ class NewRecords:
         if name in self.layout.features and not layout.fills_gaps and layout.file:
             return self._typed(like, own_name, vendor)  # the plain name is one of our own columns
         is_derived = layout.file is None and name in self.layout.derive and not sheet.has(name)
-        return self._ours(name, like) if is_derived else self._typed(like, name, vendor)
+        return self._with_gaps(name, self._ours(name, like) if is_derived else self._typed(like, name, vendor))
 
     def hit(self, vendor: str) -> np.ndarray:
         """Tells whether the vendor gave any value for each record."""

@@ -57,9 +57,10 @@ def walk_forward(history: History, window: TrainingWindow) -> list[Split]:
 
 @memoized
 def after_the_history(history: History, window: TrainingWindow) -> Split:
-    """Returns the split for one more batch, which has no records yet."""
+    """Returns the split for one more batch, which has no records yet. With nothing new to learn it is the last one."""
     period = len(history.timeline.scored)
-    train = training_rows(history, window, period)
+    train, last = training_rows(history, window, period), walk_forward(history, window)[-1]
+    period = last.period if np.array_equal(train, last.train) and not window.by_period else period
     return Split("the whole history", period, train, train[:0], training_weights(history, window, train, period))
 
 

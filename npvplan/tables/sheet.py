@@ -21,7 +21,7 @@ from npvplan.tables.missing import without_missing
 from npvplan.tables.numbers import DecimalConvention, NumberParser
 from npvplan.tables.raw import RawTable
 from npvplan.tables.sources import from_path
-from npvplan.tables.spelling import text_of
+from npvplan.tables.spelling import matches, text_of
 
 _SAMPLE_SIZE = 2000
 
@@ -111,6 +111,13 @@ class Sheet:
     def times(self, name: str) -> pd.Series:
         """Return a column as times, with NaT for a blank."""
         return self._column(name).times.rename(self.header(name))
+
+    def midnights(self, name: str) -> np.ndarray:
+        """Say which cells of a column of times are written as 00:00 and an offset, which `times` converts away."""
+        cells = self._column(name).cells
+        if cells.series.dtype.kind == "M" or self.times(name).dt.tz is None:
+            return np.zeros(len(self), dtype=bool)
+        return matches(cells.words, r".*[T ]00:00(:00(\.0+)?)? ?[-+A-Za-z].*")[cells.codes]
 
     def labels(self, name: str) -> pd.Series:
         """Return a column as categories for outcomes and groups, in which case makes no difference."""

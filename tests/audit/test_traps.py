@@ -46,8 +46,9 @@ def test_shuffling_keeps_a_group_in_one_stretch():
     [
         lambda frame: frame.iloc[np.argsort((frame["y"] == 1) & (frame["amount"] > 110), kind="stable")],
         lambda frame: frame.sort_values("x"),
+        lambda frame: frame.sort_values("signal"),
     ],
-    ids=["some positives added at the end", "sorted by a predictor"],
+    ids=["some positives added at the end", "sorted by a predictor", "sorted by the vendor's column"],
 )
 def test_an_order_that_tells_the_outcome_in_part_is_no_clear_call(reorder):
     found = undated(reorder(records()))
@@ -71,8 +72,20 @@ def test_a_time_that_follows_from_the_outcome_is_no_clear_call():
         lambda frame: frame["kind"].mask((frame["y"] == 1) & (frame["noise"] > 0.5), "in collection"),
         lambda frame: frame["amount"] + 500 * ((frame["y"] == 1) & (frame["noise"] > 0)),
         lambda frame: frame["amount"] * ((frame["y"] == 0) & (frame["noise"] > 0.5)),
+        lambda frame: frame["amount"] * (frame["noise"] > np.where(frame["y"] == 1, 0, 2.7)),
+        lambda frame: frame["kind"].mask((frame["y"] == 0) & (frame["noise"] > 0.3), "paid off"),
+        lambda frame: frame["amount"].mask((frame["y"] == 0) & (frame["noise"] > 0.3)),
     ],
-    ids=["recovered", "a few negative sums", "one status", "a far tail", "only for the negatives"],
+    ids=[
+        "recovered",
+        "a few negative sums",
+        "one status",
+        "a far tail",
+        "only for the negatives",
+        "with cures",
+        "paid off",
+        "blank",
+    ],
 )
 def test_a_column_that_is_pure_in_part_is_no_clear_call(late):
     found = plan(offered(records().assign(late=late)), {"data.features": ["x", "late"]})
@@ -220,12 +233,12 @@ def rows_offered(theirs, changes=None):
     [
         (lambda frame: frame, {}),
         (lambda frame: frame.assign(id="theirs"), {}),
-        (lambda frame: frame.assign(x=frame["x"].round(2)), {"data.id": "id"}),
+        (lambda frame: frame.assign(x=frame["x"] + 0.01), {"data.id": "id"}),
     ],
-    ids=["copied", "renamed", "rounded"],
+    ids=["copied", "renamed", "restated"],
 )
 def test_our_own_records_among_a_vendors_rows_are_left_out(ours, changes):
-    new = records(seed=1).assign(x=lambda frame: frame["x"] + 1e-5)
+    new, changes = records(seed=1), changes | {"data.features": ["x", "kind", "amount", "noise"]}
     mixed, clean = (rows_offered(rows, changes) for rows in (pd.concat([new, ours(records())]), new))
     assert npvs(mixed) == npvs(clean)
     assert kinds(mixed) - kinds(clean) == {"resold_rows"}
@@ -273,3 +286,55 @@ def test_blank_keys_are_billed_alike_for_all_and_targeted():
     found = lines(plan(scenario, {"data.file": frame.assign(id=frame["id"].where(frame.index % 2 == 0))}))
     assert found["today+v"].cost.data == pytest.approx(found["today+v:targeted"].cost.data)
     assert found["today+v"].cost.data < 200 + 0.5 * 1300
+
+
+def test_our_own_records_are_known_when_they_come_back_rounded():
+    theirs = pd.concat([records(seed=1), records()]).round({"x": 2})
+    found = rows_offered(theirs, {"data.features": ["x", "kind", "amount"]})
+    assert found.study.history.left_out.resold_rows["r"] == pytest.approx(3200, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("spelt", "zone"),
+    [
+        (lambda day: day.dt.tz_localize("America/Chicago").map(pd.Timestamp.isoformat), None),
+        (lambda day: day.dt.strftime("%Y-%m-%dT00:00:00Z"), None),
+        (lambda day: day.dt.strftime("%Y-%m-%dT00:00:00Z"), "America/Chicago"),
+        (lambda day: day.dt.tz_localize("Asia/Tokyo"), None),
+    ],
+)
+def test_a_day_that_is_written_as_some_zones_midnight_is_still_a_day(spelt, zone):
+    frame = records(months=4)
+    day = frame["when"].dt.normalize()
+    theirs = pd.concat([frame[["id"]].assign(at=at, signal=z) for at, z in ((day - pd.Timedelta("9D"), 0), (day, 1))])
+    file = {"path": theirs.assign(at=spelt(theirs["at"])), **({"timezone": zone} if zone else {})}
+    frame["when"] = (day + pd.Timedelta("22h")).dt.tz_localize("America/Chicago")
+    for same_day in False, True:
+        history = plan(offered(frame, file=file, known_at="at", same_day=same_day)).study.history
+        assert set(history.lookups["v"].values["signal"]) == {same_day}
+
+
+def test_a_code_that_passes_through_derive_is_no_clear_call():
+    frame = records().assign(x=lambda frame: frame["x"].mask(frame["noise"] > 2, -9999))
+
+    def findings(formula):
+        return kinds(plan(offered(frame), {"data.derive": {"both": formula}, "data.features": ["both"]}))
+
+    assert "codes_in_derive" in findings("x + amount / 100")
+    assert "codes_in_derive" not in findings("0 if x == -9999 else x")
+
+
+def test_other_values_under_missing_do_not_vouch_for_a_code():
+    frame = records().assign(amount=lambda frame: frame["amount"].mask(frame["noise"] > 2, 9999))
+    changes = {"costs.false_negative": "amount / 2", "data.file": {"path": frame, "missing": ["unknown"]}}
+    assert "codes_in_money" in kinds(plan(offered(frame), changes))
+
+
+def test_a_code_is_a_gap_that_a_vendor_can_fill():
+    def found(code):
+        frame, theirs = coded(code, lambda frame: frame["noise"] > 0), coded(0, lambda frame: frame["noise"] > 9)
+        scenario = offered(frame, sells="missing_values", file=theirs[["id", "signal"]])
+        return plan(scenario, {"data.features": ["x", "signal"]})
+
+    assert npvs(found(-9999)) == pytest.approx(npvs(found(np.nan)))
+    assert found(-9999).verdict.choice == "today+v"

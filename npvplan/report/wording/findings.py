@@ -62,7 +62,9 @@ def message(finding: Finding) -> str:
                 "holds one outcome alone. If all is well, list it in `data.known_in_time`."
             )
         case findings.SortedByColumn():
-            return f"The file is sorted by {subject!r}, which predicts the outcome, so the batches differ. {_ORDER}"
+            return (
+                f"The file is in the order of {subject!r}, which predicts the outcome, so the batches differ. {_ORDER}"
+            )
         case findings.OrderedByOutcome():
             return f"A record's place in the file gives its {subject!r} away, so the batches differ. {_ORDER}"
         case findings.FewOutcomes():
@@ -71,11 +73,15 @@ def message(finding: Finding) -> str:
                 f"Too few outcomes are scored to compare anything: {count(finding.records, 'record')}{rarer}. Check "
                 f"that {subject!r} is filled in, or use a longer history."
             )
-        case findings.CodesInMoney():
+        case findings.CodesInMoney() | findings.CodesInDerive():
+            what = "the money" if isinstance(finding, findings.CodesInMoney) else "a derived feature"
             return (
-                f"{_codes(finding)}, and the money is computed from that as if it were a real value. If it means "
-                "a blank, list it under `missing` beside the file's `path`. If it is real, write `missing: []` there."
+                f"{_codes(finding)}, and {what} is computed from that as if it were a real value. If it means a blank, "
+                "list it under `missing` beside the file's `path`. Otherwise name it in the formula, to say what it "
+                "stands for, or write `missing: []`."
             )
+        case findings.CodesAsGaps():
+            return f"{_codes(finding)}. That counts as a gap, which a vendor of missing values may fill."
         case findings.SpecialCodes():
             return (
                 f"{_codes(finding)}. Models treat that as a level of its own, while formulas and your own pipelines "
