@@ -16,6 +16,7 @@ from npvplan.decision.loss import FLAG, CostSpec, Loss, TwoClassLoss, loss_of
 from npvplan.decision.models import Model
 from npvplan.decision.strategies import NOBODY, Asked, Strategy
 from npvplan.decision.trial_size import trial_size
+from npvplan.evi.answers import Predicted
 from npvplan.history.history import History
 from npvplan.history.trials import trial_of
 from npvplan.ledger.blocks import Blocks, blocks_of
@@ -164,14 +165,11 @@ class Decisions(Description):
     @memoized
     def wanted(self, asked: Asked) -> np.ndarray:
         """Returns each scored record's action, before any capacity holds the flags back."""
-        spec, history, rows = self.spec, self.spec.history, self.spec.history.timeline.scored_rows
         if self.meets_floors:
-            actions = self._meeting_floors(asked)
-        else:
-            acted_on = self.forecast.predictions[asked].acted_on[rows] if self.forecast else None
-            scope = history.scope(rows, spec.costs.assume | self._settings)
-            actions = self.model.act(spec.loss, acted_on, scope, history.class_words)
-        return actions if spec.loss.is_quantity else actions.astype(np.int16)
+            return self._meeting_floors(asked).astype(np.int16)
+        if self.forecast:
+            return _acted_on(self.spec, self.model, self.forecast.predictions[asked])
+        return _actions(self.spec, self.model, None, self._settings)
 
     def priority(self, asked: Asked) -> np.ndarray:
         """Returns how much each scored record is expected to gain by a flag."""
@@ -220,6 +218,21 @@ class Decisions(Description):
         assert self.forecast is not None
         is_predicted = ~np.isnan(self.forecast.predictions[asked].values[:, 0])
         return is_predicted & self.spec.history.observed(asked)[: len(is_predicted)]
+
+
+def _actions(
+    spec: DecisionSpec, model: Model, acted_on: np.ndarray | None, settings: dict[str, np.ndarray]
+) -> np.ndarray:
+    history = spec.history
+    scope = history.scope(history.timeline.scored_rows, spec.costs.assume | settings)
+    actions = model.act(spec.loss, acted_on, scope, history.class_words)
+    return actions if spec.loss.is_quantity else actions.astype(np.int16)
+
+
+@memoized
+def _acted_on(spec: DecisionSpec, model: Model, predicted: Predicted) -> np.ndarray:
+    """A model's policies share the predictions of each set of vendors, and so these actions."""
+    return _actions(spec, model, predicted.acted_on[spec.history.timeline.scored_rows], {})
 
 
 @dataclass(frozen=True, eq=False)

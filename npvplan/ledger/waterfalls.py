@@ -50,9 +50,7 @@ class _Paths:
 
     def costs(self, made: Decisions) -> np.ndarray:
         """What each record's action cost."""
-        if made.spec.capacity:
-            return made.costs_of(*self.decided(made))
-        return self.pick(_by_path(made, self.order, Decisions.costs))
+        return made.costs_of(*self.decided(made))
 
 
 @memoized

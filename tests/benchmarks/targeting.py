@@ -1,21 +1,17 @@
 """What `targeted` earns on real tables beside the post's donors, how fast it scores, and what it promises for noise."""
 
-import sys
-
 import numpy as np
-import pandas as pd
-from common import show, timed, watched
+from common import show, timed
 from threadpoolctl import threadpool_limits
 
 import npvplan
 from npvplan.decision.learners import Learner
-from npvplan.decision.loss import TwoClassLoss
 from npvplan.decision.sample import Examples, Sample
-from npvplan.decision.strategies import Purchase, Strategy, Targeted
+from npvplan.decision.strategies import NOBODY, Purchase, Strategy, Targeted
 from npvplan.evi import learnt
+from npvplan.evi.answers import Predicted
 from npvplan.evi.donors import DonorPredictions
 from npvplan.evi.neighbours import nearest
-from npvplan.replay.forecasts import NOBODY
 
 MULTIPLES = (0.5, 1, 2)
 TARGETED = Strategy("m", Targeted((Purchase("v"),)))
@@ -60,7 +56,7 @@ def earnings(table):
     predict = fitted(trial, history.records.outcome[:first])
     donors = {k: by_donors(predict, scored, trial, table.known, backtest.spec.loss, k) for k in (5, 32)}
     by_margin = np.argsort(
-        np.abs(backtest.spec.loss.advantage(backtest.forecasts[TARGETED].predictions[NOBODY][first:]))
+        np.abs(backtest.spec.loss.advantage(backtest.forecasts[TARGETED].predictions[NOBODY].values[first:]))
     )
     earned = np.zeros(4)
     for price in (multiple * unit / count for multiple in MULTIPLES):
@@ -75,12 +71,14 @@ def _scoring_speed(backtest, table, predict, trial, scored):
     forecast, first = backtest.forecasts[TARGETED], len(trial)
 
     def cases(frame, prediction):
-        return learnt.BeforeLookup(Sample.of(frame[table.known]), backtest.spec.loss, prediction, "threshold")
+        return learnt.BeforeLookup(
+            Sample.of(frame[table.known]), backtest.spec.loss, Predicted(prediction), "threshold"
+        )
 
-    past = cases(trial, forecast.predictions[NOBODY][:first]), forecast.predictions[ASKED][:first]
+    past = cases(trial, forecast.predictions[NOBODY].values[:first]), forecast.predictions[ASKED].take(slice(first))
     estimate = learnt.learn(learnt.PastLookups(*past, backtest.history.records.outcome[:first], np.ones(first)), seed=0)
     with threadpool_limits(1):
-        ours = timed(lambda: estimate(cases(scored, forecast.predictions[NOBODY][first:])), repeats=3)[1]
+        ours = timed(lambda: estimate(cases(scored, forecast.predictions[NOBODY].values[first:])), repeats=3)[1]
         return timed(lambda: by_donors(predict, scored, trial, table.known, backtest.spec.loss, 32))[1] / ours
 
 
@@ -88,19 +86,6 @@ def promise_for_noise(table):
     frame = table.frame.assign(noise=np.random.default_rng(0).normal(size=len(table.frame)))
     result = replayed(table, frame, ["noise"]).result
     return np.mean([decile.promised for decile in result.targeting["v"].deciles]) / np.mean(result.aging["m"])
-
-
-def score_a_million():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(1_020_000, 21))).rename(columns=str)
-    outcome = (frame["0"] + frame["20"] + rng.logistic(size=len(frame)) > 1).to_numpy(dtype=float)
-    known, loss = frame.drop(columns="20"), TwoClassLoss(np.array([[[0.0, 5], [1, 0]]]))
-    base, rich = fitted(known[:10_000], outcome[:10_000]), fitted(frame[:10_000], outcome[:10_000])
-    past, today = slice(10_000, 20_000), known[20_000:]
-    cases = learnt.BeforeLookup(Sample.of(known[past]), loss, base(known[past]), "threshold")
-    estimate = learnt.learn(learnt.PastLookups(cases, rich(frame[past]), outcome[past], np.ones(10_000)), seed=0)
-    today_cases = learnt.BeforeLookup(Sample.of(today), loss, base(today), "threshold")
-    print(timed(lambda: estimate(today_cases))[1])
 
 
 def main():
@@ -124,9 +109,7 @@ def main():
         rows.append([f"**{title}, summed**", *total.tolist(), total[0] / total[1], "", ""])
     headers = ["table", "targeted", "5 donors", "32 donors", "nearest the threshold", "targeted / 5 donors"]
     show("Targeting", [*headers, "speed over 32 donors", "promise for noise"], rows)
-    seconds, _, peak = watched([__file__, "million"])
-    show("Scoring a million records of 20 columns", ["seconds", "peak GiB"], [[float(seconds), peak]])
 
 
 if __name__ == "__main__":
-    score_a_million() if sys.argv[1:] == ["million"] else main()
+    main()
