@@ -14,6 +14,7 @@ from npvplan.scenario.price import FEES
 
 KINDS = [kind for kind in vars(findings).values() if isinstance(kind, type) and findings.Finding in kind.__mro__[1:]]
 SAMPLES = {int: 7, float: 0.25, str: "sample", findings.Meaning: findings.Meaning.COLUMN}
+SAMPLES |= {int | None: 3, tuple[float, ...]: (-9999.0,)}
 
 
 def sample_of(kind):

@@ -8,7 +8,7 @@ import pandas as pd
 from npvplan.cli.init.columns import MOST_CLASSES, FileColumns
 from npvplan.cli.init.names import words
 from npvplan.cli.init.questions import ColumnQuestion
-from npvplan.errors import UserError
+from npvplan.errors import DateFormatError, UserError
 
 _DATE_WORDS = {"date", "time", "datetime", "timestamp", "dt", "ts", "when", "day", "week", "month", "quarter", "year"}
 _FILLERS = {"at", "on", "d", "of", "utc", "local"}
@@ -71,16 +71,27 @@ def _is_d(name: str) -> bool:
 
 
 def _may_be_unread_dates(columns: FileColumns, name: str) -> bool:
-    """Whether a column is named like the time, and either cannot be read or holds many words with digits in them."""
+    """Whether a column is named like the time, and cannot be read, or holds days in doubt or many words with digits."""
     if not _is_named_like_the_time(name):
         return False
     if name in columns.unreadable:
         return True
     column = columns.readable[name]
-    if column.dtype.kind in "fM" or column.nunique() <= MOST_CLASSES // 4:
+    if column.dtype.kind == "f":
+        return _doubt(columns, name) is not None
+    if column.dtype.kind == "M" or column.nunique() <= MOST_CLASSES // 4:
         return False
     spelt = column.cat.categories
     return bool(spelt.str.contains(r"\d").mean() > 0.5 and not spelt.str.fullmatch(r"\d\d?(:\d\d)*").all())
+
+
+def _doubt(columns: FileColumns, name: str) -> DateFormatError | None:
+    """Why a column cannot be read as dates, if only its format is in doubt."""
+    try:
+        columns.sheet.times(name)
+    except UserError as error:
+        return error if isinstance(error, DateFormatError) else None
+    return None
 
 
 def _span(times: pd.Series, columns: FileColumns, name: str) -> str:
@@ -91,5 +102,5 @@ def _span(times: pd.Series, columns: FileColumns, name: str) -> str:
 
 
 def _unread(columns: FileColumns, name: str) -> str:
-    error = columns.unreadable.get(name)
+    error = columns.unreadable.get(name) or _doubt(columns, name)
     return f"it needs --date-format. {error or f'It holds {columns.readable[name].dropna().iloc[0]!r}.'}"
