@@ -52,8 +52,8 @@ class Purchase:
 class BuyingPolicy(ABC):
     """Which vendors a strategy buys from, and for which records.
 
-    This describes a policy. A new kind also needs its fits in `replay/forecasts.py`, and its actions and units in
-    `ledger/policies.py`. No other module asks what kind a policy is.
+    This describes a policy. A new kind also needs its fits in `replay/forecasts.py`, and a run for its actions and
+    units in `ledger/`. No other module asks what kind a policy is.
     """
 
     purchases: tuple[Purchase, ...]
