@@ -131,7 +131,7 @@ class Signals:
         model = grid.history_rivals.get(strategy.model, strategy.model) if vendor in grid.recurring else strategy.model
         alone = strategy.keeping(grid.incumbents | {vendor})
         in_waterfall = len(strategy.policy.targeted_vendors) > 1
-        if in_waterfall and (by_itself := self.of_vendor(alone, vendor)).is_shown:
+        if in_waterfall and alone != strategy and (by_itself := self.of_vendor(alone, vendor)).is_shown:
             return by_itself
         choices = self._tested(model, strategy), self._tested(model, alone), strategy
         tested = next(choice for choice in choices if vendor in choice.vendors)
