@@ -8,8 +8,8 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "npvplan"
 ORDER = [
-    *("errors", "caching", "scenario", "tables", "history", "decision", "evi", "replay", "ledger", "policy"),
-    *("evidence", "audit", "advice", "roadmap", "result", "report", "planning", "workshop", "cli", "__main__"),
+    *("errors", "caching", "scenario", "tables", "history", "decision", "evi", "replay", "ledger", "evidence"),
+    *("policy", "audit", "advice", "roadmap", "result", "report", "planning", "workshop", "cli", "__main__"),
 ]
 TREES = {
     path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_text(encoding="utf-8"))

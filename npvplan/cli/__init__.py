@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from npvplan import __version__
-from npvplan.cli import cache, check, evi, init, negotiate, run, schema, workshop
+from npvplan.cli import cache, check, evi, export, init, negotiate, run, schema, workshop
 from npvplan.errors import UserError
 from npvplan.report import saving
 
@@ -85,6 +85,7 @@ for _command in (
     run.run,
     negotiate.negotiate,
     evi.evi,
+    export.export,
     workshop.workshop,
 ):
     main.add_command(_command)

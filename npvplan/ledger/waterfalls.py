@@ -141,6 +141,12 @@ class WaterfallRun(DirectRun):
         return self.descent.highest_prices[vendor]
 
 
+def realised(made: Decisions, descent: Descent, path: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Returns what each scored record's action cost on its path, and the units that each vendor billed for it."""
+    paths, history = _Paths(descent.order, path), made.spec.history
+    return paths.costs(made), {v: paths.asks(v) * _units(history, v, v in descent.bills_hits) for v in descent.order}
+
+
 def descent_of(decisions: Decisions, strategy: Strategy, tariffs: Mapping[str, Tariff]) -> Descent:
     """Returns the scored records of a strategy that targets vendors. It reads only the shape of their quotes."""
     order = strategy.policy.targeted_vendors

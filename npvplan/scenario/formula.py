@@ -54,6 +54,11 @@ class Formula:
         """Returns the formula for a constant string, such as the name of an action."""
         return cls(repr(word), ast.Constant(word))
 
+    @classmethod
+    def naming(cls, name: str) -> "Formula":
+        """Returns the formula for one column."""
+        return cls(f"`{name}`", ast.Name(name, ast.Load()))
+
     def times(self, factor: float) -> "Formula":
         """Returns this formula multiplied by a constant."""
         if self.number is not None:

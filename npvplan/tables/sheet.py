@@ -67,7 +67,7 @@ class Sheet:
         self._headers = _renamed(layout.headers, rename, self.name)
         text = [name for name in file.text if not borrowed or self.has(name) or _matching(name, layout.headers)]
         self._text = {index for name in text for index in self._declared(name, layout.headers)}
-        self._records = layout.records
+        self._records, self._layout = layout.records, layout
         self.columns = list(self._headers.values())
         self.rows: np.ndarray = layout.records + (1 if raw.headers is None else 2)
         """Each record's row as a spreadsheet would number it, with the header in a row of its own."""
@@ -99,6 +99,12 @@ class Sheet:
     def header(self, name: str) -> str:
         """Return the header that `name` means, as the table spells it."""
         return self._headers[self._index(name)]
+
+    def header_in_file(self, name: str) -> str:
+        """Return that header as it was before `rename`, with its own spacing. If two were alike, return the new one."""
+        index, layout = self._index(name), self._layout
+        written = dict(enumerate(self._raw.headers or self._raw.row(layout.header_row or 0))).get(index, "")
+        return written if _matching(written, layout.headers) == [index] else self._headers[index]
 
     def values(self, name: str) -> pd.Series:
         """Return a column in the type that its cells suggest: numbers, times or categories."""
