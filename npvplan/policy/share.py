@@ -19,7 +19,7 @@ from npvplan.ledger.thresholds import Descent, Thresholds, step_cost
 from npvplan.ledger.waterfalls import realised
 
 ENOUGH = 0.85  # of the policy's gain
-_WIDEST = 0.5  # a share with a wider interval says nothing, unless all of the interval is on one side of `ENOUGH`
+_WIDEST = 0.5  # a share with a wider interval says nothing, unless all of the interval is under `ENOUGH`
 
 
 class Keeps(Enum):
@@ -50,10 +50,10 @@ class KeptShare:
         if self.interval is None:
             return Keeps.NO_GAIN_SHOWN
         low, high = self.interval
-        if low >= ENOUGH:
-            return Keeps.ENOUGH
         if high - low > _WIDEST and high >= ENOUGH:
             return Keeps.TOO_NOISY
+        if low >= ENOUGH:
+            return Keeps.ENOUGH
         return Keeps.PROBABLY_ENOUGH if self.rule_gain >= ENOUGH * self.policy_gain else Keeps.TOO_LITTLE
 
     @property

@@ -16,6 +16,9 @@ def select(rule: LookupRule, columns: SqlColumns, vendors: dict[str, VendorLayou
     for clause in rule.clauses:
         tests = [f"NOT ({test})" for test in bars[clause.vendor] if test not in shared]
         tests += [_test(condition, columns) for condition in clause.conditions]
+        if cases and not tests:
+            cases.append(f"ELSE {literal(clause.vendor)}")
+            break
         cases.append("WHEN " + "\n      AND ".join(tests or ["1 = 1"]) + f"\n      THEN {literal(clause.vendor)}")
     look_up = "\n    ".join(["CASE", *cases]) + "\n  END" if cases else "CAST(NULL AS VARCHAR(255))"
     return f"SELECT\n  {TABLE}.*,\n  {look_up} AS look_up\nFROM records {TABLE};\n"

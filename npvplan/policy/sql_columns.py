@@ -17,7 +17,7 @@ from npvplan.tables import label
 from npvplan.tables.names import NO, YES
 
 TABLE = "r"  # SQLite takes an unknown name in double quotes for a word, unless a table's name comes before it
-_LONGEST = 400  # characters for a formula, beyond which it has no place in a short rule
+_LONGEST = 800  # characters for a formula, beyond which it has no place in a short rule
 _ARITHMETIC: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _COMPARISONS: dict[type, str] = {ast.Eq: "=", ast.NotEq: "<>", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
@@ -76,9 +76,9 @@ class SqlColumns:
             words = map(label, column.cat.categories)
             return self._text(name, any(word in ("yes", "no") or word[:1] in "-0123456789" for word in words))
         if self.is_yes_no(name):
-            yes, no = (", ".join(map(literal, words)) for words in ((*YES, "1"), (*NO, "0")))
-            text = self._text(name, any_type=True)
-            return f"CASE WHEN {text} IN ({yes}) THEN 1 WHEN {text} IN ({no}) THEN 0 END"
+            meanings = dict.fromkeys((*YES, "1"), 1) | dict.fromkeys((*NO, "0"), 0)
+            cases = " ".join(f"WHEN {literal(word)} THEN {number}" for word, number in meanings.items())
+            return f"CASE {self._text(name, any_type=True)} {cases} END"
         codes = pd.to_numeric(pd.Series(self.table.sheet.missing or (), dtype=object), errors="coerce")
         return _blanked(self._cell(name), (numeral(code) for code in codes if np.isfinite(code)))
 

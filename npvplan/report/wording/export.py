@@ -43,10 +43,10 @@ def rule_lines(export: Export) -> list[str]:
 
 
 def _clause(clause: Clause, export: Export, is_first: bool) -> str:
-    start = "Look up" if is_first else "Otherwise, look up"
     if not clause.conditions:
-        return f"{start} every record at {clause.vendor}."
+        return f"Look up every {'' if is_first else 'other '}record at {clause.vendor}."
     parts = [_condition(condition, condition.column in export.yes_no) for condition in clause.conditions]
+    start = "Look up" if is_first else "Otherwise, look up"
     has_or = any(" or " in part for part in parts)
     return f"{start} at {clause.vendor} when {(', and ' if has_or else ' and ').join(parts)}."
 
@@ -111,8 +111,8 @@ def _gain(gain: float, scenario: Scenario) -> str:
 def _judged(kept: KeptShare) -> str:
     if kept.status is Keeps.NO_GAIN_SHOWN:
         return (
-            "No share of the gain can be given: on the records that were held back, the policy's own gain is too small "
-            "to tell from luck. The rule is unproven."
+            "No share of the gain can be given: the records that were held back are too few to show that the policy "
+            "itself gains, or its gain is too small. The rule is unproven."
         )
     if kept.share is None or kept.interval is None:
         return (
@@ -123,9 +123,11 @@ def _judged(kept: KeptShare) -> str:
     keeps = f"{share:.0%} of the policy's gain (90% interval {kept.interval[0]:.0%} to {kept.interval[1]:.0%})"
     if kept.status is Keeps.TOO_LITTLE:
         found = f"keeps only {keeps}" if share > 0 else "keeps none of the policy's gain"
-        return f"The rule {found}, which is under {ENOUGH:.0%}. {_USE_POLICY}"
+        luck = ", though bad luck could explain that" if kept.interval[1] >= ENOUGH else ""
+        return f"The rule {found}, which is under {ENOUGH:.0%}{luck}. {_USE_POLICY}"
     doubt = f" It could be under {ENOUGH:.0%}." if kept.status is Keeps.PROBABLY_ENOUGH else ""
-    return f"The rule keeps {keeps}.{doubt}"
+    luck = " Do not count on more than 100%." if round(share, 2) > 1 else ""
+    return f"The rule keeps {keeps}.{doubt}{luck}"
 
 
 def notes(export: Export, scenario: Scenario) -> list[str]:
