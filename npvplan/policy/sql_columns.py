@@ -52,11 +52,13 @@ class SqlColumns:
 
     def is_yes_no(self, name: str) -> bool:
         """Tells whether a column of numbers is a truth, or is spelt with words such as yes and no."""
-        if formula := self.table.data.derive.get(name):
-            return _is_truth(formula.tree)
+        formula = self.table.data.derive.get(name)
+        return _is_truth(formula.tree) if formula else self._holds_yes_no(name)
+
+    def _holds_yes_no(self, name: str) -> bool:
         if not self.table.raw(name).dropna().isin([0, 1]).all():
             return False
-        return any(label(word) in ("yes", "no") for word in self.table.keys(name).cat.categories)
+        return any(label(word) in ("yes", "no") for word in self.table.sheet.keys(name).cat.categories)
 
     def listed(self, name: str, words: Iterable[str], meaning: Callable[[str], str] = str.lower) -> str:
         """Returns some words of a column as a list for IN, with each spelling in the file that has the same meaning.
@@ -75,7 +77,7 @@ class SqlColumns:
         if column.dtype.kind != "f":
             words = map(label, column.cat.categories)
             return self._text(name, any(word in ("yes", "no") or word[:1] in "-0123456789" for word in words))
-        if self.is_yes_no(name):
+        if self._holds_yes_no(name):
             meanings = dict.fromkeys((*YES, "1"), 1) | dict.fromkeys((*NO, "0"), 0)
             cases = " ".join(f"WHEN {literal(word)} THEN {number}" for word, number in meanings.items())
             return f"CASE {self._text(name, any_type=True)} {cases} END"

@@ -301,7 +301,7 @@ def test_the_stated_gains_are_those_of_running_the_rule_and_the_policy_on_the_la
 @pytest.mark.parametrize(
     "changes",
     [
-        {"capacity": 100},
+        {"capacity": 100, "vendors.bureau.buy": ["all", "targeted"]},
         {"vendors.bureau.price": {"each": 60, "included": 200, "minimum": 500}},
         {"vendors.bureau.trial": {"sent": "amount > 1000"}},
         {"models.today": {"decision": "score < 600"}},

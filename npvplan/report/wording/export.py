@@ -99,8 +99,8 @@ def gain_lines(export: Export, scenario: Scenario) -> list[str]:
     return [
         _judged(kept),
         f"On {records} that it was not fitted on, the rule looked up {percent(kept.rule_asks)} and {rule} a "
-        f"{scenario.data.period}, after the look-ups' bills and before fixed fees. The policy looked up "
-        f"{percent(kept.policy_asks)} and {policy}.",
+        f"{scenario.data.period}. The policy looked up {percent(kept.policy_asks)} and {policy}.",
+        "Both are set against the same model without those look-ups, after their bills and before fixed fees.",
     ]
 
 
