@@ -64,8 +64,9 @@ def test_no_two_classes_share_a_name():
 @pytest.mark.parametrize(
     ("kind", "modules"),
     [
-        ("Targeted", {"decision/strategies.py", "decision/grid.py", "replay/forecasts.py", "ledger/policies.py"}),
-        ("TargetedRun", {"ledger/policies.py"}),
+        ("Targeted", {"decision/strategies.py", "decision/grid.py", "cli/evi/ranking.py"}),
+        ("TargetedRun", {"ledger/overlays.py"}),
+        ("WaterfallRun", {"ledger/overlays.py"}),
         ("Rule", {"decision/models.py", "decision/grid.py"}),
         ("LearntModel", {"decision/models.py", "decision/grid.py"}),
         ("Score", {"decision/models.py"}),

@@ -12,7 +12,7 @@ from npvplan.decision.sample import Sample
 from npvplan.decision.strategies import Asked, Step
 from npvplan.evi import learnt
 from npvplan.evi.answers import Predicted, after_asking, hit_pattern
-from npvplan.evi.waterfall import Cells, Precedents, Prospect, cell_inputs, in_cells, later_steps
+from npvplan.evi.waterfall import Precedents, Prospect, Segments, in_segments, later_steps, segment_inputs
 from npvplan.history.history import Column
 from npvplan.scenario.models import Treatment
 
@@ -44,7 +44,7 @@ class FittedStep:
     gain: learnt.GainModel
     columns: dict[str, Column]
     hit_rates: learnt.HitRates
-    cells: Cells | None  # None if no step can follow it
+    segments: Segments | None  # None if no step can follow it
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class FittedForecast:
             fitted = self.steps[step]
             gain = fitted.gain(learnt.BeforeLookup(_sample(series, fitted.columns, rows), *standing))
             found[step] = fitted.hit_rates.prospect(gain, pattern, askable[step.vendor])
-        if sorting := {step: cells for step in found if (cells := self.steps[step].cells)}:
-            inputs = cell_inputs(learnt.position(*standing), list(found.values()))
-            found |= {step: in_cells(found[step], cells(inputs)) for step, cells in sorting.items()}
+        if sorting := {step: segments for step in found if (segments := self.steps[step].segments)}:
+            inputs = segment_inputs(learnt.position(*standing), list(found.values()))
+            found |= {step: in_segments(found[step], segments(inputs)) for step, segments in sorting.items()}
         return found

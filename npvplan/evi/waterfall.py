@@ -1,7 +1,7 @@
 """Backward induction over a waterfall: which vendor to ask next about each record, at any prices.
 
 A step is worth its own expected gain, plus the expected net gain of whatever may follow it. That second part depends on
-the later vendors' prices. So it is not fitted. Records are sorted into cells, and each cell takes the mean over a
+the later vendors' prices. So it is not fitted. Records are sorted into segments, and each segment takes the mean over a
 sample of past records like them, whose next steps are known. A new price then needs no fit.
 """
 
@@ -13,8 +13,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from npvplan.decision.strategies import NOBODY, Asked, Step, steps_of
 
-CELLS = 48  # every cell's number is below this
-_MOST_LEAVES, _FEWEST_IN_CELL = 24, 50
+SEGMENTS = 48  # every segment's number is below this
+_MOST_LEAVES, _FEWEST_IN_SEGMENT = 24, 50
 
 Cost = Callable[[Step, "Prospect"], np.ndarray | float]  # what taking a step is expected to cost for each record
 
@@ -25,11 +25,11 @@ class Prospect:
 
     gain: np.ndarray  # the EVI times the probability of a hit; -inf where the vendor cannot be asked
     hit_rate: np.ndarray
-    cell: np.ndarray | None = None  # None if no step can follow this one
+    segment: np.ndarray | None = None  # None if no step can follow this one
 
     def take(self, rows: np.ndarray | slice) -> "Prospect":
         """Returns the prospect of some of the records."""
-        return Prospect(self.gain[rows], self.hit_rate[rows], None if self.cell is None else self.cell[rows])
+        return Prospect(self.gain[rows], self.hit_rate[rows], None if self.segment is None else self.segment[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,20 +39,20 @@ class Precedents:
     steps: dict[Step, Prospect]
     weight: np.ndarray
     period: np.ndarray  # for which each is a precedent
-    cells: int
+    segments: int
 
     @classmethod
     def joined(cls, parts: Sequence["Precedents"]) -> "Precedents":
-        """Puts the samples of several periods together. Each keeps its own cells, `CELLS` further on than the last."""
+        """Puts the samples of several periods together. Each numbers its segments on from those of the last."""
 
         def stacked(step: Step) -> Prospect:
             each = [part.steps[step] for part in parts]
-            cells = [one.cell + CELLS * nth for nth, one in enumerate(each) if one.cell is not None]
+            segments = [one.segment + SEGMENTS * nth for nth, one in enumerate(each) if one.segment is not None]
             gain, hit_rate = np.concatenate([one.gain for one in each]), np.concatenate([one.hit_rate for one in each])
-            return Prospect(gain, hit_rate, np.concatenate(cells) if cells else None)
+            return Prospect(gain, hit_rate, np.concatenate(segments) if segments else None)
 
         weight, period = (np.concatenate([getattr(part, name) for part in parts]) for name in ("weight", "period"))
-        return cls({step: stacked(step) for step in parts[0].steps}, weight, period, CELLS * len(parts))
+        return cls({step: stacked(step) for step in parts[0].steps}, weight, period, SEGMENTS * len(parts))
 
 
 def later_steps(order: Sequence[str], asked: Asked) -> list[Step]:
@@ -63,7 +63,7 @@ def later_steps(order: Sequence[str], asked: Asked) -> list[Step]:
 
 @dataclass(frozen=True, eq=False)
 class Induction:
-    """The value of what may follow each step, for each cell, at one set of prices."""
+    """The value of what may follow each step, for each segment, at one set of prices."""
 
     order: tuple[str, ...]
     following: dict[Step, np.ndarray]
@@ -74,17 +74,17 @@ class Induction:
         found = cls(order, {})
         for step in reversed(steps_of(order)) if past else ():
             assert past is not None
-            if (own := past.steps[step]).cell is None:
+            if (own := past.steps[step]).segment is None:
                 continue
             nets = (found.net(one, past.steps[one], cost) for one in later_steps(order, step.reached))
             weight, best = past.weight * np.isfinite(own.gain), np.maximum(np.max(list(nets), axis=0), 0)
-            total, cases = (np.bincount(own.cell, part, past.cells) for part in (weight * best, weight))
+            total, cases = (np.bincount(own.segment, part, past.segments) for part in (weight * best, weight))
             found.following[step] = (total / np.maximum(cases, 1e-300)).astype(np.float32)
         return found
 
     def value(self, step: Step, prospect: Prospect) -> np.ndarray:
         """Returns a step's expected gain for each record, with the net gain of what may follow it."""
-        return prospect.gain if step not in self.following else prospect.gain + self.following[step][prospect.cell]
+        return prospect.gain if step not in self.following else prospect.gain + self.following[step][prospect.segment]
 
     def net(self, step: Step, prospect: Prospect, cost: Cost) -> np.ndarray:
         """Returns that value, less the step's own cost."""
@@ -121,30 +121,30 @@ class Induction:
 
 
 @dataclass(frozen=True)
-class Cells:
+class Segments:
     """Sorts records by how much the steps after one step are likely to gain, with a small regression tree."""
 
     tree: DecisionTreeRegressor | None  # None if all the records are alike in that
 
     @classmethod
-    def learnt(cls, inputs: np.ndarray, gain_after: np.ndarray, weight: np.ndarray) -> "Cells":
+    def learnt(cls, inputs: np.ndarray, gain_after: np.ndarray, weight: np.ndarray) -> "Segments":
         """Fits the tree on the precedents. Its second target is the high end, which is all that a dear vendor gets."""
         if not gain_after.any():
             return cls(None)
         scaled = gain_after / gain_after.mean()
-        tree = DecisionTreeRegressor(max_leaf_nodes=_MOST_LEAVES, min_samples_leaf=_FEWEST_IN_CELL, random_state=0)
+        tree = DecisionTreeRegressor(max_leaf_nodes=_MOST_LEAVES, min_samples_leaf=_FEWEST_IN_SEGMENT, random_state=0)
         return cls(tree.fit(inputs, np.column_stack([scaled, np.maximum(scaled - 1, 0)]), sample_weight=weight))
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        """Returns each record's cell."""
+        """Returns each record's segment."""
         return np.zeros(len(inputs), dtype=np.intp) if self.tree is None else self.tree.apply(inputs)
 
 
-def cell_inputs(position: np.ndarray, prospects: Sequence[Prospect]) -> np.ndarray:
-    """Returns what cells are made from: where each record stands, and the gain of each step that is open to it."""
+def segment_inputs(position: np.ndarray, prospects: Sequence[Prospect]) -> np.ndarray:
+    """Returns what segments are made from: where each record stands, and the gain of each step that is open to it."""
     return np.column_stack([position, *(np.maximum(one.gain, 0) for one in prospects)]).astype(np.float32)
 
 
-def in_cells(prospect: Prospect, cell: np.ndarray) -> Prospect:
-    """Returns a prospect with its records' cells."""
-    return replace(prospect, cell=cell.astype(np.intp))
+def in_segments(prospect: Prospect, segment: np.ndarray) -> Prospect:
+    """Returns a prospect with its records' segments."""
+    return replace(prospect, segment=segment.astype(np.intp))

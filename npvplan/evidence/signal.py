@@ -130,9 +130,10 @@ class Signals:
         grid = self.grid
         model = grid.history_rivals.get(strategy.model, strategy.model) if vendor in grid.recurring else strategy.model
         alone = strategy.keeping(grid.incumbents | {vendor})
-        in_waterfall = len(strategy.policy.targeted_vendors) > 1
-        if in_waterfall and alone != strategy and (by_itself := self.of_vendor(alone, vendor)).is_shown:
-            return by_itself
+        if len(strategy.policy.targeted_vendors) > 1 and vendor in strategy.policy.targeted_vendors:
+            only_step = self.of_vendor(strategy.keeping(strategy.vendors_for_all | {vendor}), vendor)
+            if only_step.is_shown:
+                return only_step
         choices = self._tested(model, strategy), self._tested(model, alone), strategy
         tested = next(choice for choice in choices if vendor in choice.vendors)
         tested = tested if vendor in grid.overlaid(tested) else grid.first_layer(tested)

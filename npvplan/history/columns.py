@@ -12,7 +12,7 @@ from npvplan.tables import Sheet
 
 
 @dataclass(frozen=True)
-class FileColumns:
+class SourceColumns:
     """The names of all the columns, the types of those that `derive` reads, and their special codes."""
 
     headers: tuple[str, ...]
@@ -21,7 +21,7 @@ class FileColumns:
     gap_codes: dict[str, Codes]  # of the features whose gaps are on sale, where a code is a gap
 
     @classmethod
-    def of(cls, table: Table, records: Records, spec: HistorySpec, vendors: dict[str | None, Sheet]) -> "FileColumns":
+    def of(cls, table: Table, records: Records, spec: HistorySpec, vendors: dict[str | None, Sheet]) -> "SourceColumns":
         """Describes our own file. `vendors` holds the files of those that have one."""
         names = dict.fromkeys(source for name in spec.data.derive for source in table.scope.origins(name))
         sources = {name: table.raw(name) for name in names}

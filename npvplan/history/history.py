@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from npvplan.history import draws
-from npvplan.history.columns import FileColumns
+from npvplan.history.columns import SourceColumns
 from npvplan.history.coverage import strata_of
 from npvplan.history.deliveries import Delivery
 from npvplan.history.flow import Flow
@@ -67,7 +67,7 @@ class History:
     left_out: LeftOut
     class_words: dict[str, int]  # two classes: the target's own word for each
     recurring_keys: tuple[RecurringKey, ...]
-    file_columns: FileColumns
+    file_columns: SourceColumns
 
     def scope(self, rows: np.ndarray | slice, assume: Mapping[str, Any]) -> Scope:
         """Returns what the names in a rule or a cost mean for some of the records."""

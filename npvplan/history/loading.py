@@ -8,7 +8,7 @@ import pandas as pd
 
 from npvplan.errors import UserError, UserErrors, collecting
 from npvplan.history import sent
-from npvplan.history.columns import FileColumns
+from npvplan.history.columns import SourceColumns
 from npvplan.history.deliveries import deliver
 from npvplan.history.flow import Flow, flow_of
 from npvplan.history.history import FileFacts, History, LeftOut
@@ -40,7 +40,7 @@ def load(spec: HistorySpec) -> History:
         raise UserErrors(errors)
     roles = {owner or "data": sheet for owner, sheet in sheets.items()} | {f"sent to {v}": s for v, s in lists.items()}
     files = tuple(FileFacts(role, sheet.name, len(sheet), sheet.fingerprint) for role, sheet in roles.items())
-    columns = FileColumns.of(table, everything, spec, sheets)
+    columns = SourceColumns.of(table, everything, spec, sheets)
     del sheets[None], table, roles  # this and the next `del` keep the peak of memory down
     ours = in_order(columns.with_gaps(everything), list(spec.features))
     if not len(ours):
@@ -63,7 +63,7 @@ def _history(
     sheets: Sheets,
     files: tuple[FileFacts, ...],
     words: dict[str, int],
-    columns: FileColumns,
+    columns: SourceColumns,
 ) -> History:
     ours, count, pool = pool.records, flow.batches, with_simulated_gaps(spec, pool)
     left_out = LeftOut(real_gaps=len(ours) - len(pool.batch))

@@ -10,7 +10,7 @@ import numpy as np
 from npvplan.caching import memoized
 from npvplan.decision.strategies import Step
 from npvplan.evi.fitted import FittedForecast, FittedLearner, FittedStep
-from npvplan.evi.waterfall import CELLS, Precedents, Prospect, in_cells
+from npvplan.evi.waterfall import SEGMENTS, Precedents, Prospect, in_segments
 from npvplan.history.history import History
 from npvplan.replay import fingerprints, workload
 from npvplan.replay.executor import Executor
@@ -19,7 +19,7 @@ from npvplan.replay.planner import FitPlanner, FitSpec, ModelFit
 from npvplan.replay.splits import after_the_history
 from npvplan.replay.targeting import StepFits
 from npvplan.replay.tasks import Results, Store, on_one_thread
-from npvplan.replay.waterfalls import CellFit, WaterfallFits
+from npvplan.replay.waterfalls import SegmentFit, WaterfallFits
 
 
 @dataclass(frozen=True)
@@ -94,10 +94,13 @@ class _FinalFits:
             past[step] = steps[step].hit_rates.prospect(gain, fits.before.pattern[rows], fits.askable[rows])
         weight = history.fit_weight(rows, history.timeline.count)
         for step in waterfall.followed:
-            fit = CellFit.of(waterfall.order, step, standing[step].position(), past, weight)
-            cells = fit.fitted()
-            steps[step], past[step] = replace(steps[step], cells=cells), in_cells(past[step], cells(fit.inputs))
-        return steps, Precedents(past, weight, np.zeros(len(rows), dtype=int), CELLS)
+            fit = SegmentFit.of(waterfall.order, step, standing[step].position(), past, weight)
+            segments = fit.fitted()
+            steps[step], past[step] = (
+                replace(steps[step], segments=segments),
+                in_segments(past[step], segments(fit.inputs)),
+            )
+        return steps, Precedents(past, weight, np.zeros(len(rows), dtype=int), SEGMENTS)
 
     def _step(self, fits: StepFits) -> FittedStep:
         split = after_the_history(fits.history, fits.window)

@@ -7,7 +7,7 @@ from functools import cached_property, partial, reduce
 import numpy as np
 
 from npvplan.decision.strategies import Step
-from npvplan.evi.waterfall import CELLS, Cells, Precedents, Prospect, cell_inputs, in_cells, later_steps
+from npvplan.evi.waterfall import SEGMENTS, Precedents, Prospect, Segments, in_segments, later_steps, segment_inputs
 from npvplan.replay.fingerprints import digest
 from npvplan.replay.planner import FitPlanner
 from npvplan.replay.targeting import AFTER_THE_MODELS, StepFits
@@ -15,8 +15,8 @@ from npvplan.replay.tasks import Results, Store, Task
 
 
 @dataclass(frozen=True)
-class CellFit:
-    """Learns one step's cells from the precedents."""
+class SegmentFit:
+    """Learns one step's segments from the precedents."""
 
     inputs: np.ndarray
     gain_after: np.ndarray
@@ -25,19 +25,19 @@ class CellFit:
     @classmethod
     def of(
         cls, order: tuple[str, ...], step: Step, position: np.ndarray, past: Mapping[Step, Prospect], weight: np.ndarray
-    ) -> "CellFit":
+    ) -> "SegmentFit":
         """Takes the precedents' position before the step, and what each step promised for them."""
         after = np.max([past[one].gain for one in later_steps(order, step.reached)], axis=0)
-        inputs = cell_inputs(position, [past[one] for one in later_steps(order, step.asked)])
+        inputs = segment_inputs(position, [past[one] for one in later_steps(order, step.asked)])
         return cls(inputs, np.maximum(after, 0) * np.isfinite(past[step].gain), weight)
 
-    def fitted(self) -> Cells:
-        """Returns the fitted cells."""
-        return Cells.learnt(self.inputs, self.gain_after, self.weight)
+    def fitted(self) -> Segments:
+        """Returns the fitted segments."""
+        return Segments.learnt(self.inputs, self.gain_after, self.weight)
 
 
-def _cells(fits: list[tuple[CellFit, np.ndarray]], store: Store) -> np.ndarray:
-    """For each step, the cells of a batch's records and then of its precedents."""
+def _segments(fits: list[tuple[SegmentFit, np.ndarray]], store: Store) -> np.ndarray:
+    """For each step, the segments of a batch's records and then of its precedents."""
     return np.array([fit.fitted()(np.vstack([inputs, fit.inputs])) for fit, inputs in fits], dtype=np.int8)
 
 
@@ -48,11 +48,13 @@ class WaterfallFits:
     planner: FitPlanner
     order: tuple[str, ...]
     steps: dict[Step, StepFits]
-    tasks: dict[int, tuple[Task, np.ndarray]]  # for each batch: what sorts its records into cells, and its precedents
+    tasks: dict[
+        int, tuple[Task, np.ndarray]
+    ]  # for each batch: what sorts its records into segments, and its precedents
 
     @classmethod
     def of(cls, planner: FitPlanner, order: tuple[str, ...], steps: dict[Step, StepFits]) -> "WaterfallFits":
-        """Adds the tasks that sort the records into cells, if any step can follow another."""
+        """Adds the tasks that sort the records into segments, if any step can follow another."""
         fits = cls(planner, order, steps, {})
         fits.tasks.update({batch: fits._task(batch) for batch in planner.history.timeline.filled if fits.followed})
         return fits
@@ -73,13 +75,13 @@ class WaterfallFits:
             for step in self.followed:
                 period = entries[step][0].period
                 earlier, later = (self.steps[step].standing(r, period, results).position() for r in (past, now))
-                inputs = cell_inputs(later, [present[one] for one in later_steps(self.order, step.asked)])
-                fits.append((CellFit.of(self.order, step, earlier, before, weight), inputs))
-            return partial(_cells, fits)
+                inputs = segment_inputs(later, [present[one] for one in later_steps(self.order, step.asked)])
+                fits.append((SegmentFit.of(self.order, step, earlier, before, weight), inputs))
+            return partial(_segments, fits)
 
         rates = [fits.hit_rates(entries[step][0], batch).left for step, fits in self.steps.items()]
         askable = (history.lookups[vendor].askable[rows] for vendor in self.order for rows in (past, now))
-        key = digest("cells", [task.key for _, task, _ in entries.values()], rates, past, now, weight, *askable)
+        key = digest("segments", [task.key for _, task, _ in entries.values()], rates, past, now, weight, *askable)
         label = next(iter(entries.values()))[1].label
         return self.planner.add(Task(key, label, job, len(self.followed), 0.005, AFTER_THE_MODELS + 1)), past
 
@@ -91,13 +93,17 @@ class WaterfallFits:
         history, scored = self.planner.history, {step: fits.gather(results) for step, fits in self.steps.items()}
         if not self.followed:
             return scored, None
-        cells, samples = [], []
+        segments, samples = [], []
         for nth, (batch, (task, past)) in enumerate(self.tasks.items()):
             own, theirs = np.hsplit(results[task.key].astype(np.intp), [len(history.timeline.rows_of(batch))])
             steps = self._prospects(batch, past, results)
-            steps |= {step: in_cells(steps[step], cell) for step, cell in zip(self.followed, theirs, strict=True)}
+            steps |= {
+                step: in_segments(steps[step], segment) for step, segment in zip(self.followed, theirs, strict=True)
+            }
             period = np.full(len(past), batch - history.timeline.warm_up)
-            samples.append(Precedents(steps, history.fit_weight(past, batch), period, CELLS))
-            cells.append(own + CELLS * nth)
-        scored |= {s: in_cells(scored[s], cell) for s, cell in zip(self.followed, np.hstack(cells), strict=True)}
+            samples.append(Precedents(steps, history.fit_weight(past, batch), period, SEGMENTS))
+            segments.append(own + SEGMENTS * nth)
+        scored |= {
+            s: in_segments(scored[s], segment) for s, segment in zip(self.followed, np.hstack(segments), strict=True)
+        }
         return scored, Precedents.joined(samples)

@@ -68,8 +68,6 @@ def _vendor_errors(scenario: Scenario) -> Iterator[UserError]:
             yield UserError("`known_at` needs `data.time`. Add it, or remove this.", f"{key}.known_at")
         if vendor.price.per == "key" and scenario.volume is not None:
             yield UserError("keys do not grow with `volume`. Price per lookup, or drop `volume`.", f"{key}.price.per")
-        if scenario.capacity is not None and vendor.sells != "rows" and vendor.ways == ["targeted"]:
-            yield UserError("`capacity` turns targeting off. Add `all`.", f"{key}.buy")
         if vendor.sells == "features" and not vendor.file:
             for column in vendor.columns:
                 if column in (scenario.data.target, *(() if vendor.current else scenario.data.features)):

@@ -197,8 +197,8 @@ def test_no_decision_of_a_score_a_retuned_rule_or_a_trial_moves_when_the_future_
                 for asked in made.forecast.predictions if made.forecast else [frozenset()]:
                     found[side, strategy.id, asked] = made.actions(asked)[early].tolist()
                 for step, prospect in made.forecast.steps.items() if made.forecast else ():
-                    cells = [] if prospect.cell is None else prospect.cell[early].tolist()
-                    found[side, strategy.id, step] = prospect.gain[early].tolist(), cells
+                    segments = [] if prospect.segment is None else prospect.segment[early].tolist()
+                    found[side, strategy.id, step] = prospect.gain[early].tolist(), segments
         return found
 
     frame = records(months=7).eval("picked = y == 1 or amount > 140")

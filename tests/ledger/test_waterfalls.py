@@ -72,7 +72,7 @@ def naive_npv(found, name, flags=None):
 
     def following(row):
         past, opening = forecast.precedents, Step(NOBODY, order[0])
-        alike = np.flatnonzero(past.steps[opening].cell == forecast.steps[opening].cell[row])
+        alike = np.flatnonzero(past.steps[opening].segment == forecast.steps[opening].segment[row])
         return np.mean([max(net(past.steps, Step(frozenset(order[:1]), order[1]), one), 0) for one in alike])
 
     def path(row):
@@ -215,3 +215,8 @@ def test_waterfalls_stay_within_combine_and_their_limit(count, combine, lengths)
     grid = Grid.of(scenario, loading.load(HistorySpec.of(scenario)))
     found = pd.Series([len(strategy.policy.targeted_vendors) for strategy in grid.strategies]).value_counts()
     assert found[found.index > 1].to_dict() == lengths
+
+
+def test_a_cheap_vendor_can_spare_an_incumbents_bill_without_adding_to_its_signal():
+    found = plan(by_hand(with_files=True), {"vendors.dear.current": {"ends_in": 0}})
+    assert (found.verdict.choice, found.verdict.gain) == ("today+cheap>dear", 2000)
