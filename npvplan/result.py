@@ -19,6 +19,7 @@ from npvplan.advice.bridge import BridgeStep, Spending
 from npvplan.advice.columns import ColumnValue
 from npvplan.advice.comparison import Exclusion
 from npvplan.advice.floors import FloorCost, TradeOff
+from npvplan.advice.flow import WaterfallFlow
 from npvplan.advice.groups import Group
 from npvplan.advice.models import ModelAdvice
 from npvplan.advice.positions import VendorStatus
@@ -69,6 +70,7 @@ class Setting:
     retuned_rule: str | None = None  # if that is a rule: its text, with the cut-offs set on the whole history
     volume: float | None = None  # the mean records in a whole period of the plan
     leaves_out_declined: bool = False  # whether the plan covers only the records that today's rule did not decline
+    waterfalls_cut_to: int | None = None  # the most vendors in a waterfall, if a limit left out longer ones
 
 
 @dataclass(frozen=True)
@@ -353,6 +355,7 @@ class Result:
     perspectives: dict[str, dict[str, float]]
     perspective_choices: dict[str, str]  # the eligible strategy whose mistakes cost each party the least
     audit: list[AuditEntry]
+    waterfall: WaterfallFlow | None = None  # of the choice, or else of the best waterfall that is an option
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Result":

@@ -126,6 +126,20 @@ def monthly_by_hand(months=4, vendor=None, **top):
     }
 
 
+def waterfall_by_hand(with_files):
+    """`cheap` costs 1 a hit and finds half, whatever the outcome. `dear` costs 5 a look-up and finds all."""
+    scenario = monthly_by_hand(2)
+    frame = scenario["data"]["file"]
+    cheap = {"sells": "features", "explore": 0, "price": {"each": 1, "per": "hit"}}
+    dear = {"sells": "features", "explore": 0, "price": {"each": 5}}
+    if with_files:
+        cheap |= {"file": frame.loc[frame.index // 5 % 2 == 0, ["id", "truth"]], "match": "id", "trial": "all"}
+        dear |= {"file": frame[["id", "truth"]], "match": "id"}
+    else:
+        cheap, dear = cheap | {"columns": "truth", "finds": 0.5}, dear | {"columns": "truth"}
+    return scenario | {"vendors": {"cheap": cheap, "dear": dear}}
+
+
 def offered(frame, sent=None, column="signal", **vendor):
     """A world whose one vendor `v` has a file, with a row for each record that is `sent`."""
     theirs = (frame if sent is None else frame[np.asarray(sent)])[["id", column]]

@@ -35,6 +35,7 @@ class Grid:
     history_rivals: dict[str, str]  # each model's free rival that is also given the past outcomes of recurring keys
     recurring: frozenset[str]  # the vendors whose columns may identify such a key
     key_names: tuple[str, ...]  # the columns that make up the keys whose past outcomes some model is given
+    waterfalls_cut_to: int | None = None  # the most vendors in a waterfall, if a limit left out longer ones
 
     @classmethod
     def of(cls, scenario: Scenario, history: History) -> "Grid":
@@ -78,7 +79,8 @@ class Grid:
         fed |= {column: frozenset() for key in keys for column in key.values}
         sampled = frozenset(name for name, lookups in history.lookups.items() if lookups.is_sampled)
         names = _key_names(keys, models.values())
-        return cls(models, costs, strategies, baseline, retuned, constants, fed, sampled, rivals, recurring, names)
+        cut = longest if longest < min(scenario.combine, _targetable(scenario)) else None
+        return cls(models, costs, strategies, baseline, retuned, constants, fed, sampled, rivals, recurring, names, cut)
 
     @property
     def incumbents(self) -> frozenset[str]:
@@ -319,8 +321,13 @@ def _can_combine(history: History, vendors: tuple[str, ...], in_turn: tuple[str,
     return not any(sell_the_same(history, one) for one in sets) and can_be_tried_together(history, frozenset(vendors))
 
 
+def _targetable(scenario: Scenario) -> int:
+    """How many vendors may be a step of a waterfall."""
+    return sum(v.enabled and v.sells != "rows" and "targeted" in v.ways for v in scenario.vendors.values())
+
+
 def _longest_waterfall(scenario: Scenario) -> int:
     """The most vendors in a waterfall: `combine`, unless that would give each model too many."""
-    vendors = sum(v.enabled and v.sells != "rows" and "targeted" in v.ways for v in scenario.vendors.values())
+    vendors = _targetable(scenario)
     sizes = range(2, min(scenario.combine, max(vendors, 2)) + 1)
     return 1 + sum(total <= limits.WATERFALLS for total in accumulate(math.perm(vendors, size) for size in sizes))

@@ -11,7 +11,7 @@ from typing import cast
 import numpy as np
 
 from npvplan.caching import memoized
-from npvplan.decision.strategies import Strategy
+from npvplan.decision.strategies import Asked, Strategy
 from npvplan.history.history import FEWEST_CLUSTERS
 from npvplan.history.trials import TrialHistory
 from npvplan.ledger.backtest import Backtest
@@ -104,6 +104,10 @@ class OverlaidRun(PolicyRun):
     def paired_with(self, rival: PolicyRun, vendor: str | None) -> tuple[DirectRun, DirectRun]:
         """Returns the two second layers for an overlaid vendor, and otherwise the two first layers."""
         return (self.control, self.overlay) if vendor in self.vendors else self.first.paired_with(rival, vendor)
+
+    def mistakes_with(self, projection: Projection, answering: Asked) -> np.ndarray:
+        """Adds back what the other vendors saved the second layer."""
+        return self.mistakes + self.share * (self.overlay.mistakes_with(self.trial, answering) - self.overlay.mistakes)
 
     def highest_price(self, vendor: str) -> float:
         """Asks the second layer, which does the targeting."""

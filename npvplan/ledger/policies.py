@@ -125,6 +125,10 @@ class PolicyRun(ABC):
     def paired_with(self, rival: "PolicyRun", vendor: str | None) -> tuple["DirectRun", "DirectRun"]:
         """Returns two runs on the same records, without and with what it adds to a rival: a vendor, or its model."""
 
+    def mistakes_with(self, projection: Projection, answering: Asked) -> np.ndarray:
+        """Returns `mistakes` as they would be if it asked the same, but only these targeted vendors answered."""
+        return self.mistakes
+
     def highest_price(self, vendor: str) -> float:
         """Returns the unit price above which it stops choosing to ask a vendor that it targets."""
         raise KeyError(vendor)

@@ -99,6 +99,12 @@ class TargetedRun(DirectRun):
         added = running_total((owed_after(made, fee, self._asked) - owed_after(made, fee))[self.curve.order])
         return np.maximum(super()._successes_of(made, fee) + self.scale * (added[self.stop] - added[self.start]), 0)
 
+    def mistakes_with(self, projection: Projection, answering: Asked) -> np.ndarray:
+        """Returns the mistakes with its look-ups, or without any."""
+        if self.vendor in answering:
+            return self.mistakes
+        return projection.by_period(self.decisions, lambda made: self.horizon.projected(made.cost_by_batch))
+
     def highest_price(self, vendor: str) -> float:
         """Returns the expected gain per billed unit of the most promising record."""
         return self.curve.highest_price

@@ -136,6 +136,12 @@ class WaterfallRun(DirectRun):
         """The fee is another vendor's, and the look-ups change which records it is owed for."""
         return self._summed([owed(made, fee, *paths.decided(made)) for paths in self._paths()])
 
+    def mistakes_with(self, projection: Projection, answering: Asked) -> np.ndarray:
+        """Takes the other vendors off each record's path. Under a capacity, the flags are then shared out again."""
+        kept = sum(1 << at for at, vendor in enumerate(self.descent.order) if vendor in answering)
+        paths = [_Paths(one.order, one.path & kept) for one in self._paths()]
+        return projection.by_period(self.decisions, lambda made: self._summed([one.costs(made) for one in paths]))
+
     def highest_price(self, vendor: str) -> float:
         """Returns the most that any step to the vendor could be worth, for each billed unit."""
         return self.descent.highest_prices[vendor]

@@ -9,6 +9,7 @@ from typing import Any
 from npvplan.advice import floors, groups, models, readings, sensitivity, verdict
 from npvplan.advice.columns import Replayer
 from npvplan.advice.comparison import Comparison
+from npvplan.advice.flow import WaterfallFlow, shown_flow
 from npvplan.advice.missed_signal import boosting_finds_signal
 from npvplan.advice.negotiation import Negotiator
 from npvplan.advice.positions import PlanOutline, Position
@@ -100,6 +101,11 @@ class Advisor:
         return entries.strategies(self.comparison, self.scenario)
 
     @cached_property
+    def waterfall(self) -> WaterfallFlow | None:
+        """The flow through the choice if it is a waterfall, or else through the best one that is an option."""
+        return shown_flow(self.comparison)
+
+    @cached_property
     def pricings(self) -> dict[str, VendorPricing]:
         """The worth of each vendor that some strategy buys from."""
         offered = (name for name in self.scenario.vendors if name in self.backtest.grid.vendors)
@@ -185,6 +191,7 @@ class Advisor:
                 party: groups.preferred_by(comparison, costs) for party, costs in perspectives.items()
             },
             audit=list(map(audit_entry, [*self.findings, *unpriced_ranges(history, self.source)])),
+            waterfall=self.waterfall,
         )
 
     def brief(self, vendor: str, replay: Replayer) -> Brief:

@@ -58,6 +58,7 @@ def setting(ledger: Ledger, scenario: Scenario) -> result.Setting:
         retuned_rule=ledger.backtest.decisions[ledger.grid.plainest(retuned)].tuned_rule if retuned else None,
         volume=float(horizon.volume.sum() / horizon.coverage.sum()),
         leaves_out_declined=bool(ledger.history.flow.declined.any()),
+        waterfalls_cut_to=ledger.grid.waterfalls_cut_to,
     )
 
 

@@ -6,6 +6,7 @@ from npvplan.report.wording.advice import THE_ROADMAP, choice_label, roadmap_bea
 from npvplan.report.wording.numbers import figure, money
 from npvplan.report.wording.sections import Section
 from npvplan.report.wording.story import Story, dated_steps
+from npvplan.report.wording.waterfall import HEADERS, HEADING, WaterfallWords
 from npvplan.result import AuditEntry, Result
 
 _MOST_STRATEGIES = 8
@@ -19,6 +20,7 @@ def show_plan(result: Result) -> None:
         say(text)
     say()
     _strategies(result)
+    _waterfall(result)
     if others := [f"{name}: {v.advice}" for name, v in result.vendors.items() if not v.is_in_plan(result.verdict)]:
         say("\n" + "\n".join(others))
     if (factor := result.cost_factor) and factor.macro is not None:
@@ -59,6 +61,15 @@ def _strategies(result: Result) -> None:
     table(["  strategy", "NPV of costs", "gain", "90% interval", "best"], rows, bold=[bold])
     if hidden := len(result.strategies) - len(shown):
         say(f"  and {hidden} more in the report", "dim")
+
+
+def _waterfall(result: Result) -> None:
+    """Prints the steps of the choice, if it is a waterfall."""
+    if result.waterfall and (words := WaterfallWords(result.waterfall, result.setting, result.verdict)).is_choice:
+        say(f"\n{HEADING}:", "bold")
+        table([header.lower() for header in HEADERS], words.rows)
+        for text in words.late_starts:
+            say(text)
 
 
 def show_findings(findings: list[AuditEntry]) -> None:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from npvplan.advice.flow import WaterfallFlow
 from npvplan.planning.plan import Plan
 from npvplan.report.wording.story import Story
 from npvplan.result import Roadmap, Setting, StrategyResult, VendorAdvice, Verdict
@@ -30,6 +31,7 @@ class Case:
     strategies: list[StrategyResult]
     vendors: dict[str, VendorAdvice]
     roadmap: Roadmap
+    waterfall: WaterfallFlow | None
 
     @classmethod
     def of(cls, plan: Plan, values: Mapping[str, ControlValue]) -> "Case":
@@ -37,7 +39,8 @@ class Case:
         advisor = plan.advisor
         with plan.source.locating():
             vendors = advisor.vendors_without_curves
-            return cls(values, advisor.setting, plan.verdict, advisor.strategies, vendors, advisor.roadmap)
+            sections = advisor.strategies, vendors, advisor.roadmap, advisor.waterfall
+            return cls(values, advisor.setting, plan.verdict, *sections)
 
     @property
     def choice(self) -> StrategyResult:

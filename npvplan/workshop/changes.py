@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from npvplan.errors import UserError, UserErrors, collecting
 from npvplan.planning.plan import Plan
 from npvplan.scenario import limits
 from npvplan.scenario.values import ENDS, Range
-from npvplan.workshop.controls import Control, ControlKind, ControlPanel, ControlValue
+from npvplan.scenario.vendors import Way
+from npvplan.workshop.controls import Control, ControlKind, ControlPanel, ControlValue, way_key
 
 
 def scenario_changes(panel: ControlPanel, values: Mapping[str, ControlValue], plan: Plan) -> dict[str, Any]:
@@ -21,6 +22,7 @@ def scenario_changes(panel: ControlPanel, values: Mapping[str, ControlValue], pl
                 changes[key] = _scenario_value(control, values[key], ranges.get(key))
     if errors:
         raise UserErrors(errors)
+    changes = _with_ways_listed(changes, plan)
     if isinstance(plan.scenario.volume, list) and "volume" in values:
         changes["volume"] = _scaled_volumes(plan.scenario.volume, (values["volume"] or 0) / 100, ranges)
     if "volume" in panel.controls and "volume.growth" in changes:
@@ -28,6 +30,19 @@ def scenario_changes(panel: ControlPanel, values: Mapping[str, ControlValue], pl
     if isinstance(plan.scenario.budget, list) and "horizon" in changes:
         changes["budget"] = _lengthened_budget(changes, panel.controls["horizon"], plan)
     return changes
+
+
+def _with_ways_listed(changes: Mapping[str, Any], plan: Plan) -> dict[str, Any]:
+    """Replaces the switches for a vendor's ways to buy with its `buy` list."""
+    listed = dict(changes)
+    for name, vendor in plan.scenario.vendors.items():
+        keys = {way: way_key(name, way) for way in get_args(Way)}
+        if switched := [key for key in keys.values() if key in listed]:
+            ways = [way for way, key in keys.items() if listed.pop(key, way in vendor.ways)]
+            if not ways and not vendor.current:
+                raise UserError("leave one way to buy on, or turn the vendor off.", switched[-1])
+            listed[f"vendors.{name}.buy"] = ways or ["all"]
+    return listed
 
 
 def _scenario_value(control: Control, value: ControlValue, ends: Range | None) -> Any:

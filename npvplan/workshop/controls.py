@@ -13,6 +13,11 @@ from npvplan.report.wording.numbers import figure
 ControlValue = float | bool | None
 
 
+def way_key(vendor: str, way: str) -> str:
+    """Returns the key of the switch for one entry of a vendor's `buy`. The scenario itself has no such key."""
+    return f"vendors.{vendor}.buy.{way}"
+
+
 class ControlKind(StrEnum):
     """What a control accepts: any number, a whole number, a percentage, or on and off."""
 
@@ -82,6 +87,7 @@ class ControlGroup:
     collapsed: list[Control] = field(default_factory=list)  # hidden until "More" is opened
     switch: Control | None = None  # turns the vendor or model on or off
     read_only: dict[str, str] = field(default_factory=dict)  # text that is shown but cannot be edited, by label
+    ways: list[Control] = field(default_factory=list)  # a switch for each way in which a vendor may be bought
 
 
 @dataclass(frozen=True)
@@ -110,7 +116,7 @@ class ControlPanel:
 
 
 def _controls_in(group: ControlGroup) -> list[Control]:
-    return [*filter(None, [group.switch]), *group.controls, *group.collapsed]
+    return [*filter(None, [group.switch]), *group.controls, *group.ways, *group.collapsed]
 
 
 def _full_name(group: ControlGroup, control: Control) -> str:

@@ -12,9 +12,10 @@ from npvplan.scenario import ModelBlock, Vendor
 from npvplan.scenario.price import FEES, SUNK_ONCE_STARTED, Due, Price
 from npvplan.scenario.schema import GrowingVolume
 from npvplan.scenario.values import Range
-from npvplan.workshop.controls import Control, ControlGroup, ControlKind, ControlPanel, GroupKind, Slider
+from npvplan.workshop.controls import Control, ControlGroup, ControlKind, ControlPanel, GroupKind, Slider, way_key
 
 _MOST_COSTS_SHOWN = 9
+_WAYS = {"all": "May be bought for all", "targeted": "May be bought only where it pays"}
 _MAX_MULTIPLE = 20  # `suggested_max` is capped at this many times the value, so that the slider keeps fine steps
 
 
@@ -123,7 +124,16 @@ class _PanelBuilder:
             f"vendors.{name}.enabled", "Consider", ControlKind.SWITCH, vendor.enabled, refits=not vendor.enabled
         )
         hidden = [term for term in terms if not term.value]
-        return ControlGroup(name, GroupKind.VENDOR, shown, hidden, None if vendor.current else switch, formula)
+        ways = list(self._ways(name, vendor))
+        return ControlGroup(name, GroupKind.VENDOR, shown, hidden, None if vendor.current else switch, formula, ways)
+
+    def _ways(self, name: str, vendor: Vendor) -> Iterator[Control]:
+        """A switch for each way to buy, where there is a choice. An incumbent may always be kept for all."""
+        if vendor.sells == "rows" or not vendor.price.can_be_targeted:
+            return
+        for way in ["targeted"] if vendor.current else _WAYS:
+            is_on = way in vendor.ways
+            yield Control(way_key(name, way), _WAYS[way], ControlKind.SWITCH, is_on, refits=not is_on)
 
     def _fees(self, key: str, price: Price, worth: float) -> Iterator[Control]:
         """The one-off fees and then the recurring ones, each with a slider that can use up the vendor's `worth`."""

@@ -7,6 +7,7 @@ from npvplan.report.wording.advice import advised, choice_label, spend_by_year
 from npvplan.report.wording.numbers import money, probability
 from npvplan.report.wording.story import Story, dated_steps, span
 from npvplan.report.wording.terms import MEANINGS, VendorTerms
+from npvplan.report.wording.waterfall import WaterfallWords
 from npvplan.result import StrategyResult, VendorAdvice
 from npvplan.workshop import pinning
 from npvplan.workshop.cases import Case
@@ -163,6 +164,12 @@ class CaseView:
         if strategy.excluded:
             tags.append(RankingTag(strategy.excluded, is_warning=True))
         return tags
+
+    @property
+    def waterfall(self) -> WaterfallWords | None:
+        """The steps of the choice, or else of the best waterfall that is an option."""
+        case = self.case
+        return WaterfallWords(case.waterfall, case.setting, case.verdict) if case.waterfall else None
 
     @property
     def steps(self) -> list[str]:

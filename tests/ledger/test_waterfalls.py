@@ -1,27 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from worlds import changed, lines, monthly_by_hand, npvs, plan, records, two_vendors, with_two_signals, world
+from worlds import changed, lines, npvs, plan, records, two_vendors, waterfall_by_hand, with_two_signals, world
 
 from npvplan.decision.strategies import NOBODY, Step
 
 
-def by_hand(with_files):
-    """`cheap` costs 1 a hit and finds half, whatever the outcome. `dear` costs 5 a look-up and finds all."""
-    scenario = monthly_by_hand(2)
-    frame = scenario["data"]["file"]
-    cheap = {"sells": "features", "explore": 0, "price": {"each": 1, "per": "hit"}}
-    dear = {"sells": "features", "explore": 0, "price": {"each": 5}}
-    if with_files:
-        cheap |= {"file": frame.loc[frame.index // 5 % 2 == 0, ["id", "truth"]], "match": "id", "trial": "all"}
-        dear |= {"file": frame[["id", "truth"]], "match": "id"}
-    else:
-        cheap, dear = cheap | {"columns": "truth", "finds": 0.5}, dear | {"columns": "truth"}
-    return scenario | {"vendors": {"cheap": cheap, "dear": dear}}
-
-
 def test_the_cheap_vendor_first_and_the_dear_one_after_a_miss():
-    found = plan(by_hand(with_files=True))
+    found = plan(waterfall_by_hand(with_files=True))
     costs = npvs(found)
     assert (costs["today+cheap"], costs["today+dear"], costs["today+cheap>dear"]) == (4500, 5000, 3000)
     assert lines(found)["today+cheap>dear"].bought == {"cheap": 500, "dear": 500}
@@ -31,11 +17,11 @@ def test_the_cheap_vendor_first_and_the_dear_one_after_a_miss():
 
 
 def test_our_own_table_can_play_both_vendors():
-    assert npvs(plan(by_hand(with_files=False)))["today+cheap>dear"] == pytest.approx(3000, rel=0.06)
+    assert npvs(plan(waterfall_by_hand(with_files=False)))["today+cheap>dear"] == pytest.approx(3000, rel=0.06)
 
 
 def test_vendors_of_the_same_column_miss_independently():
-    history = plan(by_hand(with_files=False), {"vendors.dear.finds": 0.5}).study.history
+    history = plan(waterfall_by_hand(with_files=False), {"vendors.dear.finds": 0.5}).study.history
     assert np.mean(history.lookups["cheap"].hit & history.lookups["dear"].hit) == pytest.approx(0.25, abs=0.03)
 
 

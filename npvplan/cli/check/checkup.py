@@ -18,6 +18,7 @@ from npvplan.report.console import say, table
 from npvplan.report.terminal import show_findings
 from npvplan.report.wording.findings import audit_entry
 from npvplan.report.wording.numbers import count, figure, percent
+from npvplan.report.wording.waterfall import left_out
 from npvplan.scenario import Scenario, Source
 from npvplan.scenario.salvage import salvaged
 
@@ -43,6 +44,8 @@ def check_and_show(source: Source) -> None:
             say(f"\n{name}:", "bold")
             say("\n".join(f"  {line}" for line in lines))
     say(f"\n{len(grid.strategies):,} strategies, needing {count(fits, 'fit')}.")
+    if grid.waterfalls_cut_to:
+        say(left_out(grid.waterfalls_cut_to))
     show_findings(list(map(audit_entry, audit)))
 
 

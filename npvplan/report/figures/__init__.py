@@ -4,8 +4,9 @@ Each figure is a `Chart`, which has a name, a title that states its finding, and
 returns the charts that apply to a result, and `catalogue` returns a function for each that draws it with matplotlib.
 A chart is made from a `View`, which holds the result and what its figures share.
 
-The modules `gain`, `options`, `heatmap`, `vendors`, `amounts`, `models`, `targeting`, `roadmap`, `sensitivity` and
-`groups` make the charts. They draw with `canvas` (layout), `scales` (axes), `marks` (seaborn), `palette` and `text`.
+The modules `gain`, `options`, `heatmap`, `waterfall`, `vendors`, `amounts`, `models`, `targeting`, `roadmap`,
+`sensitivity` and `groups` make the charts. They draw with `canvas` (layout), `scales` (axes), `marks` (seaborn),
+`palette` and `text`.
 """
 
 from collections.abc import Callable, Iterator
@@ -23,6 +24,7 @@ from npvplan.report.figures import (
     sensitivity,
     targeting,
     vendors,
+    waterfall,
 )
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
@@ -45,6 +47,7 @@ def _candidates(view: View) -> Iterator[Chart | None]:
     result = view.result
     yield from (gain.bridge(view), gain.gain_distribution(view))
     yield from (options.gains(view), options.costs(view), heatmap.heatmap(view))
+    yield from (waterfall.flow(view), waterfall.flow_money(view))
     for name in result.vendors:
         yield from (vendors.demand(view, name), vendors.matches(view, name))
         yield from (amounts.amounts(view, name), amounts.factors(view, name))

@@ -16,7 +16,7 @@ from matplotlib.ft2font import FT2Font
 from npvplan.report.console import harmless
 
 FAMILY = "DejaVu Sans"
-_PIECES = re.compile(r"\+?[^ +]+ *|[ +]")
+_PIECES = re.compile(r"[+>]?[^ +>]+ *|[ +>]")
 _BOLD = 1.14
 
 
@@ -41,7 +41,7 @@ def shortened(text: str, room: float, size: float, bold: bool = False) -> str:
 
 
 def wrapped(text: str, room: float, size: float, most: int, bold: bool = False) -> str:
-    """Break the text at spaces and before plus signs into at most `most` lines, and shorten any that is too long."""
+    """Break the text at spaces and before `+` or `>` into at most `most` lines, and shorten any that is too long."""
     lines = [""]
     for piece in _PIECES.findall(text):
         if lines[-1] and len(lines) < most and width((lines[-1] + piece).rstrip(), size, bold) > room:

@@ -74,5 +74,5 @@ def _prose(text: str) -> Markup:
 
 
 def _breakable(text: str) -> Markup:
-    """Formats text as `_prose` does, and lets a long name wrap before a plus or a colon, or after a dot."""
-    return Markup(re.sub(r"(?<=\w)(?=[+:][^\W\d])|(?<=[a-z]\.)(?=[a-z])", "<wbr>", _prose(text)))
+    """Formats text as `_prose` does, and lets a long name wrap before a `+`, a `>` or a `:`, or after a dot."""
+    return Markup(re.sub(r"(?<=\w)(?=(?:[+:]|&gt;)[^\W\d])|(?<=[a-z]\.)(?=[a-z])", "<wbr>", _prose(text)))

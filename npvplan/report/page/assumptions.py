@@ -15,6 +15,7 @@ from npvplan.report.page.elements import (
 )
 from npvplan.report.wording.numbers import count, figure, joined
 from npvplan.report.wording.story import first_to_last
+from npvplan.report.wording.waterfall import left_out
 from npvplan.result import Provenance
 
 
@@ -56,6 +57,8 @@ def _assumption_items(context: ReportContext) -> Iterator[tuple[str, str]]:
     yield "Discount", f"{figure(100 * setting.discount)}% a year. {timing}"
     if setting.budget:
         yield "Budget", f"By year of the plan: {joined(map(context.cash, setting.budget))}."
+    if setting.waterfalls_cut_to:
+        yield "Waterfalls", left_out(setting.waterfalls_cut_to)
     blocks = f"{setting.blocks:,} blocks of {setting.block_kind}"
     yield (
         "Intervals",

@@ -1,9 +1,10 @@
-"""The report's chapters that compare the strategies and the models."""
+"""The report's chapters that compare the strategies and the models, and follow a waterfall's steps."""
 
 from npvplan.advice.models import ModelAdvice
 from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import Collapsible, HtmlTable, PageElement, Paragraph, TableRow, in_two_columns
 from npvplan.report.wording.numbers import count, joined, sentence
+from npvplan.report.wording.waterfall import HEADERS, WaterfallWords
 
 _MOST_BUDGET_CHARTS = 3
 
@@ -33,6 +34,25 @@ def _legend_table(context: ReportContext) -> HtmlTable:
     """Explains in words what each leading strategy's name stands for."""
     rows = [context.tables.row(strategy, [sentence(strategy.summary)]) for strategy in context.leading(10)]
     return HtmlTable("What the names mean", ["Strategy", "What you would do"], rows, text_columns=[1])
+
+
+def waterfall_chapter(context: ReportContext) -> list[PageElement]:
+    """Follows the records down the choice, or else down the best waterfall that is an option."""
+    result = context.result
+    if result.waterfall is None:
+        return []
+    words = WaterfallWords(result.waterfall, result.setting, result.verdict)
+    *steps, (name, *totals) = words.rows
+    rows = [*(TableRow(step, cells) for step, *cells in steps), TableRow(name, totals, highlighted=True)]
+    lead = (
+        "A waterfall asks vendors in turn. It takes each step only where that is expected to pay, given what the "
+        "earlier vendors answered, or that they had no hit."
+    )
+    return [
+        Paragraph(f"{lead} {words.lead}"),
+        *in_two_columns(context.charts["flow"], context.charts["flow_money"]),
+        HtmlTable("", HEADERS, rows, words.note),
+    ]
 
 
 def models_chapter(context: ReportContext) -> list[PageElement]:

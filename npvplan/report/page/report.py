@@ -13,6 +13,7 @@ from npvplan.report.wording.numbers import count, joined, probability, sentence
 from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.report.wording.story import Story
 from npvplan.report.wording.strategies import irr_text
+from npvplan.report.wording import waterfall
 from npvplan.result import Provenance
 
 _MOST_NAMED = 4
@@ -24,6 +25,7 @@ def chapters(context: ReportContext, provenance: Provenance) -> list[Chapter]:
     candidates = [
         Chapter("gain", "Where the gain comes from", gain.gain_chapter(context)),
         Chapter("options", "The options compared", options.options_chapter(context)),
+        Chapter("waterfall", waterfall.HEADING, options.waterfall_chapter(context)),
         Chapter("vendors", "What to pay each vendor", vendors.vendors_chapter(context)),
         Chapter("models", "The models", options.models_chapter(context)),
         Chapter("targeting", "Buying only where it pays", vendors.targeting_chapter(context)),

@@ -35,12 +35,11 @@ def summary(strategy: Strategy, ledger: Ledger, scenario: Scenario) -> str:
     """Says what taking up a strategy means, as an instruction."""
     grid = ledger.grid
     order = strategy.policy.targeted_vendors
-    singly = (strategy.policy.for_all if len(order) > 1 else strategy.policy).purchases
-    new = (purchase for purchase in singly if purchase.vendor not in grid.incumbents)
+    new = (purchase for purchase in _outside_waterfall(strategy) if purchase.vendor not in grid.incumbents)
     parts = [_model(strategy.model, grid), *(_incumbent(vendor, strategy, ledger) for vendor in scenario.incumbents)]
     parts += [_purchase(purchase, strategy, scenario) for purchase in new]
     if len(order) > 1:
-        parts.append(f"ask {', then '.join(order)}, each only where it pays")
+        parts.append(_in_turn(order))
     return f"{parts[0]}, and buy nothing" if strategy == grid.baseline and not strategy.vendors else joined(parts)
 
 
@@ -82,6 +81,15 @@ def _purchase(purchase: Purchase, strategy: Strategy, scenario: Scenario) -> str
         return f"buy {purchase.vendor} only where it pays"
     fills_gaps = scenario.vendors[purchase.vendor].sells == "missing_values"
     return f"buy {purchase.vendor} for every {'gap' if fills_gaps else 'record'}"
+
+
+def _outside_waterfall(strategy: Strategy) -> tuple[Purchase, ...]:
+    """The purchases that are worded one by one. The steps of a waterfall are worded together."""
+    return (strategy.policy.for_all if len(strategy.policy.targeted_vendors) > 1 else strategy.policy).purchases
+
+
+def _in_turn(order: tuple[str, ...]) -> str:
+    return f"ask {', then '.join(order)}, each only where it pays"
 
 
 def excluded(exclusions: list[Exclusion]) -> str | None:
@@ -173,11 +181,15 @@ def _switch(before: Strategy, after: Strategy, grid: Grid, scenario: Scenario) -
     parts = []
     if after.model != before.model:
         parts.append(_change_of_model(before.model, after.model, grid))
-    for purchase in after.policy.purchases:
+    order = after.policy.targeted_vendors
+    for purchase in _outside_waterfall(after):
         alone = frozenset([purchase.vendor])
         if after.policy.keeping(alone) != before.policy.keeping(alone):
             parts.append(_purchase(purchase, after, scenario))
-    return joined(parts + [f"stop using {vendor}" for vendor in sorted(before.vendors - after.vendors)])
+    parts += [f"stop using {vendor}" for vendor in sorted(before.vendors - after.vendors)]
+    if len(order) > 1 and order != before.policy.targeted_vendors:
+        parts.append(_in_turn(order))
+    return joined(parts)
 
 
 def _change_of_model(before: str, after: str, grid: Grid) -> str:

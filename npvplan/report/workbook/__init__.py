@@ -9,7 +9,7 @@ from datetime import datetime
 import xlsxwriter
 
 from npvplan.report.console import harmless
-from npvplan.report.workbook import assumptions, cash, comparison, roadmap, summary, vendors
+from npvplan.report.workbook import assumptions, cash, comparison, roadmap, summary, vendors, waterfall
 from npvplan.report.workbook.sheets import CellFormats, SheetWriter
 from npvplan.result import Provenance, Result
 
@@ -29,6 +29,9 @@ def workbook(result: Result, provenance: Provenance) -> bytes:
         cash_flow_refs = cash.write_flows(sheets["Cash flows"], result, factors)
         comparison_refs = comparison.write(sheets["Comparison"], result, cash_flow_refs)
         vendors.write(sheets["Vendors"], result)
+        if result.waterfall:
+            sheets["Waterfall"] = SheetWriter(book, "Waterfall", formats)
+            waterfall.write(sheets["Waterfall"], result, result.waterfall)
         roadmap_refs = roadmap.write(sheets["Roadmap"], result, factors, comparison_refs.npv[result.setting.baseline])
         summary.write(sheets["Summary"], result, comparison_refs, roadmap_refs)
         for sheet in sheets.values():

@@ -1,0 +1,99 @@
+"""Words for the flow down a waterfall, which the terminal, the page, the workbook and the workshop share."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from npvplan.advice.flow import WaterfallFlow, WaterfallStep
+from npvplan.report.wording.advice import choice_label
+from npvplan.report.wording.numbers import count, figure, money
+from npvplan.report.wording.story import span
+from npvplan.result import Setting, Verdict
+
+HEADING = "Asking the vendors in turn"
+HEADERS = ["Step", "Reach it", "Asked", "Directly", "Hits", "Costs", "Saves", "Net"]
+_MEANINGS = (
+    "A record reaches a later step after an earlier vendor was asked about it, or directly, by skipping the earlier ones. Those "
+    "asked include any random share that is bought to keep learning. A step costs its vendor's bill, with every fee. "
+    "It saves what its answers take off the cost of mistakes, after the steps before it. That is not the vendor's "
+    "worth, since without it the other steps would change."
+)
+
+
+def records(number: float) -> str:
+    """Spells a number of records, which is an average in a projected plan, to the nearest whole one."""
+    return figure(round(number))
+
+
+def left_out(longest: int) -> str:
+    """Says which waterfalls are not compared, where `longest` is the most vendors in one that is."""
+    which = f"Waterfalls of more than {count(longest, 'vendor')}" if longest > 1 else "Waterfalls"
+    return (
+        f"{which} are left out, since there would be too many. One of them may do better. To compare them, turn off "
+        "the vendors that you can rule out, or give those `buy: all`."
+    )
+
+
+@dataclass(frozen=True)
+class WaterfallWords:
+    """The sentences and the table of one flow."""
+
+    heading: ClassVar[str] = HEADING
+    headers: ClassVar[list[str]] = HEADERS
+    flow: WaterfallFlow
+    setting: Setting
+    verdict: Verdict
+
+    @property
+    def is_choice(self) -> bool:
+        """Whether the waterfall is the best fixed strategy."""
+        return self.flow.strategy == self.verdict.choice
+
+    @property
+    def lead(self) -> str:
+        """Says which strategy the flow is for, and what the figures cover."""
+        flow, label = self.flow, choice_label(self.verdict)
+        part = f"the {label}" if self.is_choice else f"the best waterfall on offer, but not the {label}"
+        return (
+            f"These are the steps of {flow.strategy}, which is {part}. They cover "
+            f"{count(round(flow.records), 'record')} over {span(self.setting)}, in today's money."
+        )
+
+    @property
+    def late_starts(self) -> list[str]:
+        """A sentence for each step that begins after the plan does."""
+        return [self._late_start(step) for step in self.flow.steps if step.first_period]
+
+    def _late_start(self, step: WaterfallStep) -> str:
+        text = f"The step to {step.vendor} begins in {self.setting.periods[step.first_period]}."
+        if not step.cost_for_all:
+            return text
+        paid = money(step.cost_for_all, self.setting.currency)
+        return f"{text} Until then it is bought for every record, for {paid}, which these figures leave out."
+
+    @property
+    def note(self) -> str:
+        """Says how to read the table."""
+        return " ".join([*self.late_starts, _MEANINGS])
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """A row under `HEADERS` for each step, and one for them all."""
+        rows = [
+            [
+                step_label(place, step),
+                *map(records, (step.reached, step.asked)),
+                records(step.direct) if place else "",
+                records(step.hits),
+                *self._money(step),
+            ]
+            for place, step in enumerate(self.flow.steps)
+        ]
+        return [*rows, ["All steps", "", "", "", "", *self._money(self.flow)]]
+
+    def _money(self, part: WaterfallStep | WaterfallFlow) -> list[str]:
+        return [money(amount, self.setting.currency) for amount in (part.cost, part.saved, part.net)]
+
+
+def step_label(place: int, step: WaterfallStep) -> str:
+    """Names a step by its number and its vendor. `place` counts from 0."""
+    return f"{place + 1}. {step.vendor}"
