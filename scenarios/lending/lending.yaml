@@ -1,9 +1,9 @@
 title: A lender's bureau is up for renewal
 notes: >-
-  The bureau behind today's scorecard wants half as much again, a seller of bank-account data has been tried on a
-  sample, and the analysts would like to build a model. The applications and both vendors' data are simulated, and the
-  costs and quotes are illustrative. A declined applicant has an outcome here too, as if traced to a loan
-  taken elsewhere.
+  The bureau behind today's scorecard wants half as much again, a seller of bank-account data and a cheap register of
+  late bills have been tried on a sample, and the analysts would like to build a model. The applications and all the
+  vendors' data are simulated, and the costs and quotes are illustrative. A declined applicant has an outcome here too,
+  as if traced to a loan taken elsewhere.
 currency: GBP
 discount: 10%
 
@@ -47,3 +47,10 @@ vendors:
     known_at: as_of
     trial: {file: sent.csv.gz}        # all the bad loans and a quarter of the good ones, each with its `chance`
     price: {each: 6, per: hit, setup: 15000, minimum: 1500, term: 12, lead_time: 2}
+  bills:                              # how many of the last 12 phone and energy bills were paid late
+    sells: features
+    file: bills.csv.gz
+    match: application
+    known_at: as_of
+    trial: {file: sent.csv.gz}        # the same sample
+    price: {each: 1, per: hit}

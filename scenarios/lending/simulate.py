@@ -1,4 +1,4 @@
-"""Simulates this folder's loan applications, the bureau's reports on them, and a trial of bank-account data.
+"""Simulates this folder's loan applications, the bureau's reports on them, and a trial of two more vendors' data.
 
 uv run python scenarios/lending/simulate.py
 """
@@ -35,6 +35,7 @@ def applicants(count: int, rng: np.random.Generator) -> pd.DataFrame:
             "days_overdrawn": rng.binomial(90, expit(-2.4 + 1.2 * strain)),
             "spare_income": (income / 12 * rng.normal(0.15 - 0.07 * strain, 0.05)).round(-1),
             "connects": rng.random(count) < 0.85,
+            "conduct": conduct,
         }
     )
     on_the_form = 0.45 * np.log(16 * people.amount / income) - 0.25 * np.log1p(people.years_in_job)
@@ -56,12 +57,15 @@ def tables(count: int = 30_000, seed: int = 1) -> dict[str, pd.DataFrame]:
     people["as_of"] = people.applied
     people["chance"] = np.where(people.defaulted == 1, 1, GOOD_LOANS_SENT)
     sent = people[(people.applied < "2025-07-01") & (rng.random(count) < people.chance)]
+    # A register of phone and energy bills has another view of past conduct than the bureau's.
+    bills = sent.assign(bills_late=rng.binomial(12, expit(-1.8 + 0.7 * sent.conduct)))
     ours = ["application", "applied", "amount", "income", "years_in_job", "channel", "score", "defaulted"]
     return {
         "applications": people[ours],
         "bureau": people[["application", "as_of", "arrears", "enquiries", "card_use"]],
         "sent": sent[["application", "chance"]],
         "cashflow": sent.loc[sent.connects, ["application", "as_of", "days_overdrawn", "spare_income"]],
+        "bills": bills.loc[rng.random(len(bills)) < 0.9, ["application", "as_of", "bills_late"]],
     }
 
 

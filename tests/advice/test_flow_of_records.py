@@ -78,10 +78,11 @@ def test_an_incumbent_counts_as_a_step_from_the_end_of_its_contract(incumbent):
     assert found.verdict.gain > 0
 
 
-def test_it_follows_the_choice_or_else_the_best_waterfall_that_is_an_option(priced):
-    assert priced.advisor.waterfall.strategy == priced.verdict.choice == NAME
-    passed_over = priced.what_if({"vendors.cheap.price.setup": 5000})
-    assert passed_over.verdict.choice == "today+dear:targeted" and passed_over.advisor.waterfall.strategy == NAME
+def test_it_follows_the_choice_or_else_the_best_waterfall_that_is_an_option():
+    found = plan(waterfall_by_hand(with_files=True))
+    assert found.advisor.waterfall.strategy == found.verdict.choice == NAME
+    passed_over = found.what_if({"vendors.cheap.price.setup": 2500})
+    assert passed_over.verdict.choice == "today+dear" and passed_over.advisor.waterfall.strategy == NAME
 
 
 @pytest.mark.parametrize("changes", [{"combine": 1}, {"budget": 1}, {"vendors.dear.price.lead_time": 9}])

@@ -20,9 +20,10 @@ def test_the_readme_shows_the_flights_demos_real_output(tmp_path):
     assert sum(path.stat().st_size for path in (ROOT / "scenarios/flights").iterdir()) < 3_000_000
 
 
-def test_the_lender_renews_adds_bank_data_where_it_pays_and_does_not_build():
+def test_the_lender_renews_asks_two_new_vendors_in_turn_and_does_not_build():
     result = json.loads(command("demo", "lending", "--json").stdout)
-    assert result["verdict"]["choice"] == "scorecard+bureau+cashflow:targeted"
+    assert result["verdict"]["choice"] == result["waterfall"]["strategy"] == "scorecard+bureau+bills>cashflow"
+    assert all(step["saved"] > step["cost"] > 0 for step in result["waterfall"]["steps"])
     assert result["vendors"]["bureau"]["safe_price"] > 4.5 and result["vendors"]["cashflow"]["safe_price"] > 6
     assert sum(path.stat().st_size for path in (ROOT / "scenarios/lending").glob("*.*")) < 600_000
 

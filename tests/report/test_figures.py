@@ -14,6 +14,7 @@ import worlds
 from browser import chromium, tab  # noqa: F401
 from matplotlib.backends.backend_agg import RendererAgg
 
+from npvplan.advice.flow import WaterfallFlow, WaterfallStep
 from npvplan.report.figures import Chart, View, charts, scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.heatmap import shading
@@ -59,7 +60,9 @@ def charts_of(case):
         "sweep": {"cost_factor": [2, 5, 10], "discount": [0.1, 0.2]},
     }
     result = worlds.plan(scenario).result
-    # These two make the charts of a build and of match rates apply.
+    # These make the charts of a build, of match rates and of a waterfall apply.
+    steps = [WaterfallStep(name, 9e8, 8e8, 7e8, 6e8, 123 * unit, -45 * unit, 0, 0) for name in (features, rows, new)]
+    result = replace(result, waterfall=WaterfallFlow(result.verdict.choice, 9e8, 0, steps))
     model = replace(result.models[new], max_budget=100 * unit, against=old)
     vendor = replace(result.vendors[features], match_by_batch={f"Week {n} of 2024": n / 60 for n in range(53)})
     result = replace(result, models=result.models | {new: model}, vendors=result.vendors | {features: vendor})
@@ -93,7 +96,7 @@ def drawn_texts(figure):
 
 
 def test_the_plans_have_every_kind_of_figure():
-    assert len({name.partition(":")[0] for case in PLANS for name in charts_of(case)}) == 20
+    assert len({name.partition(":")[0] for case in PLANS for name in charts_of(case)}) == 22
 
 
 @pytest.mark.parametrize("case", PLANS)
@@ -145,6 +148,7 @@ def test_no_tick_is_rounded_into_its_neighbour():
 
 def test_a_long_id_breaks_before_a_plus_sign_and_is_shortened_in_the_middle():
     assert wrapped("boosted+weather+aircraft", width("boosted+weather", 10), 10, 2) == "boosted+weather\n+aircraft"
+    assert wrapped("boosted+weather>aircraft", width("boosted+weather", 10), 10, 2) == "boosted+weather\n>aircraft"
     assert shortened("1234567890", width("12…90", 10) + 0.1, 10) == "12…90"
 
 

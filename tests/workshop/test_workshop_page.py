@@ -207,3 +207,31 @@ def test_names_stay_text_and_the_page_fits_a_phone(tab):  # noqa: F811
         assert all(name in page.inner_text("body") for name in output_worlds.HOSTILE)
         assert page.locator("body :is(b, i, script)").count() == 0
         assert [tab.overflow(width) for width in (1280, 900, 390)] == [0, 0, 0]
+
+
+def test_a_waterfall_follows_its_prices_its_vendors_and_the_ways_to_buy(tab):  # noqa: F811
+    plan = worlds.plan(worlds.waterfall_by_hand(with_files=True))
+    with open_workshop(plan, tab) as page:
+        steps = page.locator("#waterfall tbody tr")
+        expect(steps.nth(1).locator("th, td")).to_have_text(
+            ["2. dear", "1,000", "500", "0", "500", "2,500", "4,000", "1,500"]
+        )
+        assert page.locator("tr.chosen[data-strategy] th").inner_text().split()[0] == "1today+cheap>dear"
+        assert tab.overflow(320) == 0
+
+        enter(page, "vendors.dear.price.each", 6)
+        expect(steps.nth(1).locator("[data-label=Costs]")).to_have_text("3,000")
+        assert_shows(page, plan.what_if({"vendors.dear.price.each": 6}))
+
+        control_element(page, "vendors.dear.buy.targeted", "input").uncheck()
+        expect(steps).to_have_count(0)
+        assert_shows(page, plan.what_if({"vendors.dear.price.each": 6, "vendors.dear.buy": "all"}))
+
+        control_element(page, "vendors.dear.buy.all", "input").uncheck()
+        expect(control_element(page, "vendors.dear.buy.targeted", ".error")).to_contain_text("one way to buy on")
+        page.click("#reset")
+        expect(steps).to_have_count(3)
+
+        control_element(page, "vendors.cheap.enabled", "input").uncheck()
+        expect(steps).to_have_count(0)
+        assert_shows(page, plan.what_if({"vendors.cheap.enabled": False}))
