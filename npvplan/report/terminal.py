@@ -68,7 +68,7 @@ def _waterfall(result: Result) -> None:
     if result.waterfall and (words := WaterfallWords(result.waterfall, result.setting, result.verdict)).is_choice:
         say(f"\n{HEADING}:", "bold")
         table([header.lower() for header in HEADERS], words.rows)
-        for text in words.late_starts:
+        for text in words.remarks:
             say(text)
 
 

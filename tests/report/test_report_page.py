@@ -75,7 +75,7 @@ def full_plan():
 def opened(tab, folder, html):
     (path := folder / "report.html").write_text(html, encoding="utf-8")
     tab.page.goto(path.as_uri())
-    assert tab.overflow(1280) == tab.overflow(390) == 0
+    assert tab.overflow(1280) == tab.overflow(390) == tab.overflow(320) == 0
     assert tab.errors == []
     assert tab.requests == [path.as_uri()]
     assert tab.page.locator("script, b, i, img").count() == 0

@@ -75,6 +75,14 @@ def test_the_roadmap_says_when_the_vendors_begin_to_be_asked_in_turn(by_hand):
     assert f"The step to dear begins {last.when}." in report_page(late.result, late.provenance)
 
 
+def test_the_steps_say_how_they_differ_from_the_gain_over_an_incumbent(by_hand, capsys):
+    terminal.show_plan(by_hand.result)
+    assert "The net is against" not in capsys.readouterr().out
+    terminal.show_plan(by_hand.what_if({"horizon": 3, "vendors.dear.current": {"ends_in": 1}}).result)
+    printed = capsys.readouterr().out
+    assert "Until then it is bought for every record, for $5,000" in printed and "The net is against" in printed
+
+
 def test_a_plan_is_saved_with_its_flow_and_loads_without_one(by_hand, tmp_path):
     values = as_json_values(by_hand.result)
     (tmp_path / "plan.json").write_text(json.dumps(values))

@@ -62,6 +62,7 @@ def test_the_controls_cover_prices_costs_and_the_plan(workshop):
     assert set(workshop.evaluator.panel.controls) == {
         *(f"vendors.good.price.{key}" for key in terms + tiers),
         *(f"vendors.junk.price.{key}" for key in [*terms, "each"]),
+        *(f"vendors.{name}.buy.{way}" for name in ("good", "junk") for way in ("all", "targeted")),
         *(f"models.new.{key}" for key in ("build", "running", "retrain_cost", "lead_time", "enabled")),
         *("vendors.good.enabled", "vendors.junk.enabled", "models.today.running", "models.today.retrain_cost"),
         *("costs.false_positive", "assume.miss", "assume.share"),

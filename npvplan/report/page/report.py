@@ -8,12 +8,12 @@ from npvplan.ledger.returns import IrrStatus
 from npvplan.report.page import assumptions, gain, groups, options, roadmap, sensitivity, vendors
 from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import Card, CardRow, Chapter, LabelledList, PageElement, Paragraph, Tag, Tone
+from npvplan.report.wording import waterfall
 from npvplan.report.wording.advice import advised, paid_back, roadmap_beats_choice, spend_by_year
 from npvplan.report.wording.numbers import count, joined, probability, sentence
 from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.report.wording.story import Story
 from npvplan.report.wording.strategies import irr_text
-from npvplan.report.wording import waterfall
 from npvplan.result import Provenance
 
 _MOST_NAMED = 4
@@ -161,7 +161,10 @@ def _key_points(context: ReportContext, story: Story) -> Iterator[tuple[Tag, str
 def _flips(context: ReportContext) -> Iterator[str]:
     """Gives a sentence for each range that changes the choice, with every flip and what it leads to."""
     for bound in by_swing(context.result):
-        if flips := [f"{flip.point} (to {flip.choice})" for flip in flips_of(bound, context.currency)]:
+        if flips := [
+            f"{flip.point} ({'back to' if flip.choice == context.choice.id else 'to'} {flip.choice})"
+            for flip in flips_of(bound, context.currency)
+        ]:
             yield f"The {context.choice_label} changes if {bound.key} is {joined(flips, 'or')}."
 
 

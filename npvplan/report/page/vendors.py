@@ -148,6 +148,8 @@ def targeting_chapter(context: ReportContext) -> list[PageElement]:
     for name in filter(result.targeting.__contains__, context.vendors):
         vendor, targeting = result.vendors[name], result.targeting[name]
         text = f"Under {targeting.strategy}."
+        if result.waterfall and any(step.vendor == name for step in result.waterfall.steps):
+            text += f" As a step of {result.waterfall.strategy}, it is asked about other records than here."
         if context.terms(name).figures.safe is None and not vendor.is_in_plan(result.verdict):
             text += " No price is safe for this vendor, so do not act on these figures alone."
         charts = in_two_columns(context.charts[f"targeting:{name}"], context.charts[f"deciles:{name}"])

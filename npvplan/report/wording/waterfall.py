@@ -1,5 +1,6 @@
 """Words for the flow down a waterfall, which the terminal, the page, the workbook and the workshop share."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,10 +13,10 @@ from npvplan.result import Setting, Verdict
 HEADING = "Asking the vendors in turn"
 HEADERS = ["Step", "Reach it", "Asked", "Directly", "Hits", "Costs", "Saves", "Net"]
 _MEANINGS = (
-    "A record reaches a later step after an earlier vendor was asked about it, or directly, by skipping the earlier ones. Those "
-    "asked include any random share that is bought to keep learning. A step costs its vendor's bill, with every fee. "
-    "It saves what its answers take off the cost of mistakes, after the steps before it. That is not the vendor's "
-    "worth, since without it the other steps would change."
+    "A record reaches a later step after an earlier vendor was asked about it, or directly, by skipping the earlier "
+    "ones. Those asked include any random share that is bought to keep learning. A step costs its vendor's bill, with "
+    "every fee. It saves what its answers take off the cost of mistakes, after the steps before it. That is neither "
+    "the vendor's worth nor its part of the gain, since without it the other steps would change."
 )
 
 
@@ -59,9 +60,15 @@ class WaterfallWords:
         )
 
     @property
-    def late_starts(self) -> list[str]:
-        """A sentence for each step that begins after the plan does."""
-        return [self._late_start(step) for step in self.flow.steps if step.first_period]
+    def remarks(self) -> list[str]:
+        """Says which steps begin after the plan does, and why the net is not the choice's gain, where it is not."""
+        found = [self._late_start(step) for step in self.flow.steps if step.first_period]
+        if not (self.is_choice and math.isclose(self.flow.net, self.verdict.gain, rel_tol=1e-6)):
+            found.append(
+                "The net is against asking none of these vendors, with the same model. It need not be the gain over "
+                f"{self.setting.baseline}."
+            )
+        return found
 
     def _late_start(self, step: WaterfallStep) -> str:
         text = f"The step to {step.vendor} begins in {self.setting.periods[step.first_period]}."
@@ -73,7 +80,7 @@ class WaterfallWords:
     @property
     def note(self) -> str:
         """Says how to read the table."""
-        return " ".join([*self.late_starts, _MEANINGS])
+        return " ".join([*self.remarks, _MEANINGS])
 
     @property
     def rows(self) -> list[list[str]]:
