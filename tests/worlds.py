@@ -167,3 +167,9 @@ def two_vendors(frame=None, cheap=None, dear=None, **top):
 def with_two_signals(seed=0, months=6, each=500):
     """Records in which `hint` is `signal` seen through as much noise again."""
     return records(seed, months, each, signal=2).assign(hint=lambda frame: frame["signal"] + frame["noise"])
+
+
+def near_copies(seed=0, months=6, each=500):
+    """`cheap` sells nearly the same column as `dear`, so `dear` is worth asking only after a miss."""
+    frame = with_two_signals(seed, months, each).assign(hint=lambda frame: frame["signal"] + frame["noise"] / 5)
+    return two_vendors(frame, dear={"price": {"each": 1.5}})

@@ -128,7 +128,8 @@ def test_capacity_keeps_the_flags_with_most_to_gain(found):
     capped = lines(found.what_if({"capacity": 30, "costs.false_negative": "amount", "discount": 0}))
     counts = capped["today-retuned+good"].confusion
     assert counts.true_positive + counts.false_positive == 6 * 30
-    assert not any("targeted" in name for name in capped)
+    counts = capped["today-retuned+good:targeted"].confusion
+    assert counts.true_positive + counts.false_positive == 6 * 30
     assert capped["today-retuned+good"].precision > lines(found)["today-retuned+good"].precision
     dearest = frame[800:].assign(
         rank=lambda t: t.groupby(t["when"].dt.month)["amount"].rank(ascending=False, method="first")

@@ -262,15 +262,15 @@ def test_version_schema_and_completion():
     assert command(env=asking, prog_name="npvplan").stdout == "plain,hospital\n"
 
 
-@pytest.mark.parametrize(("volume", "bought"), [(None, 7), (600, 5), (30, 30)])
-def test_a_days_file_gets_its_share_of_the_included_units(volume, bought, tmp_path):
-    # No look-up is worth 1,000, so only included ones are bought: 100 in a month of 400 is 7.5 in a file of 30.
-    terms = {"vendors.good.price": {"each": 1000, "included": 100}, "volume": volume}
+@pytest.mark.parametrize(("volume", "bought"), [(None, 30), (1200, 10), (100, 120)])
+def test_a_days_file_gets_the_months_threshold_for_its_included_units(volume, bought, tmp_path):
+    # No look-up is worth 1,000, so only included ones are bought: 100 in a month of 400 is 30 in a file of 120.
+    terms = {"vendors.good.price": {"each": 1000, "included": 100}, "vendors.good.explore": 0, "volume": volume}
     path = on_disk(changed(world(), terms), tmp_path)
-    pd.DataFrame({"x": np.linspace(-0.5, 0.5, 30), "kind": "a"}).to_csv(tmp_path / "today.csv", index=False)
-    said = command("evi", path, tmp_path / "today.csv", "--vendor", "good").stdout
-    assert f"Look up {bought} of 30 records" in said and "for a bill of $0" in said
-    assert ("of a month's, so they get that share" in said) == (bought < 30)
+    records(1, months=1, each=120).to_csv(tmp_path / "today.csv", index=False)
+    said = command("evi", path, tmp_path / "today.csv", "--vendor", "good", "--out", tmp_path / "out.csv").stdout
+    assert pd.read_csv(tmp_path / "out.csv")["buy"].sum() == pytest.approx(bought, abs=bought**0.5 * 2)
+    assert "for a bill of $0" in said and "a usual month's included units" in said
 
 
 def test_an_escape_character_in_a_cell_is_shown_as_text(tmp_path):

@@ -12,7 +12,7 @@ from worlds import by_hand, lines, npvs, plan, records, world
 
 from npvplan import UserError
 from npvplan.decision import trees
-from npvplan.replay.forecasts import NOBODY
+from npvplan.decision.strategies import NOBODY
 
 
 def two_batches(costs, model, **columns):
@@ -136,7 +136,7 @@ def test_built_in_learners_take_text_and_blanks_and_are_calibrated(learner):
     data = {"file": frame, "batches": 3, "warm_up": 2, "target": "y", "features": ["shop", "level", "empty"]}
     found = plan(world() | {"data": data, "vendors": {}, "models": {"today": {"learner": learner}}})
     backtest = found.advisor.backtest
-    predicted = backtest.forecasts[backtest.grid.baseline].predictions[NOBODY][4000:, 1]
+    predicted = backtest.forecasts[backtest.grid.baseline].predictions[NOBODY].values[4000:, 1]
     assert np.mean(np.abs(predicted - odds[4000:])) < 0.08
 
 
@@ -189,6 +189,6 @@ def test_a_tree_that_splits_on_a_sample_still_averages_every_example(monkeypatch
         costs, {"learner": "tree"}, p=np.tile([0, 1], 5000), y=np.tile([1, 1] + [0, 1] * 6 + [0, 0] * 3, 500)
     )
     backtest = plan(scenario).advisor.backtest
-    assert backtest.forecasts[backtest.grid.baseline].predictions[NOBODY][-2:, -1] == pytest.approx(
+    assert backtest.forecasts[backtest.grid.baseline].predictions[NOBODY].values[-2:, -1] == pytest.approx(
         [0.1, 0.7], abs=1e-3
     )

@@ -9,11 +9,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from npvplan.decision.grid import Grid
-from npvplan.decision.strategies import Strategy
+from npvplan.decision.strategies import NOBODY, Strategy
 from npvplan.history import draws, loading
 from npvplan.history.keys import NEUTRAL
 from npvplan.history.spec import HistorySpec
-from npvplan.replay.forecasts import NOBODY, ForecastSpec
+from npvplan.replay.forecasts import ForecastSpec
 from npvplan.report.wording.strategies import summary
 from npvplan.scenario import Source, limits
 from tests.worlds import changed, command, lines, on_disk, plan, records
@@ -90,7 +90,9 @@ def test_random_numbers_do_not_beat_the_rival_but_a_real_signal_does():
     backtest = plan(customers(each=500), {"vendors.real": simulated("signal")}).advisor.backtest
     rows = np.arange(backtest.history.timeline.own)[backtest.history.timeline.scored_rows]
     loss = {
-        strategy.id: -np.log(made.predictions[NOBODY][rows, backtest.history.scored_outcome.astype(int)] + 0.01).mean()
+        strategy.id: -np.log(
+            made.predictions[NOBODY].values[rows, backtest.history.scored_outcome.astype(int)] + 0.01
+        ).mean()
         for strategy, made in backtest.forecasts.items()
     }
     assert loss["today+v"] < loss["today"] - 0.03

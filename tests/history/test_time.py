@@ -205,5 +205,5 @@ def test_no_decision_of_a_score_a_retuned_rule_or_a_trial_moves_when_the_future_
     later = frame["when"] >= "2023-06-01"
     other = frame.assign(y=frame["y"].mask(later, 1 - frame["y"]), x=frame["x"].mask(later, -50 * frame["x"]))
     before = early_decisions(frame, 5)
-    assert all(before.values()) and ("with", "today-retuned+good:targeted") in before
+    assert all(before.values()) and ("with", "today-retuned+good:targeted", (frozenset(), "good")) in before
     assert early_decisions(other, 5) == before and early_decisions(other, 7) != early_decisions(frame, 7)

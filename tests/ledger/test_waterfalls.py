@@ -1,7 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
-from worlds import changed, lines, npvs, plan, records, two_vendors, waterfall_by_hand, with_two_signals, world
+from worlds import (
+    changed,
+    lines,
+    near_copies,
+    npvs,
+    plan,
+    records,
+    two_vendors,
+    waterfall_by_hand,
+    with_two_signals,
+    world,
+)
 
 from npvplan.decision.strategies import NOBODY, Step
 
@@ -97,7 +108,7 @@ def test_a_vendor_that_cannot_be_targeted_is_asked_about_all_before_the_other():
 
 @pytest.fixture(scope="module")
 def priced():
-    return plan(two_vendors())
+    return plan(near_copies())
 
 
 def test_the_waterfall_beats_every_other_way_to_buy(priced):
@@ -115,7 +126,7 @@ def test_a_new_price_makes_no_fit_and_moves_both_steps(priced):
 def test_a_first_vendor_that_is_too_dear_is_skipped(priced):
     found = priced.what_if({"vendors.cheap.price.each": 1000, "vendors.cheap.explore": 0, "vendors.dear.explore": 0})
     assert npvs(found)["today+cheap>dear"] == pytest.approx(npvs(found)["today+dear:targeted"])
-    assert found.verdict.choice == "today+dear:targeted"
+    assert found.verdict.choice in ("today+dear", "today+dear:targeted")
 
 
 @pytest.mark.parametrize("plan_keys", [{}, {"horizon": 12, "volume": 500}])
@@ -125,7 +136,7 @@ def test_units_that_are_paid_for_anyway_are_used_up(priced, price, vendor, plan_
     comparison = priced.what_if({f"vendors.{vendor}.price": price} | plan_keys).advisor.comparison
     (strategy,) = (one for one in comparison.strategies if one.id == "today+cheap>dear")
     units = comparison.ledger.account(strategy).bills[vendor].units
-    assert units.max() <= 120 and units.min() > (118 if vendor == "dear" else 60)  # `cheap` may add nothing to `dear`
+    assert units.max() <= 120 and units.min() > (118 if vendor == "cheap" else 90)  # after a hit, `dear` adds nothing
 
 
 @pytest.mark.parametrize(
@@ -168,16 +179,16 @@ ACTIONS = {"approve": {0: 0, 1: 50}, "review": {0: 4, 1: 15}, "decline": {0: 10,
     ],
     ids=["actions", "squared", "over and under", "a rule", "a sampled trial"],
 )
-def test_a_waterfall_does_about_as_well_as_either_vendor_alone(changes):
-    found = plan(two_vendors(), changes)
+def test_a_waterfall_beats_either_vendor_alone(changes):
+    found = plan(near_copies(), changes)
     each, model = lines(found), "today-retuned" if "models.today" in changes else "today"
     alone = max(each[f"{model}+{vendor}:targeted"].gain for vendor in ("cheap", "dear"))
-    assert each[f"{model}+cheap>dear"].gain > 0.93 * alone > 0
+    assert each[f"{model}+cheap>dear"].gain > alone > 0
     assert found.to_dict()["verdict"]["choice"] == found.verdict.choice
 
 
 def test_targeting_under_a_capacity_beats_buying_for_all():
-    each = lines(plan(two_vendors(capacity=60)))
+    each = lines(plan(two_vendors(dear={"price": {"each": 1.5}}, capacity=60)))
     assert each["today+dear:targeted"].gain > 1.2 * each["today+dear"].gain > 0
 
 

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from worlds import changed, command, on_disk, plan, two_vendors, with_two_signals
+from worlds import changed, command, near_copies, on_disk, plan, two_vendors, with_two_signals
 
 import npvplan
 
@@ -169,19 +169,19 @@ def test_a_capacity_sets_the_least_priority_of_a_flag(found):
 
 
 def test_a_sampled_trial_gives_a_policy_that_gains_on_new_records():
-    policy = plan(two_vendors(FRAME), {"vendors.dear.trial": {"sent": "amount > 100"}}).policy("today+cheap>dear")
-    scenario = two_vendors(later := with_two_signals(seed=5, months=4))
+    policy = plan(near_copies(), {"vendors.dear.trial": {"sent": "amount > 100"}}).policy("today+cheap>dear")
+    later = (scenario := near_copies(seed=5, months=4))["data"]["file"]
     asked, actions = run(policy, scenario, later.drop(columns=["signal", "hint"]))
 
     def cost(flags):
         return np.where(flags == "flag", 10 * (1 - later["y"]), 50 * later["y"]).sum()
 
-    bill = sum(0.3 * ("cheap" in path) + 3 * ("dear" in path) for path in asked)
+    bill = sum(0.3 * ("cheap" in path) + 1.5 * ("dear" in path) for path in asked)
     assert cost(actions) + bill < 0.85 * cost(policy.decide(later))
 
 
 def test_evi_follows_the_choice_step_by_step(tmp_path):
-    path, out = on_disk(two_vendors(), tmp_path), tmp_path / "out.csv"
+    path, out = on_disk(near_copies(), tmp_path), tmp_path / "out.csv"
     policy = npvplan.plan(path, jobs=1).policy()
     FRAME[:200].drop(columns="signal").to_csv(today := tmp_path / "today.csv", index=False)
     for asked in (), ("cheap",):

@@ -29,7 +29,6 @@ def test_metacost_shares_its_bags_across_cost_factors(fits):
         {"models.meta.build": 900, "models.meta.lead_time": 2},
         {"assume.miss.low": 1, "assume.miss.high": 500},
         {"vendors.junk.enabled": False, "models.meta.enabled": False},
-        {"capacity": 50},
     ],
 )
 def test_money_makes_no_fit(costly, fits, change):
@@ -87,3 +86,9 @@ def test_a_table_or_an_estimator_edited_in_place_is_not_served_stale():
     frame.loc[:, "x"], learner.C = 0.0, 1e-9
     assert npvs(found.what_if({"seed": 1})) == before
     assert npvs(found.what_if({"models.today.learner": learner})) != before != npvs(found.what_if({"data.file": frame}))
+
+
+def test_a_capacity_refits_only_the_gains_by_which_look_ups_are_targeted(costly):
+    targeted = [line for line in costly.advisor.strategies if line.id.endswith(":targeted")]
+    assert 0 < costly.what_if({"capacity": 50}).fits_made <= len(targeted) * len(costly.study.history.volume)
+    assert costly.what_if({"capacity": 50, "vendors.good.buy": "all"}).fits_made == 0

@@ -14,7 +14,7 @@ from npvplan.scenario import Costs, limits
 
 @pytest.mark.parametrize("setting", [lambda n: {"params": {"max_depth": n}}, lambda n: {"window": n}])
 def test_a_grid_past_the_limit_is_refused_before_any_fit_is_planned(monkeypatch, setting):
-    monkeypatch.delattr(FitPlanner, "_task")
+    monkeypatch.delattr(FitPlanner, "task")
     frame = records(months=6, each=505).assign(when=pd.date_range("2020-01-01", periods=1010).repeat(3))
     models = {f"m{n}": {"learner": "tree", **setting(n)} for n in range(1, 102)}
     with pytest.raises(UserError, match="101,000 fits are more than the limit of 100,000"):

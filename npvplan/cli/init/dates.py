@@ -17,6 +17,7 @@ _DECISIONS = {
     *("application", "app", "decision", "issue", "origination", "loan", "order", "booking", "admission", "departure"),
     *("transaction", "trans", "txn", "invoice", "claim", "request", "call", "snapshot", "period"),
 }
+_LEAST_DAY_NUMBER = 10_000
 _LONG_BEFORE = {"birth", "birthday", "birthdate", "born", "dob", "earliest", "founded", "built", "since"}
 
 
@@ -78,7 +79,7 @@ def _may_be_unread_dates(columns: FileColumns, name: str) -> bool:
         return True
     column = columns.readable[name]
     if column.dtype.kind == "f":
-        return _doubt(columns, name) is not None
+        return bool(column.min() >= _LEAST_DAY_NUMBER) and _doubt(columns, name) is not None
     if column.dtype.kind == "M" or column.nunique() <= MOST_CLASSES // 4:
         return False
     spelt = column.cat.categories
