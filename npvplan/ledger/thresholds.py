@@ -17,6 +17,7 @@ from npvplan.ledger.tariffs import Tariff
 
 Thresholds = Mapping[str, np.ndarray]  # by vendor: one for each part of the records, or one for all of them
 _ROUNDS = 2
+_MOST_TRIES, _NEAR = 8, 0.01
 _TIE = 1e-4  # of a threshold: how far a record's lot moves it, so that a kink can fall among equal gains
 
 
@@ -82,12 +83,34 @@ class Descent:
         """
         rise = {vendor: rises.get(vendor, np.ones(len(scale))) for vendor in self.order}
         found = {vendor: tariffs[vendor].each[0] * rise[vendor] for vendor in self.order}
-        part = np.zeros(len(scale), dtype=int) if pooled else np.arange(len(scale))
         kinked = [vendor for vendor in self.order if vendor in self.has_kinks]
-        for vendor in kinked * (_ROUNDS if len(self.order) > 1 else 1):
-            held = {name: np.median(each, keepdims=True) for name, each in found.items()} if pooled else found
+        for vendor in kinked * min(len(kinked), _ROUNDS):
+            found[vendor] = self._settled(vendor, found, tariffs[vendor], scale, rise[vendor], pooled)
+        return found
+
+    def _settled(
+        self, vendor: str, others: Thresholds, tariff: Tariff, scale: np.ndarray, rise: np.ndarray, pooled: bool
+    ) -> np.ndarray:
+        """One vendor's threshold in each period.
+
+        Which records reach a later vendor depends on its own threshold, since a low one draws them past the earlier
+        vendors. So this looks for the threshold that gives itself back, by bisection.
+        """
+        part = np.zeros(len(scale), dtype=int) if pooled else np.arange(len(scale))
+
+        def typical(each: np.ndarray) -> np.ndarray:
+            return np.median(each, keepdims=True) if pooled else each
+
+        held = {name: typical(each) for name, each in others.items()}
+        low, high = np.zeros(len(held[vendor])), np.full(len(held[vendor]), np.inf)
+        for nth in range(_MOST_TRIES):
             curve = GainCurve.of(self.candidates(vendor, held), self.part * (not pooled), part[-1] + 1)
-            found[vendor] = curve.thresholds(tariffs[vendor], part, scale, rise[vendor])
+            found = curve.thresholds(tariff, part, scale, rise)
+            tried, given = held[vendor], typical(found)
+            if vendor == self.order[0] or np.allclose(given, tried, rtol=_NEAR):
+                break
+            low, high = np.maximum(low, np.minimum(tried, given)), np.minimum(high, np.maximum(tried, given))
+            held[vendor] = given if nth == 0 else (low + high) / 2
         return found
 
     @cached_property

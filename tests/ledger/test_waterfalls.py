@@ -113,7 +113,7 @@ def priced():
 
 def test_the_waterfall_beats_every_other_way_to_buy(priced):
     assert priced.verdict.choice == "today+cheap>dear"
-    assert "ask cheap, then dear" in priced.verdict.summary
+    assert "ask cheap, then dear" in lines(priced)["today+cheap>dear"].summary
 
 
 def test_a_new_price_makes_no_fit_and_moves_both_steps(priced):
@@ -136,7 +136,7 @@ def test_units_that_are_paid_for_anyway_are_used_up(priced, price, vendor, plan_
     comparison = priced.what_if({f"vendors.{vendor}.price": price} | plan_keys).advisor.comparison
     (strategy,) = (one for one in comparison.strategies if one.id == "today+cheap>dear")
     units = comparison.ledger.account(strategy).bills[vendor].units
-    assert units.max() <= 120 and units.min() > (118 if vendor == "cheap" else 90)  # after a hit, `dear` adds nothing
+    assert units == pytest.approx(120, abs=1.01 if vendor == "cheap" else 4)
 
 
 @pytest.mark.parametrize(
@@ -215,5 +215,5 @@ def test_waterfalls_stay_within_combine_and_their_limit(count, combine, lengths)
 
 
 def test_a_cheap_vendor_can_spare_an_incumbents_bill_without_adding_to_its_signal():
-    found = plan(by_hand(with_files=True), {"vendors.dear.current": {"ends_in": 0}})
+    found = plan(waterfall_by_hand(with_files=True), {"vendors.dear.current": {"ends_in": 0}})
     assert (found.verdict.choice, found.verdict.gain) == ("today+cheap>dear", 2000)
