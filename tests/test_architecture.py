@@ -64,7 +64,7 @@ def test_no_two_classes_share_a_name():
 @pytest.mark.parametrize(
     ("kind", "modules"),
     [
-        ("Targeted", {"decision/strategies.py", "decision/grid.py", "cli/evi/ranking.py"}),
+        ("Targeted", {"decision/strategies.py", "decision/ways_to_buy.py", "cli/evi/ranking.py"}),
         ("TargetedRun", {"ledger/overlays.py"}),
         ("WaterfallRun", {"ledger/overlays.py"}),
         ("Rule", {"decision/models.py", "decision/grid.py"}),

@@ -143,7 +143,8 @@ class ClassLoss(Loss):
 
     def realised(self, action: np.ndarray, outcome: np.ndarray) -> np.ndarray:
         """Looks up the cost of each record's action under its class."""
-        return self.table[self._records, action, outcome.astype(np.intp)]
+        _, actions, classes = self.table.shape
+        return self.table.take((self._records * actions + action.astype(np.intp)) * classes + outcome.astype(np.intp))
 
     def expected(self, action: np.ndarray, prediction: np.ndarray) -> np.ndarray:
         """Averages the action's costs over the predicted classes."""
@@ -157,6 +158,8 @@ class ClassLoss(Loss):
         """Returns the expected cost of every action, as record x action."""
         if len(self.table) == 1:
             return prediction @ self.table[0].T
+        if prediction.shape[1] == 2:  # einsum is slow on so short an axis
+            return self.table[:, :, 0] * prediction[:, :1] + self.table[:, :, 1] * prediction[:, 1:]
         return np.einsum("nak,nk->na", self.table, prediction)
 
     def best(self, prediction: np.ndarray) -> np.ndarray:

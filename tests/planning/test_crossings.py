@@ -1,6 +1,9 @@
 """Random mixtures of trials, scores, rules, incumbents and blank outcomes give results that agree with themselves."""
 
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from worlds import changed, plan, records, world
 
@@ -88,3 +91,15 @@ def test_a_mixture_agrees_with_itself(seed, tmp_path):
         figures = [x for x in (terms.opening, terms.target, terms.safe, terms.walk_away) if x is not None]
         assert figures == sorted(figures)
         assert result.verdict.call == "close" or vendor.status != "untested" or vendor.chosen
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_policy_of_a_mixtures_longest_strategy_answers_alike_in_any_company(seed):
+    scenario = mixture(seed)
+    found, frame = plan(scenario), scenario["data"]["file"][:60]
+    policy = pickle.loads(pickle.dumps(found.policy(max(found.strategies["id"], key=lambda id: (">" in id, len(id))))))
+    for count in range(len(policy.vendors) + 1):
+        asked = policy.vendors[:count]
+        whole, part = policy.explain(frame, asked), policy.explain(frame[7:9], asked)
+        pd.testing.assert_frame_equal(part, whole[7:9])
+        assert set(policy.next_lookup(frame, asked).dropna()) <= set(policy.vendors[count:])
