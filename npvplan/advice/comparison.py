@@ -106,11 +106,19 @@ class Comparison:
         """Returns the floors, of precision and recall, that a strategy clearly misses.
 
         Data with no signal lifts a strategy over a floor only by luck, so it also misses those that it would without.
+        The same goes for a vendor that is so dear that it is asked only about the explored share.
         """
         if (missed := _floors_missed(self.ledger, strategy)) or self.ledger.backtest.spec.floors is None:
             return missed
         noise = {addition.vendor for addition in self.signals.unshown(strategy) if addition.vendor}
-        return _floors_missed(self.ledger, strategy.keeping(strategy.vendors - noise))
+        idle = {vendor for vendor in strategy.policy.targeted_vendors if self._is_never_chosen(strategy, vendor)}
+        return _floors_missed(self.ledger, strategy.keeping(strategy.vendors - noise - idle))
+
+    def _is_never_chosen(self, strategy: Strategy, vendor: str) -> bool:
+        tariff, run = self.ledger.tariffs[vendor], self.ledger.account(strategy).final_run
+        is_flat = not len(tariff.kinks) and vendor not in self.grid.incumbents
+        is_running = self.ledger.account(strategy).phases[-1].strategy == strategy
+        return is_flat and is_running and run.highest_price(vendor) <= tariff.each[0]
 
     def _meets_floors_from(self, strategy: Strategy) -> float:
         """The first period from which everything that runs on the way to the strategy meets the floors."""

@@ -175,6 +175,8 @@ class Deal:
 
         runs = (self.comparison.ledger.run(s) for s in strategies_of(buyer) if self.is_targeted_by(s))
         top = item.value_at(max(run.highest_price(self.vendor) for run in runs) * 1.001) or 1e-9
+        if self.quote.included and gains(top):
+            return top  # above this it chooses no unit that must be paid for
         while top < limits.AMOUNT and gains(top):
             top *= 2
         while (found := search.highest(gains, [top * 0.75**step for step in range(32)] + [0.0], steps=22)) is not None:

@@ -12,7 +12,7 @@ from npvplan.advice.comparison import Comparison
 from npvplan.advice.contenders import Challenge, Contest
 from npvplan.advice.ranges import Ranges
 from npvplan.advice.readings import OtherAnswer
-from npvplan.audit.findings import Finding, UnjudgedIncumbent
+from npvplan.audit.findings import Finding, NearFloor, UnjudgedIncumbent
 from npvplan.audit.gains import fragile_gain
 from npvplan.audit.records import data_findings
 from npvplan.decision.strategies import Strategy
@@ -111,7 +111,7 @@ class Judgement:
 def audit(comparison: Comparison, scenario: Scenario) -> list[Finding]:
     """Returns every finding about the data and the gains: first those that undermine the choice, then other alarms."""
     found = [*data_findings(comparison.ledger.history, scenario, comparison.grid), *_gain_findings(comparison)]
-    found += _unjudged_incumbents(comparison, scenario)
+    found += [*_unjudged_incumbents(comparison, scenario), *_near_a_floor(comparison)]
     return sorted(found, key=lambda finding: (not finding.undermines(comparison.choice), not finding.alarm))
 
 
@@ -122,6 +122,33 @@ def _unjudged_incumbents(comparison: Comparison, scenario: Scenario) -> Iterator
     for vendor in sorted(backtest.unjudged_incumbents - raised):
         if comparison.npv(choice) - comparison.npv(comparison.best_without(vendor)) > comparison.material:
             yield UnjudgedIncumbent(vendors=(vendor,))
+
+
+def _near_a_floor(comparison: Comparison) -> Iterator[Finding]:
+    """Looks for a much cheaper strategy that misses a floor by about as much as the choice, which is let through.
+
+    A strategy is excluded only if it clearly misses a floor, so two that are alike can fall on either side of that.
+    """
+    choice, floors = comparison.choice, comparison.ledger.backtest.spec.floors
+    if floors is None or not comparison.is_eligible(choice):
+        return
+    reached = comparison.confusion(choice)
+    lowered = floors.model_copy(update={name: min(level, getattr(reached, name) or 0.0) for name, level in floors})
+    for other in comparison.ranking if lowered != floors else ():
+        if comparison.npv(choice) - comparison.npv(other) <= comparison.material:
+            return
+        run, is_rival = comparison.account(other).final_run, comparison.pays_for(other) != comparison.pays_for(choice)
+        is_possible = comparison.affords(other) and not (
+            comparison.drops_unjudged(other) or comparison.signals.unshown(other)
+        )
+        if (
+            is_rival
+            and is_possible
+            and comparison.floors_missed(other)
+            and not run.confusion(1).falls_short(lowered, run.confusion(2))
+        ):
+            yield NearFloor(subject=other.id)
+            return
 
 
 def _gain_findings(comparison: Comparison) -> Iterator[Finding]:

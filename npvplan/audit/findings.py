@@ -290,6 +290,12 @@ class TrialsApart(Finding):
     kind, doubts_refusal = "trials_apart", True
 
 
+class NearFloor(Finding):
+    """The choice is just under a floor, and its subject, a much cheaper strategy, is excluded for little more."""
+
+    kind, is_serious = "near_floor", True
+
+
 class UnjudgedIncumbent(Finding):
     """Dropping an incumbent looks cheaper, but only on records that cannot show its value."""
 

@@ -6,6 +6,7 @@ numbers. The columns made here give a model that habit for nothing.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from npvplan.history.joins import folded, key_codes
 from npvplan.history.lookups import Lookups
 from npvplan.history.records import Records
 from npvplan.history.spec import HistorySpec
+from npvplan.history.table import loosely
 from npvplan.history.timeline import Timeline
 
 _RECURRING = 0.1  # the least share of scored records whose key has a known outcome
@@ -73,7 +75,17 @@ class KeyHabits:
 
     def of(self, keys: list[pd.Series]) -> pd.DataFrame:
         """Returns the columns for records with these keys."""
-        return self.values.take(self.known.get_indexer(_spelt(keys))).reset_index(drop=True)
+        spelt = _spelt(keys)
+        found, (loose, place) = self.known.get_indexer(spelt), self._without_zeros
+        again = np.append(place, -1)[loose.get_indexer(loosely(spelt))]
+        return self.values.take(np.where(found < 0, again, found)).reset_index(drop=True)
+
+    @cached_property
+    def _without_zeros(self) -> tuple[pd.Index, np.ndarray]:
+        """The known keys that stay distinct if they lose their leading zeros, and their places."""
+        loose = loosely(self.known)
+        place = np.flatnonzero(~loose.duplicated(keep=False))
+        return loose[place], place
 
 
 def _spelt(keys: list[pd.Series]) -> pd.Index:

@@ -82,11 +82,24 @@ def read_like(ours: pd.Series, source: Table | Sheet, name: str) -> pd.Series:
 
 
 def _spelt_like(ours: pd.Series, theirs: pd.Series) -> pd.Series:
-    """Gives their words our spelling, where the two differ only in letter case."""
-    exact = set(ours.cat.categories)
-    folded = {word.casefold(): word for word in ours.cat.categories}
-    spelling = {word: word if word in exact else folded.get(word.casefold(), word) for word in theirs.cat.categories}
-    return theirs.map(spelling).astype("str").astype("category")
+    """Gives their words our spelling, where the two differ only in letter case or in leading zeros.
+
+    A file of codes such as 06 loses its zeros whenever another program takes them for numbers.
+    """
+    known, words = ours.cat.categories, theirs.cat.categories
+    spelling: dict[str, str] = {}
+    if len(strange := words[~words.isin(known)]):
+        alike = pd.Series(known, index=loosely(known))
+        folded = pd.Series(known, index=known.astype("str").str.casefold())
+        for table, spelt in (alike, loosely(strange)), (folded, strange.str.casefold()):
+            found = table[~table.index.duplicated(keep=False if table is alike else "last")].reindex(spelt)
+            spelling |= {word: own for word, own in zip(strange, found, strict=True) if pd.notna(own)}
+    return theirs.map(lambda word: spelling.get(word, word), na_action="ignore").astype("str").astype("category")
+
+
+def loosely(words: pd.Index) -> pd.Index:
+    """Returns words in lower case, and whole numbers without their leading zeros."""
+    return words.astype("str").str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)
 
 
 def in_our_zone(ours: pd.Series, theirs: pd.Series, name: str) -> pd.Series:

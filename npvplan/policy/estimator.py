@@ -279,6 +279,8 @@ class _Batch:
 
     def explained(self) -> pd.DataFrame:
         policy, size = self.policy, self.records.size
+        if not size:
+            return pd.DataFrame(columns=["guess", "action", "vendor", "evi", "gain", "price", "net", "buy"])
         vendor = np.full(size, None, dtype=object)
         evi, gain, price, best = *np.zeros((3, size)), np.full(size, -np.inf)
         for step, prospect in self.prospects.items():

@@ -150,6 +150,11 @@ class NewRecords:
         plain = [v for v in self.asked if name in self.layout.vendors[v].types and not sheet.has(f"{v}.{name}")]
         if plain[-1:] != [vendor]:
             return self._blank(like)
+        if layout.fills_gaps and len(filled_in := layout.types.keys() & self.layout.features.keys()) > 1:
+            raise UserError(
+                f"{vendor} fills several columns, so its answers cannot be told from the values that the records had. "
+                f"Keep your own as they were, and add {listing(f'{vendor}.{one}' for one in sorted(filled_in))}."
+            )
         if name in self.layout.features and not layout.fills_gaps and layout.file:
             return self._typed(like, own_name, vendor)  # the plain name is one of our own columns
         is_derived = layout.file is None and name in self.layout.derive and not sheet.has(name)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from worlds import by_hand, lines, plan
+from worlds import by_hand, kinds, lines, monthly_by_hand, plan
 
 FLOORS = {"require": {"precision": 0.9, "recall": 0.9}, "vendors.vendor.buy": "all"}
 
@@ -54,3 +54,13 @@ def test_capacity_is_scaled_with_the_records():
     assert halved["today+vendor"].recall == pytest.approx(0.5, abs=0.02)
     thin = lines(plan(by_hand(), {"capacity": 1700, "volume": 1e6}))["today+vendor"]
     assert thin.confusion.true_positive == pytest.approx(3 * 1700)  # in records that stand for 1,000 each
+
+
+def test_a_floor_that_parts_two_like_strategies_by_a_hair_makes_a_close_call():
+    """Flagging all has a precision of 20%. The dear vendor clears a few negatives, which lifts that to 20.7%."""
+    scenario = monthly_by_hand(vendor={"columns": ["cleared"], "price": {"each": 2}}, require={"precision": 0.215})
+    frame = scenario["data"]["file"]
+    frame["cleared"] = (frame.index % 30 == 1) * 1
+    found = plan(scenario, {"data.known_in_time": "cleared", "models.today.learner": "tree", "require.recall": 0.99})
+    assert (found.verdict.choice, found.verdict.call) == ("today+v", "close")
+    assert "near_floor" in kinds(found)

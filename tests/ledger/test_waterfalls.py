@@ -217,3 +217,17 @@ def test_waterfalls_stay_within_combine_and_their_limit(count, combine, lengths)
 def test_a_cheap_vendor_can_spare_an_incumbents_bill_without_adding_to_its_signal():
     found = plan(waterfall_by_hand(with_files=True), {"vendors.dear.current": {"ends_in": 0}})
     assert (found.verdict.choice, found.verdict.gain) == ("today+cheap>dear", 2000)
+
+
+def test_no_floor_is_met_by_a_vendor_that_is_asked_only_at_random():
+    free = plan(near_copies(), {"vendors.dear.explore": 0.5, "vendors.dear.price.each": 100})
+    for precision in np.arange(0.56, 0.72, 0.01):
+        each = lines(free.what_if({"require": {"precision": precision, "recall": 0.8}}))
+        assert each["today+cheap>dear"].eligible <= each["today+cheap:targeted"].eligible
+        assert each["today+dear:targeted"].eligible <= each["today"].eligible
+
+
+def test_the_limit_for_units_past_the_included_ones_is_under_the_dearest_mistake():
+    quote = {"each": 3, "included": 60, "minimum": 100}
+    terms = plan(near_copies(), {"vendors.dear.price": quote, "horizon": 12, "capacity": 100}).result.vendors["dear"]
+    assert 3 < terms.targeted_walk_away < 50

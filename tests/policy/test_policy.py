@@ -112,6 +112,7 @@ def test_one_record_at_a_time_gives_the_same_answers_as_a_file(policy, asked):
 
 def test_no_records_get_no_answers(policy):
     assert policy.next_lookup(FRAME[:0]).empty and policy.decide(FRAME[:0]).empty
+    assert list(policy.explain(FRAME[:0])) == list(policy.explain(FRAME[:1]))
 
 
 def test_the_pickle_runs_in_another_process_and_holds_no_record(policy, tmp_path):
@@ -190,3 +191,20 @@ def test_evi_follows_the_choice_step_by_step(tmp_path):
         assert ranked["vendor"].where(ranked["buy"]).fillna("").tolist() == wanted.fillna("").tolist()
         assert f"Look up {(wanted == 'dear').sum()} of 200 records at dear." in done.stdout
     assert "The strategy is today+cheap>dear" in done.stdout
+
+
+def test_codes_that_lost_their_leading_zeros_are_known_again():
+    frame = FRAME.assign(kind=np.where(FRAME["signal"] > 0, "06", np.where(FRAME["x"] > 0, "08B", "11")))
+    policy, some = plan(two_vendors(frame), {"vendors": None}).policy("today"), frame[frame["kind"] != "08B"]
+    pd.testing.assert_frame_equal(policy.explain(some.astype({"kind": int})), policy.explain(some))
+
+
+def test_a_vendor_that_fills_two_columns_must_answer_beside_them():
+    frame = FRAME.assign(hint=FRAME["hint"].mask(FRAME["x"] > 0))
+    answers = FRAME[["id", "hint"]].assign(gappy=FRAME["signal"])
+    changes = GAPS | {"data.features": ["x", "gappy", "hint"], "vendors.cheap": None, "vendors.dear.file": answers}
+    policy = plan(two_vendors(frame), changes).policy("today+dear:targeted")
+    with pytest.raises(npvplan.UserError, match=r"add 'dear\.gappy', 'dear\.hint'"):
+        policy.decide(frame, ["dear"])
+    missed = frame.assign(**{"dear.gappy": np.nan, "dear.hint": np.nan})
+    assert policy.decide(missed, ["dear"]).equals(policy.decide(frame))

@@ -199,6 +199,11 @@ def message(finding: Finding) -> str:
                 f"The trials of {subject} share too few records. So buying both is not priced, and each is measured "
                 "on different records from the other. Send both vendors the same ones."
             )
+        case findings.NearFloor():
+            return (
+                f"The choice falls short of a floor by no more than luck explains, while {subject} costs materially "
+                "less and is excluded for falling only a little shorter. Decide how firm the floor is, and move it."
+            )
         case findings.UnjudgedIncumbent():
             return (
                 f"Dropping {subject} looks cheaper, but these records cannot show what it is worth, so it is kept. "

@@ -70,6 +70,8 @@ class PositionWords:
         match position.ground:
             case Ground.RENEWED | Ground.CANCELLED:
                 return self._renewal()
+            case Ground.BOUGHT if self._is_past_the_limit:
+                return "It gains at this quote only by the luck of a few look-ups, so get the price down first."
             case Ground.BOUGHT:
                 return "Buy it, for the periods that the roadmap gives." if position.signs_by_roadmap else "Buy it."
             case Ground.SIGNED_LATER:
@@ -103,6 +105,13 @@ class PositionWords:
             case Ground.SAVES_NOTHING:
                 return "It improves the predictions, but no way of using it gains, even if the data is free."
         return self._too_dear()
+
+    @property
+    def _is_past_the_limit(self) -> bool:
+        """Whether the quote is above the walk-away price. Near it, a targeted gain comes and goes with the price."""
+        stop, position = self.terms.walk_away, self.position
+        is_targeted = position.deal.is_targeted_by(position.buyer) and not self.negotiator.keeps_included_units
+        return stop is not None and self.terms.quote > stop * (1 + 1e-6) and is_targeted
 
     def _no_signal(self) -> str:
         grid, vendor, scenario = self.position.comparison.grid, self.position.vendor, self.scenario
