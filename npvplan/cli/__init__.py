@@ -6,7 +6,8 @@ Each command imports the slow libraries only when it runs, so that --help is qui
 import signal
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ class _Commands(click.Group):
         _stop_as_on_ctrl_c()
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(errors="replace")
-        with saving.recording() as written:
+        with saving.recording() as written, _repeating_lost_interrupts():
             try:
                 return super().invoke(ctx)
             except UserError as error:
@@ -42,6 +43,24 @@ def _stop_as_on_ctrl_c() -> None:
         for number in saving.STOP_SIGNALS:
             if signal.getsignal(number) is signal.SIG_DFL:
                 signal.signal(number, signal.default_int_handler)
+
+
+@contextmanager
+def _repeating_lost_interrupts() -> Iterator[None]:
+    """Python drops a Ctrl-C that lands in a finaliser or in a callback from C. This raises it again a moment later."""
+    usual = sys.unraisablehook
+
+    def hook(lost: "sys.UnraisableHookArgs") -> None:
+        if lost.exc_type is KeyboardInterrupt:
+            threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+        else:
+            usual(lost)
+
+    sys.unraisablehook = hook
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
 
 
 def _stopped(written: list[Path]) -> str:

@@ -118,6 +118,21 @@ def test_ctrl_c_leaves_no_worker_and_no_traceback(tmp_path):
     assert not (tmp_path / "out").exists() and not list((tmp_path / "temp").iterdir())
 
 
+def test_a_ctrl_c_that_python_drops_still_stops_the_command(scenario, monkeypatch):
+    class Interrupted:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    def fitting(*_):
+        Interrupted()
+        for _ in range(3000):
+            time.sleep(0.01)
+
+    monkeypatch.setattr("npvplan.cli.options.SharedOptions.plan", fitting)
+    done = command("run", scenario)
+    assert (done.exit_code, done.stderr.strip()) == (130, "Stopped. Earlier output is as it was.")
+
+
 def test_users_text_stays_text_in_the_terminal(tmp_path):
     hostile = {"[bold]a:smile:": by_hand()["vendors"]["vendor"]}
     path = on_disk(changed(by_hand(), {"vendors": hostile, "title": "\x1b[2Jwiped"}), tmp_path)
