@@ -172,10 +172,23 @@ class Comparison:
 
     @cached_property
     def support(self) -> SupportTest:
-        """The test of which strategies may be chosen, over the whole plan."""
-        accounts = [self.ledger.account(strategy) for strategy in self.strategies]
-        npv, model_cost = np.array([(account.npv_cost, account.model_cost) for account in accounts]).T[:, :, None]
-        return SupportTest(self.grid, npv, model_cost, self.eligible[:, None], self.signals, self.paired, np.ones(1))
+        """The test of which strategies may be chosen, over the whole plan.
+
+        A search over prices asks for it very often, so only the options and the baseline are priced in it.
+        """
+        unpriced = np.zeros((len(self.strategies), 1))
+        test = SupportTest(self.grid, unpriced, unpriced, self.eligible[:, None], self.signals, self.paired, np.ones(1))
+        return self._with_prices(test, test.options[:, 0])
+
+    @cached_property
+    def _all_priced(self) -> SupportTest:
+        return self._with_prices(self.support, np.ones(len(self.strategies), dtype=bool))
+
+    def _with_prices(self, test: SupportTest, among: np.ndarray) -> SupportTest:
+        """The test with the costs of the strategies under a mask. The others hold the baseline's."""
+        priced = (s if is_priced else self.baseline for s, is_priced in zip(self.strategies, among, strict=True))
+        npv, model_cost = np.array([(a.npv_cost, a.model_cost) for a in map(self.ledger.account, priced)]).T[:, :, None]
+        return replace(test, npv=npv, model_cost=model_cost)
 
     @property
     def options(self) -> np.ndarray:
@@ -184,7 +197,8 @@ class Comparison:
 
     def lowest_of(self, among: np.ndarray) -> Strategy | None:
         """Returns the strategy with the lowest NPV under a mask, or None if the mask is empty."""
-        place = self.support.lowest(among[:, None])[0]
+        test = self._all_priced if (among & ~self.options).any() else self.support
+        place = test.lowest(among[:, None])[0]
         return self.strategies[place] if place >= 0 else None
 
     def best_of(self, among: np.ndarray) -> Strategy | None:
@@ -212,7 +226,7 @@ class Comparison:
 
     def choice_among(self, among: np.ndarray) -> Strategy | None:
         """Returns what would be chosen if only the strategies under a mask were on offer, and one is an option."""
-        left = among & self.eligible
+        left = among & self.options
         while strategy := self.lowest_of(left):
             if self.support.supported(strategy)[0] and self.loses_when_cheaper(strategy) is None:
                 return strategy
@@ -265,7 +279,8 @@ class Comparison:
 
     def rivals(self, strategy: Strategy) -> dict[str | None, Strategy]:
         """Returns the best option without each vendor that a strategy adds or drops, and (under None) its model."""
-        return {what: self.strategies[rival[0]] for what, rival in self.support.rivals(strategy) if rival[0] >= 0}
+        test = self.support if self.options[self.grid.place[strategy]] else self._all_priced
+        return {what: self.strategies[rival[0]] for what, rival in test.rivals(strategy) if rival[0] >= 0}
 
     def gain(self, strategy: Course, over: Course) -> tuple[float, Interval]:
         """Returns what a strategy saves against another, with its 90% interval."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from npvplan.caching import memoized
+
 Asked = frozenset[str]  # the targeted vendors that have been asked about a record
 NOBODY: Asked = frozenset()
 
@@ -72,7 +74,7 @@ class BuyingPolicy(ABC):
     def keeping(self, vendors: frozenset[str]) -> "BuyingPolicy":
         """Returns what is left of the policy when only these vendors deliver."""
 
-    @property
+    @cached_property
     def for_all(self) -> "BuyingPolicy":
         """What is left of the policy without the vendors that it targets."""
         return BuyForAll(tuple(purchase for purchase in self.purchases if purchase.vendor not in self.targeted_vendors))
@@ -165,6 +167,7 @@ class Strategy:
     def __hash__(self) -> int:
         return hash(self.id)  # strategies are looked up very often, and a string remembers its hash
 
+    @memoized
     def keeping(self, vendors: frozenset[str]) -> "Strategy":
         """Returns the strategy that runs while only these vendors deliver."""
         return Strategy(self.model, self.policy.keeping(vendors))

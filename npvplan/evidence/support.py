@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from npvplan.caching import memoized
 from npvplan.decision.grid import Grid
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import PairedTest
@@ -37,14 +38,7 @@ class SupportTest:
     @cached_property
     def options(self) -> np.ndarray:
         """The eligible strategies that pass the signal test. All advice is chosen among these."""
-        return np.array([self._is_option(strategy) for strategy in self.grid.by_preference])
-
-    def _is_option(self, strategy: Strategy) -> np.ndarray:
-        """An addition needs no signal if no eligible strategy does without it, as when only one model meets a floor."""
-        held = self.eligible[self.grid.place[strategy]]
-        for addition in self.signals.unshown(strategy) if held.any() else ():
-            held = held & ~self.eligible[addition.done_without].any(axis=0)
-        return held
+        return _options(self.signals, self.eligible.astype(bool).tobytes())
 
     def tolerance(self, npv: np.ndarray | float) -> np.ndarray:
         """Returns, for each span, the difference from an NPV that still counts as a tie."""
@@ -82,7 +76,7 @@ class SupportTest:
 
         An incumbent is not cancelled on a test that is too small to be conclusive, so that takes more than luck.
         """
-        held = self._is_option(strategy)
+        held = self.options[self.grid.place[strategy]]
         for _, rivals in self._keeping_incumbents(strategy) if held.any() else ():
             held = held & self._beats(strategy, rivals)
         return held
@@ -95,3 +89,17 @@ class SupportTest:
         for rival in set(rivals[(lead > 0) & (rivals >= 0)].tolist()):
             needed[rivals == rival] = self.paired.lead_needed(strategy, self.grid.by_preference[rival])
         return (rivals < 0) | (lead > needed * self.scale)
+
+
+@memoized
+def _options(signals: Signals, packed: bytes) -> np.ndarray:
+    """An addition needs no signal if no eligible strategy does without it, as when only one model meets a floor.
+
+    `packed` holds the table of who is eligible. It seldom changes with a price, so a search works this out once.
+    """
+    eligible = np.frombuffer(packed, dtype=bool).reshape(len(signals.grid.place), -1)
+    options = eligible.copy()
+    for held, strategy in zip(options, signals.grid.by_preference, strict=True):
+        for addition in signals.unshown(strategy) if held.any() else ():
+            held &= ~eligible[addition.done_without].any(axis=0)
+    return options

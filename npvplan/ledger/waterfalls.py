@@ -29,13 +29,13 @@ class _Paths:
     path: np.ndarray  # the vendors asked, as one bit for each
 
     @cached_property
-    def _cells(self) -> np.ndarray:
+    def places(self) -> np.ndarray:
         """Each record's place in a flattened table of path x record."""
         return self.path.astype(np.intp) * len(self.path) + np.arange(len(self.path))
 
     def pick(self, table: np.ndarray) -> np.ndarray:
         """Takes each record's entry from a table of path x record."""
-        return table.ravel().take(self._cells)
+        return table.ravel().take(self.places)
 
     def asks(self, vendor: str) -> np.ndarray:
         """Tells whether the vendor is asked about each record."""
@@ -74,9 +74,11 @@ class WaterfallRun(DirectRun):
         scale = (horizon.scale if horizon.pooled else 1) * horizon.to_whole_period
         thresholds, set_of = _distinct(descent.thresholds(tariffs, scale, rises, horizon.pooled), horizon)
         run = cls(decisions, horizon, np.zeros(0), {}, {}, descent, thresholds, set_of)
-        paths = list(run._paths())
-        mistakes = projection.by_period(decisions, lambda made: run._summed([one.costs(made) for one in paths]))
-        units = {vendor: run._summed([run._billed(one, vendor) for one in paths]) for vendor in descent.order}
+        sets = list(map(_hashable, thresholds))
+        mistakes = projection.by_period(
+            decisions, lambda made: run._projected([_totals(descent, made, s)[0] for s in sets])
+        )
+        units = {v: run._projected([_totals(descent, decisions, s)[1][v] for s in sets]) for v in descent.order}
         return replace(run, mistakes=mistakes, units=units | projection.units_beside(strategy, tariffs))
 
     def _paths(self) -> Iterator[_Paths]:
@@ -85,11 +87,15 @@ class WaterfallRun(DirectRun):
     def _billed(self, paths: _Paths, vendor: str) -> np.ndarray:
         return paths.asks(vendor) * _units(self.history, vendor, vendor in self.descent.bills_hits)
 
-    def _summed(self, by_set: list[np.ndarray]) -> np.ndarray:
-        """Turns a figure for each record, under each set of thresholds, into its sum in each period."""
+    def _projected(self, by_set: list[np.ndarray]) -> np.ndarray:
+        """Turns sums over each scored batch, under each set of thresholds, into sums over each period."""
         if self.horizon.pooled:
-            return self.horizon.scale * np.array([figures.sum() for figures in by_set])[self.set_of]
-        return self.history.timeline.by_period(by_set[0])
+            return self.horizon.scale * np.array([sums.sum() for sums in by_set])[self.set_of]
+        return by_set[0]
+
+    def _summed(self, by_set: list[np.ndarray]) -> np.ndarray:
+        """Does the same for a figure of each record."""
+        return self._projected(list(map(self.history.timeline.by_period, by_set)))
 
     def _weighted(self, period_weights: np.ndarray) -> Iterator[tuple[_Paths, np.ndarray]]:
         """Each set of paths, with what each record counts for under it in a weighted sum over the periods."""
@@ -106,7 +112,8 @@ class WaterfallRun(DirectRun):
                 actions, part = paths.decided(decisions)
                 is_wanted = paths.pick(_by_path(decisions, order, Decisions.wanted)) == FLAG
                 kept = np.where(is_wanted, actions + (0 if part is None else part), 1.0)
-            weights[:, paths.path, np.arange(len(cases))] += counts * cases * np.array([kept, 1 - kept])
+                weights[1].ravel()[paths.places] += counts * cases * (1 - kept)
+            weights[0].ravel()[paths.places] += counts * cases * kept
         found = []
         for path in range(1 << len(order)):
             asked, actions = asked_on(order, path), _by_path(decisions, order, Decisions.wanted)[path]
@@ -151,6 +158,20 @@ def realised(made: Decisions, descent: Descent, path: np.ndarray) -> tuple[np.nd
     """Returns what each scored record's action cost on its path, and the units that each vendor billed for it."""
     paths, history = _Paths(descent.order, path), made.spec.history
     return paths.costs(made), {v: paths.asks(v) * _units(history, v, v in descent.bills_hits) for v in descent.order}
+
+
+def _hashable(thresholds: Thresholds) -> tuple[tuple[float, ...], ...]:
+    return tuple(tuple(each[:1] if (each == each[0]).all() else each) for each in thresholds.values())
+
+
+@memoized
+def _totals(
+    descent: Descent, made: Decisions, thresholds: tuple[tuple[float, ...], ...]
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Each scored batch's mistakes and units. They serve every what-if that leaves the unit prices as they were."""
+    path = descent.paths(dict(zip(descent.order, map(np.array, thresholds), strict=True)))
+    (costs, units), summed = realised(made, descent, path), made.spec.history.timeline.by_period
+    return summed(costs), {vendor: summed(each) for vendor, each in units.items()}
 
 
 def descent_of(decisions: Decisions, strategy: Strategy, tariffs: Mapping[str, Tariff]) -> Descent:
