@@ -133,8 +133,8 @@ class Cores:
             with self._changed:
                 if self._changed.wait_for(lambda: self._closed, timeout=self._delay):
                     return
-                _block_interrupts()
                 worker = _idle_worker() or _Worker()
+                _block_interrupts()  # only now, since making a pool starts loky's own tracker, which may lift the mask
                 self._workers[worker], started = False, worker.pool.submit(_start)
             path = self._saved_store()
             started.result()
