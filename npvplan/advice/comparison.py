@@ -115,10 +115,10 @@ class Comparison:
         return _floors_missed(self.ledger, strategy.keeping(strategy.vendors - noise - idle))
 
     def _is_never_chosen(self, strategy: Strategy, vendor: str) -> bool:
-        tariff, run = self.ledger.tariffs[vendor], self.ledger.account(strategy).final_run
+        tariff, account = self.ledger.tariffs[vendor], self.ledger.account(strategy)
         is_flat = not len(tariff.kinks) and vendor not in self.grid.incumbents
-        is_running = self.ledger.account(strategy).phases[-1].strategy == strategy
-        return is_flat and is_running and run.highest_price(vendor) <= tariff.each[0]
+        is_running = account.phases[-1].strategy == strategy
+        return is_flat and is_running and account.final_run.highest_price(vendor) <= tariff.each[0]
 
     def _meets_floors_from(self, strategy: Strategy) -> float:
         """The first period from which everything that runs on the way to the strategy meets the floors."""

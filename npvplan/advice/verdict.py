@@ -137,16 +137,12 @@ def _near_a_floor(comparison: Comparison) -> Iterator[Finding]:
     for other in comparison.ranking if lowered != floors else ():
         if comparison.npv(choice) - comparison.npv(other) <= comparison.material:
             return
-        run, is_rival = comparison.account(other).final_run, comparison.pays_for(other) != comparison.pays_for(choice)
-        is_possible = comparison.affords(other) and not (
-            comparison.drops_unjudged(other) or comparison.signals.unshown(other)
-        )
-        if (
-            is_rival
-            and is_possible
-            and comparison.floors_missed(other)
-            and not run.confusion(1).falls_short(lowered, run.confusion(2))
-        ):
+        if comparison.pays_for(other) == comparison.pays_for(choice) or not comparison.floors_missed(other):
+            continue
+        if not comparison.affords(other) or comparison.drops_unjudged(other) or comparison.signals.unshown(other):
+            continue
+        run = comparison.account(other).final_run
+        if not run.confusion(1).falls_short(lowered, run.confusion(2)):
             yield NearFloor(subject=other.id)
             return
 

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from npvplan.audit.findings import Finding, Leak, LeakingBlanks, PartialLeak
-from npvplan.audit.purity import is_pure_in_part
+from npvplan.audit.purity import TOO_GOOD_FOR_A_QUANTITY, is_pure_in_part
 from npvplan.caching import memoized
 from npvplan.history import draws
 from npvplan.history.history import History
@@ -28,7 +28,6 @@ _FEWEST = 10  # of each class
 _BINS = 30
 # The share of the outcome's variance explained, and the area under the ROC curve, from which a column is too good.
 _TOO_GOOD = {LeakKind.VALUES: (0.85, 0.985), LeakKind.BLANKS: (0.5, 0.9)}
-_TOO_GOOD_FOR_A_QUANTITY = 0.97
 
 
 def in_our_columns(history: History) -> Iterator[Finding]:
@@ -84,7 +83,7 @@ def gives_away(column: pd.Series, outcome: np.ndarray, is_quantity: bool) -> Lea
             numbers = column.fillna(column.median()).fillna(0).to_numpy()
             if is_quantity and np.ptp(numbers):
                 explained = max(explained, np.corrcoef(numbers, outcome)[0, 1] ** 2)
-        if explained >= (_TOO_GOOD_FOR_A_QUANTITY if is_quantity and kind is LeakKind.VALUES else most_explained):
+        if explained >= (TOO_GOOD_FOR_A_QUANTITY if is_quantity and kind is LeakKind.VALUES else most_explained):
             return kind
         if binary and _best_area(targets[:, 0] == 1, guess[:, 0], numbers) >= most_area:
             return kind

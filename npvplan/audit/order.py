@@ -28,8 +28,8 @@ def _finding(history: History) -> Finding | None:
     records, own, data = history.records, history.timeline.own, history.spec.data
     outcome, is_quantity = records.outcome[:own], not history.spec.target.class_names
     if records.time is not None:
-        is_told = gives_away(records.time.iloc[:own].dt.tz_localize(None), outcome, is_quantity)
-        return TimedByOutcome(subject=data.time) if is_told and not is_quantity else None
+        is_told = not is_quantity and gives_away(records.time.iloc[:own].dt.tz_localize(None), outcome, is_quantity)
+        return TimedByOutcome(subject=data.time) if is_told else None
     place = np.arange(own, dtype=float)
     if gives_away(pd.Series(place), outcome, is_quantity):
         return OrderedByOutcome(subject=data.target)

@@ -13,7 +13,7 @@ _FEW_OTHERS = 0.05  # a column that is filled in for the rare class may also be 
 _LEAST_COVERED = 0.1  # of a class's records
 _MOST_LIKELY = 0.25  # records that are only likely to be of the class, for each that is certain to be
 _LEAST_FILLER = 0.2  # of the records
-_TOO_GOOD_FOR_A_QUANTITY = 0.97
+TOO_GOOD_FOR_A_QUANTITY = 0.97  # the share of its variance that one column explains
 
 
 def _filler_of(column: pd.Series) -> np.ndarray:
@@ -57,7 +57,7 @@ def _follows(numbers: pd.Series, outcome: np.ndarray, records: int) -> bool:
     if numbers.dtype.kind != "f" or len(numbers) < max(_FEWEST, _LEAST_COVERED * records):
         return False
     varies = np.ptp(numbers.to_numpy()) and np.ptp(outcome)
-    return bool(varies and np.corrcoef(numbers, outcome)[0, 1] ** 2 >= _TOO_GOOD_FOR_A_QUANTITY)
+    return bool(varies and np.corrcoef(numbers, outcome)[0, 1] ** 2 >= TOO_GOOD_FOR_A_QUANTITY)
 
 
 def _only_for_the_class(

@@ -16,6 +16,7 @@ from npvplan.ledger.gain_curve import Candidates, GainCurve, running_total
 from npvplan.ledger.policies import Branch, DirectRun, Projection, Rises, owed_after
 from npvplan.ledger.successes import SuccessFee
 from npvplan.ledger.tariffs import Tariff
+from npvplan.ledger.units import units_if_asked
 from npvplan.scenario.price import BillingUnit
 
 
@@ -134,8 +135,6 @@ def _gain_curve(expected: Prospect, history: History, vendor: str, per: BillingU
 
 @memoized
 def _realised(decisions: Decisions, curve: GainCurve, vendor: str, per: BillingUnit) -> _Realised:
-    history = decisions.spec.history
-    hit = history.lookups[vendor].hit[history.timeline.scored_rows]
-    billed = history.scored_weight * hit if per == "hit" else history.scored_weight
+    billed = units_if_asked(decisions.spec.history, vendor, per == "hit")
     saved = decisions.saving(frozenset([vendor]))
     return _Realised(running_total(saved[curve.order]), running_total(billed[curve.order]))

@@ -54,7 +54,10 @@ class Descent:
 
     def paths(self, thresholds: Thresholds) -> np.ndarray:
         """Returns the vendors that are asked about each record, as one bit for each place in the order."""
-        return self.induction(thresholds).paths(self.steps, lambda rows: self._cost(thresholds, rows)) | self.explored
+        return self._paths(self.induction(thresholds), thresholds)
+
+    def _paths(self, induction: Induction, thresholds: Thresholds) -> np.ndarray:
+        return induction.paths(self.steps, lambda rows: self._cost(thresholds, rows)) | self.explored
 
     def candidates(self, vendor: str, thresholds: Thresholds) -> Candidates:
         """Describes asking one vendor, where each record now stands when that vendor's turn comes.
@@ -62,7 +65,7 @@ class Descent:
         Its gain is what it adds to the best of the other steps that are open there.
         """
         at, induction = self.order.index(vendor), self.induction(thresholds)
-        before, (gain, billed) = self.paths(thresholds) & ((1 << at) - 1), np.zeros((2, len(self.weight)))
+        before, (gain, billed) = self._paths(induction, thresholds) & ((1 << at) - 1), np.zeros((2, len(self.weight)))
         for path in range(1 << at):
             rows, step = np.flatnonzero(before == path), Step(asked_on(self.order, path), vendor)
             own, cost = self.steps[step].take(rows), self._cost(thresholds, rows)

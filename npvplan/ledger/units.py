@@ -1,4 +1,4 @@
-"""Counts the units that a vendor bills when it is bought for all."""
+"""Counts the units that a vendor bills when it is bought for all, or asked about one record."""
 
 import numpy as np
 
@@ -39,6 +39,13 @@ def units_for_all(
         declined = flow.declined[timeline.warm_up : timeline.count]
         by_batch = by_batch * (1 + np.divide(declined, history.volume, out=0.0 * declined, where=history.volume > 0))
     return by_batch, by_dump
+
+
+@memoized
+def units_if_asked(history: History, vendor: str, bills_hits: bool) -> np.ndarray:
+    """Returns what a targeted vendor bills for each scored record, if it is asked."""
+    hit = history.lookups[vendor].hit[history.timeline.scored_rows]
+    return history.scored_weight * hit if bills_hits else history.scored_weight
 
 
 def _billed(

@@ -9,7 +9,6 @@ import numpy as np
 from npvplan.caching import memoized
 from npvplan.decision.loss import FLAG
 from npvplan.decision.strategies import Asked, Strategy, asked_on
-from npvplan.history.history import History
 from npvplan.ledger.backtest import Decisions
 from npvplan.ledger.blocks import blocks_of
 from npvplan.ledger.horizon import Horizon
@@ -17,6 +16,7 @@ from npvplan.ledger.policies import Branch, DirectRun, Projection, Rises, owed
 from npvplan.ledger.successes import SuccessFee
 from npvplan.ledger.tariffs import Tariff
 from npvplan.ledger.thresholds import Descent, Thresholds
+from npvplan.ledger.units import units_if_asked
 
 _MOST_THRESHOLDS = 6  # for one vendor over a projected plan
 
@@ -36,10 +36,6 @@ class _Paths:
     def pick(self, table: np.ndarray) -> np.ndarray:
         """Takes each record's entry from a table of path x record."""
         return table.ravel().take(self.places)
-
-    def asks(self, vendor: str) -> np.ndarray:
-        """Tells whether the vendor is asked about each record."""
-        return (self.path & (1 << self.order.index(vendor))).astype(bool)
 
     def decided(self, made: Decisions) -> tuple[np.ndarray, np.ndarray | None]:
         """Each record's action and part flagged. Under a capacity, all compete for the flags with what they know."""
@@ -83,9 +79,6 @@ class WaterfallRun(DirectRun):
 
     def _paths(self) -> Iterator[_Paths]:
         return (_Paths(self.descent.order, self.descent.paths(thresholds)) for thresholds in self.thresholds)
-
-    def _billed(self, paths: _Paths, vendor: str) -> np.ndarray:
-        return paths.asks(vendor) * _units(self.history, vendor, vendor in self.descent.bills_hits)
 
     def _projected(self, by_set: list[np.ndarray]) -> np.ndarray:
         """Turns sums over each scored batch, under each set of thresholds, into sums over each period."""
@@ -131,8 +124,8 @@ class WaterfallRun(DirectRun):
         """Adds what each record's look-ups cost to the cost of its mistakes."""
         total = np.zeros(len(self.history.scored_weight))
         for paths, counts in self._weighted(period_weights):
-            bills = (unit_prices[vendor] * self._billed(paths, vendor) for vendor in self.descent.order)
-            total += counts * sum(bills, paths.costs(self.decisions))
+            costs, units = realised(self.decisions, self.descent, paths.path)
+            total += counts * sum((unit_prices[vendor] * billed for vendor, billed in units.items()), costs)
         return total
 
     def cell_costs(self, period_weights: np.ndarray, unit_prices: Mapping[str, float]) -> np.ndarray:
@@ -156,8 +149,11 @@ class WaterfallRun(DirectRun):
 
 def realised(made: Decisions, descent: Descent, path: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Returns what each scored record's action cost on its path, and the units that each vendor billed for it."""
-    paths, history = _Paths(descent.order, path), made.spec.history
-    return paths.costs(made), {v: paths.asks(v) * _units(history, v, v in descent.bills_hits) for v in descent.order}
+    units = {
+        vendor: (path >> at & 1) * units_if_asked(made.spec.history, vendor, vendor in descent.bills_hits)
+        for at, vendor in enumerate(descent.order)
+    }
+    return _Paths(descent.order, path).costs(made), units
 
 
 def _hashable(thresholds: Thresholds) -> tuple[tuple[float, ...], ...]:
@@ -190,13 +186,6 @@ def _descent(made: Decisions, order: tuple[str, ...], bills_hits: frozenset[str]
         explored[(lookups.explored & lookups.askable)[rows]] |= 1 << at
     records = history.scored_weight, history.timeline.period, explored, history.tie_breaker
     return Descent(order, forecast.steps, forecast.precedents, bills_hits, *records, has_kinks)
-
-
-@memoized
-def _units(history: History, vendor: str, bills_hits: bool) -> np.ndarray:
-    """What a vendor bills for each scored record, if it is asked."""
-    hit = history.lookups[vendor].hit[history.timeline.scored_rows]
-    return history.scored_weight * hit if bills_hits else history.scored_weight
 
 
 def _distinct(by_period: Thresholds, horizon: Horizon) -> tuple[list[Thresholds], np.ndarray]:

@@ -37,11 +37,11 @@ def policy_of(
         layer = Layer(production.layer_columns, production.first_layer, spec.overlay.formulas)
     used = grid.data_used(strategy)
     vendors = [*used.for_all.lookups, *used.targeted_vendors]
-    terms, path = _terms(scenario, history, decisions, strategy)
+    terms, path = _terms(scenario, history, decisions, strategy, fitted)
     return Policy(
         strategy.id,
         tuple(vendors),
-        {vendor: replace(one, hit_rate=_hit_rate(fitted, vendor)) for vendor, one in terms.items()},
+        terms,
         RecordLayout.of(history, scenario.assume, vendors, columns_read(fitted, layer)),
         fitted,
         layer,
@@ -64,11 +64,11 @@ def _latest(history: History) -> np.ndarray:
 
 
 def _terms(
-    scenario: Scenario, history: History, decisions: Decisions, strategy: Strategy
+    scenario: Scenario, history: History, decisions: Decisions, strategy: Strategy, fitted: FittedForecast | None
 ) -> tuple[dict[str, AskingTerms], np.ndarray]:
     """Each targeted vendor's threshold, and the path that each of the latest records takes under them."""
     rows, order = _latest(decisions.spec.history), strategy.policy.targeted_vendors
-    if not order:
+    if not order or fitted is None:
         return {}, np.zeros(len(rows), dtype=int)
     tariffs = {vendor: Tariff(scenario.vendors[vendor].price) for vendor in order}
     descent = descent_of(decisions, strategy, tariffs).take(rows)
@@ -79,14 +79,10 @@ def _terms(
         bills_hits, rate = vendor in descent.bills_hits, descent.steps[Step(NOBODY, vendor)].hit_rate
         units = scale[0] * (descent.weight * (rate if bills_hits else 1.0)) @ (path >> at & 1)
         mean_price = float(tariff.charge(units) / units if units else tariff.each[0])
-        terms[vendor] = AskingTerms(float(found[vendor][0]), bills_hits, vendor in descent.has_kinks, mean_price, 0.0)
+        rates, threshold = fitted.steps[Step(NOBODY, vendor)].hit_rates, float(found[vendor][0])
+        hit_rate = float(rates.by_pattern[0] * rates.left)
+        terms[vendor] = AskingTerms(threshold, bills_hits, vendor in descent.has_kinks, mean_price, hit_rate)
     return terms, path
-
-
-def _hit_rate(fitted: FittedForecast | None, vendor: str) -> float:
-    assert fitted is not None
-    rates = fitted.steps[Step(NOBODY, vendor)].hit_rates
-    return float(rates.by_pattern[0] * rates.left)
 
 
 def _acting(scenario: Scenario, history: History, decisions: Decisions, strategy: Strategy, path: np.ndarray) -> Acting:

@@ -170,7 +170,7 @@ class Policy:
         names = (asked,) if isinstance(asked, str) else tuple(asked)
         parts = [answer(_Batch(self, NewRecords(self.layout, chunk, names).checked())) for chunk in _chunks(records)]
         found = pd.concat(parts, ignore_index=True) if len(parts) > 1 else parts[0]
-        return found if isinstance(records, Sheet) else found[: len(records)].set_axis(records.index)
+        return found if isinstance(records, Sheet) else found.set_axis(records.index)
 
     @cached_property
     def _cost(self) -> Cost:

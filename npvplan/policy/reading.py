@@ -1,7 +1,7 @@
 """Reads new records as the history was read, so that a column's type never depends on which records came together."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -75,10 +75,11 @@ class NewRecords:
     layout: RecordLayout
     source: pd.DataFrame | Sheet
     asked: tuple[str, ...]
-    size: int = field(init=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "size", len(self.source))
+    @property
+    def size(self) -> int:
+        """The number of records."""
+        return len(self.source)
 
     @memoized
     def _sheet(self, vendor: str | None) -> Sheet:
@@ -115,9 +116,10 @@ class NewRecords:
 
     def _ours(self, name: str, like: pd.Series) -> pd.Series:
         """One of our own columns, as it stands in the records."""
-        if name in self.layout.derive:
-            return self.scope().before(name).series(self.layout.derive[name])
-        return self._typed(like, name)
+        return self._derived(name) if name in self.layout.derive else self._typed(like, name)
+
+    def _derived(self, name: str) -> pd.Series:
+        return self.scope().before(name).series(self.layout.derive[name])
 
     @cached_property
     def _gap_fillers(self) -> dict[str, list[str]]:
@@ -179,7 +181,7 @@ class NewRecords:
     def key(self, name: str) -> pd.Series:
         """Returns a column of ids or join keys."""
         if name in self.layout.derive:
-            return keys_of(self.scope().before(name).series(self.layout.derive[name]))
+            return keys_of(self._derived(name))
         if not (sheet := self._sheet(None)).has(name):
             raise UserError(f"the records lack {name!r}, whose past outcomes the model uses. Add it.")
         return sheet.keys(name)
