@@ -68,7 +68,15 @@ class Ranges:
         """The ranges that can move our own costs."""
         skipped = {finding.subject for finding in unpriced_ranges(self.comparison.ledger.history, self.source)}
         found = self.source.ranges().items()
-        return {key: ends for key, ends in found if key not in skipped and not key.startswith("perspectives.")}
+        return {key: ends for key, ends in found if key not in skipped and not key.startswith(self._unread)}
+
+    @cached_property
+    def _unread(self) -> tuple[str, ...]:
+        """The beginnings of the keys that no strategy's cost reads: other parties' costs, claims and trials."""
+        ledger = self.comparison.ledger
+        claimed = (f"vendors.{name}." for name in ledger.tariffs if name not in ledger.history.spec.vendors)
+        blocks = (f"vendors.{name}.{block}." for name in ledger.tariffs for block in ("claims", "trial_price"))
+        return "perspectives.", *claimed, *blocks
 
     def at(self, values: Mapping[str, float], is_kept: bool = False) -> Comparison:
         """Returns the comparison with some ranges at these values, and the rest at their likely ones."""

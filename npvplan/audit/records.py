@@ -28,7 +28,7 @@ def data_findings(history: History, scenario: Scenario, grid: Grid) -> list[Find
         if scenario.vendors[name].enabled:
             found += leaks.in_vendor_columns(history, name)
             found += matching.match_findings(history, name, scenario.vendors[name].price.bills_misses)
-    offered = (name for name, vendor in scenario.vendors.items() if vendor.enabled and scenario.combine)
+    offered = (name for name, vendor in scenario.vendors_with_data.items() if vendor.enabled and scenario.combine)
     found += [findings.UnusedVendor(subject=name) for name in offered if name not in grid.vendors]
     unchecked = {name for key in history.recurring_keys for name in key.vendors if not scenario.free_rivals}
     found += [findings.UncheckedKey(vendors=(name,)) for name in sorted(unchecked & grid.vendors)]

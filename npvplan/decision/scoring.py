@@ -27,13 +27,38 @@ def scorer(
     """
     if is_quantity and prediction.shape[1] > 1:
         return _pinball
-    step = len(outcome) // _MOST_TO_CALIBRATE_ON + 1
-    sample = prediction[::step], outcome[::step], beside[::step], weight[::step] / weight[::step].sum()
+    sample = _sample(prediction, outcome, beside, weight)
     return _squared_error(*sample) if is_quantity else _log_loss(*sample)
 
 
+def recalibrated(prediction: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Returns the log of each class's probability, as record x class, after recalibrating on the same records."""
+    nothing = np.zeros((len(outcome), 0))
+    return _platt(*_sample(prediction, outcome, nothing, weight))(prediction, nothing).T
+
+
+def _sample(prediction: np.ndarray, outcome: np.ndarray, beside: np.ndarray, weight: np.ndarray) -> list[np.ndarray]:
+    step = len(outcome) // _MOST_TO_CALIBRATE_ON + 1
+    return [prediction[::step], outcome[::step], beside[::step], weight[::step] / weight[::step].sum()]
+
+
 def _log_loss(prediction: np.ndarray, outcome: np.ndarray, beside: np.ndarray, weight: np.ndarray) -> Scorer:
-    """Fits one slope for the log probabilities, and a linear term for each class (Platt scaling, with covariates)."""
+    log_probabilities = _platt(prediction, outcome, beside, weight)
+
+    def score(predicted: np.ndarray, actual: np.ndarray, others: np.ndarray) -> np.ndarray:
+        of_outcome = log_probabilities(predicted, others)[actual.astype(np.intp), np.arange(len(actual))]
+        return -np.maximum(of_outcome, np.log(_LEAST_PROBABILITY))
+
+    return score
+
+
+def _platt(
+    prediction: np.ndarray, outcome: np.ndarray, beside: np.ndarray, weight: np.ndarray
+) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Fits one slope for the log probabilities, and a linear term for each class (Platt scaling, with covariates).
+
+    What it returns takes predictions and `beside`, and gives log probabilities as class x record.
+    """
     logs, columns, classes = _clipped_logs(prediction), _with_ones(beside), prediction.shape[1]
     truth = weight * (outcome == np.arange(classes)[:, None])
 
@@ -41,19 +66,14 @@ def _log_loss(prediction: np.ndarray, outcome: np.ndarray, beside: np.ndarray, w
         return log_softmax(params[0] * logs + params[1:].reshape(classes, -1) @ columns, axis=0)
 
     def loss_and_gradient(params: np.ndarray) -> tuple[float, np.ndarray]:
-        recalibrated = fitted(params, logs, columns)
-        excess = weight * np.exp(recalibrated) - truth
-        return -float(np.sum(truth * recalibrated)), np.append(np.sum(excess * logs), excess @ columns.T)
+        scaled = fitted(params, logs, columns)
+        excess = weight * np.exp(scaled) - truth
+        return -float(np.sum(truth * scaled)), np.append(np.sum(excess * logs), excess @ columns.T)
 
     start = np.append(1.0, np.zeros(classes * len(columns)))
     bounds = [(0, _STEEPEST), *[(None, None)] * (len(start) - 1)]
     params = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-
-    def score(predicted: np.ndarray, actual: np.ndarray, others: np.ndarray) -> np.ndarray:
-        recalibrated = fitted(params, _clipped_logs(predicted), _with_ones(others))
-        return -np.maximum(recalibrated[actual.astype(np.intp), np.arange(len(actual))], np.log(_LEAST_PROBABILITY))
-
-    return score
+    return lambda predicted, others: fitted(params, _clipped_logs(predicted), _with_ones(others))
 
 
 def _clipped_logs(prediction: np.ndarray) -> np.ndarray:

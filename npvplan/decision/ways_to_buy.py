@@ -38,7 +38,7 @@ def _further_purchases(
         return
     for_all: dict[str, list[Purchase]] = {}
     targeted = []
-    for name, vendor in scenario.vendors.items():
+    for name, vendor in scenario.vendors_with_data.items():
         if not vendor.enabled or (vendor.current and name not in dropped) or not _takes(model, history, name):
             continue
         if vendor.sells == "rows":
@@ -85,7 +85,7 @@ def _can_combine(history: History, vendors: tuple[str, ...], in_turn: tuple[str,
 
 def targetable_vendors(scenario: Scenario) -> int:
     """Returns how many vendors may be a step of a waterfall."""
-    return sum(v.enabled and v.sells != "rows" and "targeted" in v.ways for v in scenario.vendors.values())
+    return sum(v.enabled and v.sells != "rows" and "targeted" in v.ways for v in scenario.vendors_with_data.values())
 
 
 def longest_waterfall(scenario: Scenario) -> int:

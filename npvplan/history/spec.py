@@ -27,7 +27,8 @@ class HistorySpec(Description):
     data: Data
     target: Target
     features: dict[str, str]  # each column that some model sees, and the scenario key that names it
-    vendors: dict[str, VendorData]
+    claimed_keys: dict[str, str]  # likewise, each `match` column of a vendor for which we have only a claim
+    vendors: dict[str, VendorData]  # the others
     fed: dict[str, str]  # each column that an incumbent is said to feed, and the scenario key that says so
     set_aside_for: tuple[str, ...]  # the vendors, of rows or missing values, that are simulated from our own records
     rules: dict[str, Formula]  # this and the next three are by scenario key, and without their numbers
@@ -55,7 +56,13 @@ class HistorySpec(Description):
             data=scenario.data,
             target=target_of(scenario.data, scenario.costs),
             features={column: named_at[column] for column in scenario.features},
-            vendors={name: vendor.data for name, vendor in scenario.vendors.items()},
+            vendors={name: vendor.data for name, vendor in scenario.vendors_with_data.items()},
+            claimed_keys={
+                column: f"vendors.{name}.match"
+                for name, vendor in scenario.vendors.items()
+                for column in vendor.match
+                if vendor.is_claimed
+            },
             fed={
                 column: f"vendors.{name}.current.feeds"
                 for name, contract in scenario.incumbents.items()
@@ -63,7 +70,7 @@ class HistorySpec(Description):
             },
             set_aside_for=tuple(
                 name
-                for name, vendor in scenario.vendors.items()
+                for name, vendor in scenario.vendors_with_data.items()
                 if vendor.enabled and not vendor.file and vendor.sells != "features"
             ),
             rules=_without_numbers(rules),
@@ -128,7 +135,7 @@ class HistorySpec(Description):
         columns = {name: f"data.{key}" for key in ("id", "together") if (name := getattr(self.data, key))}
         for name, vendor in self.vendors.items():
             columns |= dict.fromkeys(vendor.match, f"vendors.{name}.match")
-        return columns
+        return self.claimed_keys | columns
 
     @cached_property
     def record_assumptions(self) -> list[str]:

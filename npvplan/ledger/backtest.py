@@ -328,7 +328,7 @@ def validate_costs(scenario: Scenario, history: History, grid: Grid) -> None:
     """Evaluates every cost, fee and rule. That needs no fit, so a mistake in one can be refused early."""
     spec = DecisionSpec.of(scenario, history)
     _ = spec.loss, perspective_losses(scenario, history)
-    for name, vendor in scenario.vendors.items():
+    for name, vendor in scenario.vendors_with_data.items():
         if vendor.enabled and vendor.price.fee_formula:
             spec.fee_if_flagged(SuccessFee(name, vendor.price.fee_formula))
     for name, model in grid.models.items():

@@ -13,6 +13,7 @@ def contradictions(scenario: Scenario) -> list[UserError]:
         _baseline_errors,
         _model_errors,
         _vendor_errors,
+        _claim_errors,
         _incumbent_errors,
         _projection_errors,
         _two_class_errors,
@@ -60,7 +61,7 @@ def _vendor_errors(scenario: Scenario) -> Iterator[UserError]:
     }
     for name, vendor in scenario.vendors.items():
         key = f"vendors.{name}"
-        if not takers[vendor.sells] and not vendor.current:
+        if not takers[vendor.sells] and not (vendor.current or vendor.is_claimed):
             yield UserError(f"no model here takes a vendor of {vendor.sells}. Add a model with a `learner`.", key)
         if vendor.trial and vendor.trial.file and not (vendor.match or scenario.data.id):
             yield UserError("a list of keys needs `match` or `data.id`, to name the key. Add one.", f"{key}.trial")
@@ -73,6 +74,20 @@ def _vendor_errors(scenario: Scenario) -> Iterator[UserError]:
                 if column in (scenario.data.target, *(() if vendor.current else scenario.data.features)):
                     role = "the target" if column == scenario.data.target else "already one of our features"
                     yield UserError(f"{column!r} is {role}, so it cannot be on sale. Remove it.", f"{key}.columns")
+
+
+def _claim_errors(scenario: Scenario) -> Iterator[UserError]:
+    right, outcome = ("error_cut", "a quantity") if scenario.costs.is_quantity else ("auc_gain", "a class")
+    predicts = any(model.learns and model.enabled for model in scenario.models.values())
+    for name, vendor in scenario.vendors.items():
+        if vendor.claims is None:
+            continue
+        key = f"vendors.{name}.claims"
+        if vendor.claims.measure != right:
+            yield UserError(f"the outcome is {outcome}, so the claim is `{right}`.", f"{key}.{vendor.claims.measure}")
+        if vendor.enabled and not predicts:
+            message = "a claim is a gain over our own predictions, and a rule makes none."
+            yield UserError(f"{message} Add a model with a `learner` or a `score`.", key)
 
 
 def _incumbent_errors(scenario: Scenario) -> Iterator[UserError]:

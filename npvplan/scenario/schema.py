@@ -231,6 +231,16 @@ class Scenario(ScenarioBlock):
         """The contract with each vendor that we buy from today."""
         return {name: vendor.current for name, vendor in self.vendors.items() if vendor.current}
 
+    @property
+    def vendors_with_data(self) -> dict[str, Vendor]:
+        """The vendors that can be replayed, which are all but those for which we have only a claim."""
+        return {name: vendor for name, vendor in self.vendors.items() if not vendor.is_claimed}
+
+    @property
+    def claimed_vendors(self) -> dict[str, Vendor]:
+        """The vendors that are switched on, and for which we have only a claim."""
+        return {name: vendor for name, vendor in self.vendors.items() if vendor.is_claimed and vendor.enabled}
+
     def cost_blocks(self) -> dict[str, Costs]:
         """Returns our costs and each perspective's, by dotted key."""
         return {"costs": self.costs} | {f"perspectives.{name}": costs for name, costs in self.perspectives.items()}

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from npvplan.errors import UserError, UserErrors
+from npvplan.scenario.claims import Claims, TrialPrice
 from npvplan.scenario.files import FileOrPath
 from npvplan.scenario.price import Price
 from npvplan.scenario.values import Columns, Cost, Name, Periods, ScenarioBlock, Share, as_list, distinct
@@ -13,10 +14,12 @@ Aggregate = Literal["mean", "sum", "count", "min", "max", "median", "std", "nuni
 Way = Literal["all", "targeted"]
 _ROW_KEYS = {"amounts", "delivery"}
 _FILE_KEYS = {"match", "known_at", "same_day", "aggregate"}
-_LOOKUP_KEYS = _FILE_KEYS | {"columns", "buy", "explore", "finds", "trial", "current", "use_key"}
+_LOOKUP_KEYS = _FILE_KEYS | {"columns", "buy", "explore", "finds", "trial", "current", "use_key", "claims"}
+_NEEDS_DATA = {"known_at", "same_day", "aggregate", "finds", "trial"}
 _WHY_NOT_FOR_ROWS = {
     "trial": "A trial lists the records that were looked up, and rows are not looked up. `amounts` sizes the order.",
     "current": "Put the rows that you already get in `data.file`, and price only further ones here.",
+    "claims": "A claim is about what look-ups add to each record. Without a `file`, our own records stand in for rows.",
 }
 
 
@@ -119,6 +122,10 @@ class Vendor(VendorData):
         "targeted",
     ]
     """The ways to try."""
+    claims: Claims | None = None
+    """What the vendor says that its data adds. Without a `file` or `columns`, the vendor is valued on its word."""
+    trial_price: TrialPrice = TrialPrice()
+    """What a trial, or a longer one, would cost. By default it is free, and takes one period."""
 
     @model_validator(mode="after")
     def _with_both_prices(self) -> Self:
@@ -149,12 +156,15 @@ class Vendor(VendorData):
         errors = []
         if self.file and not self.match:
             errors.append(UserError("`match` is missing. Name the column that joins the vendor's file to ours."))
-        if not self.file:
-            reads_keys = self._bills_keys or (self.trial is not None and self.trial.file is not None)
+        if self.is_claimed:
+            errors += self._claim_mistakes()
+        elif not self.file:
+            reads_keys = self._bills_keys or self.claims or (self.trial is not None and self.trial.file is not None)
             needless = self.model_fields_set & (_FILE_KEYS - ({"match"} if reads_keys else set()))
             errors += [UserError(f"`{key}` needs a `file`. Add one, or remove it.", key) for key in sorted(needless)]
             if not self.columns and not (self.current and self.sells == "features"):
-                errors.append(UserError("without a `file`, `columns` must name the columns of our table on sale."))
+                message = "without a `file`, `columns` must name the columns of our table on sale"
+                errors.append(UserError(f"{message}. With no data yet, give the vendor's `claims`."))
         if self.file and self.same_day is not None and not self.known_at:
             errors.append(UserError("`same_day` needs dated rows. Add `known_at`, or remove it.", "same_day"))
         if self.sells == "missing_values" and self.aggregate:
@@ -173,6 +183,20 @@ class Vendor(VendorData):
             )
             errors.append(UserError(message, "current.price"))
         return errors
+
+    def _claim_mistakes(self) -> list[UserError]:
+        if self.current:
+            return [UserError("a claim is measured against a `current` vendor's data. Give its `file`.", "claims")]
+        ways_out = {"finds": "Give the share that it finds as `claims.match`."}
+        return [
+            UserError(f"`{key}` needs the vendor's data. {ways_out.get(key, 'Add its `file`, or remove it.')}", key)
+            for key in sorted(self.model_fields_set & _NEEDS_DATA)
+        ]
+
+    @property
+    def is_claimed(self) -> bool:
+        """Whether we have only its word, and none of its data. No strategy buys from such a vendor."""
+        return self.claims is not None and self.sells == "features" and not (self.file or self.columns)
 
     @property
     def _bills_keys(self) -> bool:

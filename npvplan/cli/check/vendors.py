@@ -21,6 +21,9 @@ _HOW_KNOWN = {
 
 def vendor_lines(history: History, scenario: Scenario, name: str, audit: list[Finding]) -> Iterator[str]:
     """Yields the sentences on one vendor, without those facts that a finding in `audit` gives."""
+    if scenario.vendors[name].is_claimed:
+        yield "There is no data from it yet, so it is valued on its `claims`, and no strategy buys from it."
+        return
     audited = {type(finding) for finding in audit if name in finding.vendors}
     if name in scenario.incumbents:
         yield _contract(history, scenario, name)

@@ -52,6 +52,8 @@ def targeting_one(source: Source, vendor: str, model: str | None, executor: Exec
     sellers = [
         name for name, terms in scenario.vendors.items() if terms.sells != "rows" and terms.price.can_be_targeted
     ]
+    if vendor in sellers and scenario.vendors[vendor].is_claimed:
+        raise UserError(f"--vendor {vendor}: ranking needs the vendor's data, and there is only a claim. Run a trial.")
     if vendor not in sellers:
         hint = suggest(vendor, sellers)
         raise UserError(f"--vendor {vendor}: no vendor of that name sells look-ups by the record. {hint}")
