@@ -16,6 +16,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from npvplan.advice.bridge import BridgeStep, Spending
+from npvplan.advice.claims import ClaimValue
 from npvplan.advice.columns import ColumnValue
 from npvplan.advice.comparison import Exclusion
 from npvplan.advice.floors import FloorCost, TradeOff
@@ -28,6 +29,8 @@ from npvplan.advice.ranges import Bound
 from npvplan.advice.readings import Question
 from npvplan.advice.sensitivity import SweepResult, SweepRow, Winner
 from npvplan.advice.targeting import Targeting
+from npvplan.advice.to_find_out import Unknown
+from npvplan.advice.trials import TrialValue
 from npvplan.advice.verdict import Call, MoreData
 from npvplan.audit.trials import TrialCoverage
 from npvplan.decision.floors import Confusion
@@ -119,6 +122,7 @@ class Verdict:
     p_gain: float | None = None  # the chance that what the advice pays for beats the best free option
     spending: Spending | None = None  # this and `p_gain` are None if the advice pays for nothing new
     bridge: list[BridgeStep] = field(default_factory=list)  # from the baseline to the choice. It adds up to `gain`
+    longer_history: TrialValue | None = None  # the value of waiting for more records, if a model is in question
 
 
 @dataclass(frozen=True)
@@ -245,6 +249,9 @@ class VendorAdvice:
     status: VendorStatus | None = None  # None only in a file too old to hold it
     coverage: TrialCoverage | None = None  # what its trial covered
     negotiation: Negotiation | None = None  # likewise
+    claim: ClaimValue | None = None  # given if the vendor has `claims`
+    trial: TrialValue | None = None  # given if there is only a claim, or if the vendor is in question in a close call
+    is_claimed: bool = False  # whether there is only a claim. `best` is then the strategy that the data would join
 
     def is_in_plan(self, verdict: Verdict) -> bool:
         """Tells whether the advice buys from the vendor, now or later."""
@@ -356,6 +363,7 @@ class Result:
     perspective_choices: dict[str, str]  # the eligible strategy whose mistakes cost each party the least
     audit: list[AuditEntry]
     waterfall: WaterfallFlow | None = None  # of the choice, or else of the best waterfall that is an option
+    to_find_out: list[Unknown] = field(default_factory=list)  # from the one that is worth most
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Result":

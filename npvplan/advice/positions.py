@@ -26,6 +26,7 @@ class VendorStatus(StrEnum):
     NO_SIGNAL = "no_signal"
     RENEW = "renew"  # an incumbent, for all or only where it pays
     CANCEL = "cancel"
+    TRY = "try"  # there is only a claim, and a trial of it is worth its cost
 
 
 class Ground(Enum):

@@ -20,11 +20,14 @@ class BestPredictions:
 
 
 @memoized
-def best_predictions(comparison: Comparison) -> BestPredictions | None:
-    """Returns our best predictions, or None if no model predicts the outcome."""
+def best_predictions(comparison: Comparison, without: str | None = None) -> BestPredictions | None:
+    """Returns our best predictions, or those that do `without` a vendor. It is None if no model makes any."""
     grid, decisions = comparison.grid, comparison.ledger.backtest.decisions
-    predicts = np.array(
-        [s.model not in grid.constants and Side(decisions[grid.first_layer(s)]).is_scorable for s in grid.by_preference]
-    )
-    best = comparison.choice if predicts[grid.place[comparison.choice]] else comparison.best_of(predicts)
-    return best and BestPredictions(best, decisions[grid.first_layer(best)])
+
+    def predicts(strategy: Strategy) -> bool:
+        is_model = strategy.model not in grid.constants and without not in strategy.vendors
+        return is_model and Side(decisions[grid.first_layer(strategy)]).is_scorable
+
+    choice = comparison.choice if without is None else comparison.best_without(without)
+    best = choice if predicts(choice) else comparison.best_of(np.array(list(map(predicts, grid.by_preference))))
+    return None if best is None else BestPredictions(best, decisions[grid.first_layer(best)])

@@ -11,6 +11,7 @@ from npvplan.advice.limits import EACH, ROUNDING, Deal, QuoteItem
 from npvplan.decision.strategies import BuyForAll, Purchase, Strategy
 from npvplan.evidence.paired import Course, strategies_of
 from npvplan.ledger.accounts import Bill
+from npvplan.ledger.tariffs import Tariff
 from npvplan.scenario import Price
 
 _DEMAND_POINTS = 12
@@ -35,6 +36,16 @@ class AmountCurve:
     npv_costs: list[float]
     best: float
     strategies: list[str] = field(default_factory=list)  # the id of the strategy with each amount
+
+
+def listed_price(tariff: Tariff, bill: Bill) -> float:
+    """Returns the listed price of a unit. Under tiers or a formula, it is the mean over the units of a bill."""
+    quote, units = tariff.price, bill.units
+    if quote.fee_formula:
+        return quote.each * float(bill.chargeable.sum() / (units.sum() or 1))
+    if not quote.tiers or not tariff.billable(units).any():
+        return quote.unit_tiers[0].each
+    return float(tariff.listed(units).sum() / tariff.billable(units).sum()) * quote.units_priced
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,13 +162,8 @@ class VendorPricing:
 
     @cached_property
     def quoted(self) -> float:
-        """The listed price of a unit. Under tiers or a formula, it is the mean over the best strategy's units."""
-        tariff, units = self.comparison.ledger.tariffs[self.vendor], self.bill.units
-        if self.quote.fee_formula:
-            return self.quote.each * float(self.bill.chargeable.sum() / (units.sum() or 1))
-        if not self.quote.tiers or not tariff.billable(units).any():
-            return self.quote.unit_tiers[0].each
-        return float(tariff.listed(units).sum() / tariff.billable(units).sum()) * self.quote.units_priced
+        """The listed price of a unit, for the best strategy."""
+        return listed_price(self.comparison.ledger.tariffs[self.vendor], self.bill)
 
     @cached_property
     def _flat(self) -> QuoteItem:

@@ -19,7 +19,7 @@ from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import LEVEL, Course, strategies_of
 from npvplan.scenario import Scenario
 
-MOST_TIMES_THE_DATA = 20  # a doubt that needs more than this is not worth a longer trial
+_MOST_TIMES_THE_DATA = 20  # a doubt that needs more than this is not counted in `MoreData`
 _MOST_DOUBTS_GIVEN = 3
 _LEAST_LATE = 0.15  # of the volume, so that a last batch of a few days cannot pass for the latest third
 
@@ -33,7 +33,7 @@ class Call(StrEnum):
 
 @dataclass(frozen=True)
 class MoreData:
-    """The further trial data that would settle a close call."""
+    """The further trial data that would settle a close call, whether or not that is worth its cost."""
 
     batches: int
     records: int
@@ -53,7 +53,6 @@ class Contender:
 
     challenge: Challenge  # the likeliest such strategy
     more_data: MoreData | None  # to settle every contender that a longer trial can. None if there is no such one
-    hardest: Strategy | None  # a contender that would need far too much
 
 
 @dataclass(frozen=True)
@@ -77,6 +76,7 @@ class LateReversal:
 
     strategy: Strategy
     more_data: MoreData  # as many batches again
+    shift: float  # how much more that strategy gains there than it does over the whole history
 
 
 Doubt = NothingEligible | OtherAnswer | Finding | Contender | RangeDoubt | BudgetRisk | LateReversal
@@ -93,11 +93,17 @@ class Judgement:
     material: float
     untested: frozenset[str]  # the vendors that show no signal, but could still gain materially
     has_alternatives: bool  # whether any eligible strategy pays for other things than the advice
+    alternatives: list[Strategy]  # those of them that are not ruled out, from the lowest NPV
 
     @property
     def call(self) -> Call:
         """Close if there is any doubt, and otherwise clear."""
         return Call.CLOSE if self.doubts else Call.CLEAR
+
+    @property
+    def is_open_to_a_trial(self) -> bool:
+        """Whether more data could settle one of the doubts."""
+        return any(isinstance(doubt, Contender | LateReversal) for doubt in self.doubts)
 
     @property
     def compared_with(self) -> list[Strategy]:
@@ -186,6 +192,7 @@ def judge(ranges: Ranges, advice: Course, findings: list[Finding], other_answers
         has_alternatives=any(
             comparison.pays_for(s) != comparison.pays_for(advice) for s in comparison.eligible_ranking
         ),
+        alternatives=contest.alternatives,
     )
 
 
@@ -245,15 +252,12 @@ class _DoubtSearch:
 
     def _contender(self, challenges: list[Challenge]) -> Contender:
         """The likeliest challenge, with the data to settle all those that a longer trial can."""
-        by_need = sorted(challenges, key=lambda challenge: challenge.times_the_data)
-        more, hardest = None, None
-        for challenge in by_need:
-            if challenge.times_the_data > MOST_TIMES_THE_DATA:
-                hardest = challenge.strategy
-            else:
-                batches = max(math.ceil((challenge.times_the_data - 1) * len(self.batches)), 1)
-                more = self._more_data(batches, challenge.strategy)
-        return Contender(challenges[0], more, hardest)
+        within_reach = [challenge for challenge in challenges if challenge.times_the_data <= _MOST_TIMES_THE_DATA]
+        if not within_reach:
+            return Contender(challenges[0], None)
+        hardest = max(within_reach, key=lambda challenge: challenge.times_the_data)
+        batches = max(math.ceil((hardest.times_the_data - 1) * len(self.batches)), 1)
+        return Contender(challenges[0], self._more_data(batches, hardest.strategy))
 
     def _more_data(self, batches: int, other: Strategy) -> MoreData:
         """So many batches, with their records. Where a trial was a sample, only those like it count."""
@@ -278,9 +282,9 @@ class _DoubtSearch:
         alternatives = list(filter(comparison.is_eligible, self.contest.alternatives))
         for other in alternatives:
             lead = comparison.npv(choice) - comparison.npv(other)
-            lead += stretch * np.sum((paired.by_batch(choice) - paired.by_batch(other))[-late:])
+            lead += (shift := stretch * np.sum((paired.by_batch(choice) - paired.by_batch(other))[-late:]))
             margin = paired.block_margin(choice, other, LEVEL / len(alternatives)) * math.sqrt(stretch)
             needed = comparison.material + (0 if other in rivals else margin)
             if lead > needed + comparison.tolerance(comparison.npv(other)):
-                return LateReversal(other, self._more_data(late, other))
+                return LateReversal(other, self._more_data(late, other), float(shift))
         return None

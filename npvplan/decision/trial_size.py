@@ -8,7 +8,7 @@ from npvplan.decision.grid import Grid
 from npvplan.decision.learners import events
 from npvplan.history.history import History
 
-_FEWEST = 50
+FEWEST_EVENTS = 50
 _PER_COLUMN_IF_LINEAR, _PER_COLUMN = 10, 30  # the usual rule of thumb for a regression, and three times that
 
 
@@ -35,6 +35,6 @@ def trial_size(grid: Grid, history: History, vendor: str) -> TrialSize:
         if layer and layer.training and vendor in grid.data_used(strategy).lookups:
             is_linear = isinstance(layer.training.learner, str) and layer.training.learner in builtin.LINEAR
             columns = len(history.columns(layer.training.features, [vendor]))
-            needed[strategy.model] = max(_FEWEST, columns * (_PER_COLUMN_IF_LINEAR if is_linear else _PER_COLUMN))
+            needed[strategy.model] = max(FEWEST_EVENTS, columns * (_PER_COLUMN_IF_LINEAR if is_linear else _PER_COLUMN))
     outcome = history.records.outcome[:own][lookups.asked(own)]
     return TrialSize(events(outcome, len(history.spec.target.class_names)), needed)

@@ -1,5 +1,6 @@
 """What a vendor of features or missing values would have answered for each record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -67,6 +68,12 @@ def _askable(needed: np.ndarray, key: np.ndarray | None) -> np.ndarray:
     return needed if key is None else needed & (key >= 0)
 
 
+def match_codes(records: Records, match: Iterable[str]) -> np.ndarray | None:
+    """Returns a number for each record's key in these columns, or -1 where it is blank. With no column it is None."""
+    columns = [folded(records.keys[name]) for name in match]
+    return key_codes(columns) if columns else None
+
+
 def look_up(
     name: str, spec: HistorySpec, records: Records, timeline: Timeline, sheet: Sheet | None, truth: pd.DataFrame
 ) -> Lookups:
@@ -91,7 +98,7 @@ def look_up(
     if fills_gaps:
         gaps = records.features[columns].isna()
         needed, hit = gaps.any(axis=1).to_numpy(), (gaps & values.notna()).any(axis=1).to_numpy()
-    key = key_codes([folded(records.keys[ours]) for ours in vendor.match]) if vendor.match else None
+    key = match_codes(records, vendor.match)
     askable, strata = _askable(needed, key), strata_of(records.outcome, timeline, not spec.target.class_names)
     hit = hit & askable
     with at_key(f"{at}.trial"):

@@ -180,6 +180,15 @@ class Ledger:
         """Returns what an incumbent's current contract still charges. Unless it is renewed, that includes its exit."""
         return _current_bill(self.projection, vendor, is_renewed)
 
+    def bill_for(self, vendor: str, first: int, units: np.ndarray, formula_sums: np.ndarray | None = None) -> Bill:
+        """Returns what a vendor would charge for these units in each period, from the period `first` to the end."""
+        horizon, contract = self.horizon, self.contract(vendor, first)
+        running = horizon.between(first, len(horizon))
+        units, sums = running * units, None if formula_sums is None else running * formula_sums
+        usage = _usage(horizon, contract, self.tariffs[vendor], units if sums is None else sums)
+        fees = contract.all_fees(len(horizon), leaves=False)
+        return Bill(first, len(horizon), units, usage, Cash(fees.upfront, fees.running + usage), sums)
+
     def _bill(self, vendor: str, contract: Contract, phases: Sequence[Phase]) -> Bill:
         tariff, periods = self.tariffs[vendor], len(self.horizon)
         quoted = self.horizon.between(self.ends_in(vendor), periods)
@@ -192,7 +201,7 @@ class Ledger:
         chargeable = units if sums is None else sums
         if tariff.price.is_on_success:
             slope = quoted * contract.rise[:periods] * tariff.slope(chargeable * self.horizon.to_whole_period)
-        usage = contract.rise * self.horizon.padded(self.horizon.usage_charge(tariff, chargeable))
+        usage = _usage(self.horizon, contract, tariff, chargeable)
         dumps = {key: phase for phase in reversed(using) for key in phase.run.dumped if key[0] == vendor}
         for key, phase in dumps.items():
             at, dumped = phase.start, phase.run.dumped[key]
@@ -207,6 +216,11 @@ def merged(steps: list[Step]) -> list[Step]:
     return [next(run) for _, run in groupby(steps, key=lambda step: step[1])]
 
 
+def _usage(horizon: Horizon, contract: Contract, tariff: Tariff, chargeable: np.ndarray) -> np.ndarray:
+    """The charge above the minimum in each period of the discount schedule, at that period's prices."""
+    return contract.rise * horizon.padded(horizon.usage_charge(tariff, chargeable))
+
+
 @memoized
 def _current_bill(projection: Projection, vendor: str, is_renewed: bool) -> Bill:
     """What an incumbent charges until its contract ends. Its contract years are counted back from that end."""
@@ -215,7 +229,7 @@ def _current_bill(projection: Projection, vendor: str, is_renewed: bool) -> Bill
     until = min(current.ends_in, len(horizon))
     contract = Contract(current.price, schedule, -(-current.ends_in % schedule.per_year))
     units = horizon.between(0, until) * projection.billed(Purchase(vendor), (), current.price.per)[0]
-    usage = contract.rise * horizon.padded(horizon.usage_charge(Tariff(current.price), units))
+    usage = _usage(horizon, contract, Tariff(current.price), units)
     fees = contract.running_until(until)
     if not is_renewed and until < len(horizon):
         fees += contract.leaving(until)

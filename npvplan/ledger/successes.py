@@ -20,8 +20,11 @@ class SuccessFee:
 
     def if_flagged(self, history: History, assume: Mapping[str, float]) -> np.ndarray:
         """Returns the fee for flagging one case of each scored record. It is 0 unless that is a positive and a hit."""
-        rows = history.timeline.scored_rows
-        owed = (history.scored_outcome == 1) * _found(history, self.vendor)[rows]
+        return self.if_found(history, assume, _found(history, self.vendor)[history.timeline.scored_rows])
+
+    def if_found(self, history: History, assume: Mapping[str, float], found: np.ndarray) -> np.ndarray:
+        """Returns the same, given each scored record's chance of being a hit."""
+        rows, owed = history.timeline.scored_rows, (history.scored_outcome == 1) * found
         if self.formula is None:
             return owed
         scope = history.scope(rows, {**assume, "period": history.timeline.period.astype(float)})

@@ -56,14 +56,14 @@ def _billed(
         return np.bincount(periods, cases, batches).astype(float)
     asked = lookups.askable[records]
     if per == "key" and lookups.key is not None:
-        return _distinct_keys(lookups.key[records[asked]], periods[asked], cases[asked], batches)
+        return distinct_keys(lookups.key[records[asked]], periods[asked], cases[asked], batches)
     if per != "hit":
         return np.bincount(periods, cases * asked, batches)
     hits = asked * sampled_hit_rate(history, vendor) if lookups.is_sampled else None
     return np.bincount(periods, cases * (lookups.hit[records] if hits is None else hits), batches)
 
 
-def _distinct_keys(keys: np.ndarray, periods: np.ndarray, cases: np.ndarray, batches: int) -> np.ndarray:
+def distinct_keys(keys: np.ndarray, periods: np.ndarray, cases: np.ndarray, batches: int) -> np.ndarray:
     """The distinct keys among each period's real cases, by the Good-Turing estimate.
 
     A key that one record holds stands for as many keys as that record has cases. A key that recurs is a common one,

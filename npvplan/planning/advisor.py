@@ -7,15 +7,20 @@ from functools import cached_property, partial
 from typing import Any
 
 from npvplan.advice import floors, groups, models, readings, sensitivity, verdict
+from npvplan.advice.claims import Claim
 from npvplan.advice.columns import Replayer
 from npvplan.advice.comparison import Comparison
+from npvplan.advice.first_trial import FirstTrial
 from npvplan.advice.flow import WaterfallFlow, shown_flow
+from npvplan.advice.longer_trial import longer_trials
 from npvplan.advice.missed_signal import boosting_finds_signal
 from npvplan.advice.negotiation import Negotiator
 from npvplan.advice.positions import PlanOutline, Position
 from npvplan.advice.prices import VendorPricing
 from npvplan.advice.ranges import Ranges, unpriced_ranges
 from npvplan.advice.targeting import targeting
+from npvplan.advice.to_find_out import to_find_out
+from npvplan.advice.trials import TrialValue
 from npvplan.audit.findings import Finding
 from npvplan.errors import UserError, suggest
 from npvplan.evidence.paired import Course
@@ -93,7 +98,31 @@ class Advisor:
     @cached_property
     def verdict(self) -> Verdict:
         """The choice and the advice, and how sure they are."""
-        return entries.verdict(self.ranges, self.advice, self._judgement, self.roadmap, self.scenario)
+        _ = self.claims  # so that a claim which cannot be true is refused at once
+        judgement, trials = self._judgement, self._longer_trials
+        return entries.verdict(self.ranges, self.advice, judgement, trials, self.roadmap, self.scenario)
+
+    @cached_property
+    def claims(self) -> dict[str, Claim]:
+        """The claim of each vendor that has made one and is switched on."""
+        claiming = ((name, terms) for name, terms in self.scenario.vendors.items() if terms.claims and terms.enabled)
+        return {name: Claim.of(self.comparison, name, terms) for name, terms in claiming}
+
+    @cached_property
+    def _longer_trials(self) -> dict[str | None, TrialValue]:
+        is_close = self._judgement.call is verdict.Call.CLOSE
+        return longer_trials(self.comparison, self._judgement, self.scenario) if is_close else {}
+
+    @cached_property
+    def trials(self) -> dict[str | None, TrialValue]:
+        """What it is worth to try each claim, and in a close call to try each vendor for longer or (None) to wait."""
+        return self._longer_trials | {
+            name: FirstTrial(self.claims[name]).value for name in self.scenario.claimed_vendors
+        }
+
+    def best_trial_size(self, vendor: str) -> int | None:
+        """Returns how many records it is best to send to a vendor, or None if no trial is worth its cost."""
+        return self.trials[vendor].best if vendor in self.trials else None
 
     @cached_property
     def strategies(self) -> list[StrategyResult]:
@@ -128,18 +157,29 @@ class Advisor:
         return {name: Negotiator(Position(pricing, outline)) for name, pricing in self.pricings.items()}
 
     @cached_property
+    def _offered(self) -> list[str]:
+        """The vendors that some strategy buys from, and those for which there is only a claim."""
+        return [
+            name for name in self.scenario.vendors if name in self.pricings or name in self.scenario.claimed_vendors
+        ]
+
+    @cached_property
     def vendors(self) -> dict[str, VendorAdvice]:
         """What to pay each vendor."""
-        return {name: self.vendor(name) for name in self.negotiators}
+        return {name: self.vendor(name) for name in self._offered}
 
     @cached_property
     def vendors_without_curves(self) -> dict[str, VendorAdvice]:
         """The same, but quicker, with `demand` and `amounts` left empty."""
-        return {name: self.vendor(name, curves=False) for name in self.negotiators}
+        return {name: self.vendor(name, curves=False) for name in self._offered}
 
     def vendor(self, name: str, curves: bool = True) -> VendorAdvice:
         """Returns what to pay one vendor."""
-        return entries.vendor(self._negotiator(name), self.scenario, self.setting.periods, curves)
+        claim, trial = self.claims.get(name), self.trials.get(name)
+        if claim and trial and claim.pricing.vendor.is_claimed:
+            return entries.claimed_vendor(claim, trial, self.scenario)
+        advice = entries.vendor(self._negotiator(name), self.scenario, self.setting.periods, curves)
+        return entries.with_trial(advice, claim.value if claim else None, trial, self.scenario.currency)
 
     @cached_property
     def router(self) -> Router:
@@ -192,6 +232,7 @@ class Advisor:
             },
             audit=list(map(audit_entry, [*self.findings, *unpriced_ranges(history, self.source)])),
             waterfall=self.waterfall,
+            to_find_out=to_find_out(self.ranges, self.advice, self.trials),
         )
 
     def brief(self, vendor: str, replay: Replayer) -> Brief:
@@ -208,5 +249,5 @@ class Advisor:
 
     def _negotiator(self, vendor: str) -> Negotiator:
         if vendor not in self.negotiators:
-            raise UserError(f"no strategy buys from a vendor named {vendor!r}. {suggest(vendor, self.negotiators)}")
+            raise UserError(f"no strategy buys from a vendor named {vendor!r}. {suggest(vendor, self._offered)}")
         return self.negotiators[vendor]

@@ -1,23 +1,32 @@
 """Fills in the sections of the result that hold sentences, from the stages' figures and the report's wording."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 
 from npvplan import result
 from npvplan.advice import bridge
+from npvplan.advice.claims import Claim, ClaimValue
 from npvplan.advice.comparison import Comparison
+from npvplan.advice.limits import EACH, SCALE, QuoteItem
 from npvplan.advice.negotiation import Negotiator
+from npvplan.advice.positions import VendorStatus
+from npvplan.advice.prices import listed_price
 from npvplan.advice.ranges import Ranges
 from npvplan.advice.readings import OtherAnswer
+from npvplan.advice.trials import TrialValue
 from npvplan.advice.verdict import Judgement
 from npvplan.audit.matching import match_rates
 from npvplan.audit.trials import trial_coverage
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import Course
 from npvplan.ledger import returns
-from npvplan.ledger.accounts import Account
+from npvplan.ledger.accounts import Account, Bill
 from npvplan.ledger.horizon import Horizon
 from npvplan.ledger.ledger import Ledger
 from npvplan.planning.invoices import first_invoice
+from npvplan.report.wording import claims as claim_words
 from npvplan.report.wording import strategies as strategy_words
 from npvplan.report.wording.positions import PositionWords
 from npvplan.report.wording.prices import unit_of
@@ -27,7 +36,7 @@ from npvplan.report.wording.verdict import reason
 from npvplan.roadmap.events import events_of
 from npvplan.roadmap.frontier import steps_of
 from npvplan.roadmap.routes import Route, Router
-from npvplan.scenario import Scenario
+from npvplan.scenario import Price, Scenario
 
 
 def setting(ledger: Ledger, scenario: Scenario) -> result.Setting:
@@ -63,7 +72,12 @@ def setting(ledger: Ledger, scenario: Scenario) -> result.Setting:
 
 
 def verdict(
-    ranges: Ranges, advice: Course, judgement: Judgement, roadmap: result.Roadmap, scenario: Scenario
+    ranges: Ranges,
+    advice: Course,
+    judgement: Judgement,
+    trials: Mapping[str | None, TrialValue],
+    roadmap: result.Roadmap,
+    scenario: Scenario,
 ) -> result.Verdict:
     """Describes the choice and the advice, and how sure they are."""
     comparison, choice = ranges.comparison, ranges.comparison.choice
@@ -75,7 +89,7 @@ def verdict(
     return result.Verdict(
         choice=choice.id,
         call=judgement.call,
-        reason=reason(judgement, comparison.ledger, scenario),
+        reason=reason(judgement, trials, comparison.ledger, scenario),
         gain=gain,
         interval=interval,
         runner_up=next((s.id for s in comparison.distinct if not comparison.are_equivalent(s, choice)), None),
@@ -91,6 +105,7 @@ def verdict(
         p_gain=p_gain,
         spending=spending,
         bridge=bridge.bridge(comparison),
+        longer_history=trials.get(None),
     )
 
 
@@ -174,7 +189,7 @@ def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], 
         match_by_batch=rates.by_batch.rates,
         match_by_outcome=rates.by_outcome.rates,
         quoted=pricing.quoted,
-        all_in=float(bill.cash.total.sum() / bill.units.sum()) * terms.price.units_priced if bill.units.any() else None,
+        all_in=_all_in(bill, terms.price),
         best=pricing.best.id,
         bill=ledger.horizon.schedule.present(bill.cash),
         against=pricing.alternative.id,
@@ -189,6 +204,52 @@ def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], 
         negotiation=negotiation,
         coverage=trial_coverage(ledger.history, pricing.vendor),
     )
+
+
+def with_trial(
+    advice: result.VendorAdvice, claim: ClaimValue | None, trial: TrialValue | None, currency: str
+) -> result.VendorAdvice:
+    """Adds to a tested vendor what a longer trial is worth, and how its claim held up."""
+    text = f"{advice.advice} {claim_words.against_the_data(claim, currency)}" if claim else advice.advice
+    return replace(advice, advice=text, claim=claim, trial=trial)
+
+
+def claimed_vendor(claim: Claim, trial: TrialValue, scenario: Scenario) -> result.VendorAdvice:
+    """Describes a vendor for which there is only a claim. No limit on its price rests on evidence, so it has none."""
+    pricing, purchase = claim.pricing, claim.likely_purchase
+    terms, bill, tariff = pricing.vendor, purchase.bill, pricing.comparison.ledger.tariffs[pricing.name]
+    item = QuoteItem(terms.price, SCALE if terms.price.tiers or terms.price.fee_formula else EACH)
+    unit = unit_of(item, terms.unit, scenario.data.period)
+    return result.VendorAdvice(
+        sells=terms.sells,
+        unit=terms.unit,
+        advice=claim_words.advice(claim.value, trial, scenario.currency, scenario.data.period),
+        chosen=False,
+        match_rate=None,
+        match_by_batch={},
+        match_by_outcome={},
+        quoted=listed_price(tariff, bill),
+        all_in=_all_in(bill, terms.price),
+        best=pricing.base.strategy.id,
+        bill=claim.likely_bill,
+        against=pricing.alternative.id,
+        worth=claim.value.worth.likely,
+        walk_away=None,
+        targeted_walk_away=None,
+        safe_price=None,
+        demand=[],
+        amounts=[],
+        invoice=first_invoice(pricing.base.strategy, bill, tariff, terms.unit),
+        status=VendorStatus.TRY if trial.best else VendorStatus.TOO_DEAR,
+        negotiation=result.Negotiation(unit, item.quoted, None, None, None, None, item.key),
+        claim=claim.value,
+        trial=trial,
+        is_claimed=True,
+    )
+
+
+def _all_in(bill: Bill, quote: Price) -> float | None:
+    return float(bill.cash.total.sum() / bill.units.sum()) * quote.units_priced if bill.units.any() else None
 
 
 def roadmap(router: Router, route: Route, period_names: list[str]) -> result.Roadmap:

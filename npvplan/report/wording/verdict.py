@@ -1,9 +1,11 @@
 """Words for why a call is clear or close."""
 
+from collections.abc import Mapping
+
 from npvplan.advice.contenders import Challenge
 from npvplan.advice.readings import OtherAnswer
+from npvplan.advice.trials import TrialValue
 from npvplan.advice.verdict import (
-    MOST_TIMES_THE_DATA,
     BudgetRisk,
     Contender,
     Doubt,
@@ -17,21 +19,20 @@ from npvplan.ledger.ledger import Ledger
 from npvplan.report.wording.findings import message
 from npvplan.report.wording.numbers import count, joined, money, percent, probability, sentence
 from npvplan.report.wording.readings import other_answer
+from npvplan.report.wording.trials import after_a_close_call
 from npvplan.scenario import Scenario
 
 
-def reason(judgement: Judgement, ledger: Ledger, scenario: Scenario) -> str:
-    """Gives the doubts and what would settle them or, where there are none, what the advice beats."""
+def reason(judgement: Judgement, trials: Mapping[str | None, TrialValue], ledger: Ledger, scenario: Scenario) -> str:
+    """Gives the doubts and whether a longer trial is worth it or, where there are none, what the advice beats."""
     if not judgement.doubts:
         return _clear(judgement, scenario.currency)
-    of_ranges = [doubt for doubt in judgement.doubts if isinstance(doubt, RangeDoubt | BudgetRisk)]
-    sentences = [_doubt(doubt, judgement, ledger, scenario) for doubt in judgement.doubts if doubt not in of_ranges]
-    if more := judgement.more_data:
-        batches, records = count(more.batches, f"more {scenario.data.period}"), count(more.records, "record")
-        hardest = [doubt.hardest.id for doubt in judgement.doubts if isinstance(doubt, Contender) and doubt.hardest]
-        but = f", though not the doubt about {hardest[0]}" if hardest else ""
-        sentences.append(f"About {batches} of trial data ({records}) would settle it{but}.")
-    return " ".join([*sentences, *(_doubt(doubt, judgement, ledger, scenario) for doubt in of_ranges)])
+    sentences = [_doubt(doubt, judgement, ledger, scenario) for doubt in judgement.doubts]
+    if judgement.is_open_to_a_trial:
+        only_luck = all(isinstance(doubt, Contender | LateReversal) for doubt in judgement.doubts)
+        terms = scenario.has_own_length, scenario.currency, scenario.data.period
+        sentences.append(after_a_close_call(trials, only_luck, *terms))
+    return " ".join(sentences)
 
 
 def _clear(judgement: Judgement, currency: str) -> str:
@@ -56,10 +57,7 @@ def _doubt(doubt: Doubt, judgement: Judgement, ledger: Ledger, scenario: Scenari
             limits = joined([*floors, "the budget"] if doubt.budget else floors)
             return f"No strategy meets {limits}, so the baseline stays. Relax the limit, or add options."
         case Contender(challenge=challenge):
-            text = f"The option {challenge.strategy.id} {_standing(challenge, currency)}."
-            if doubt.more_data:
-                return text
-            return f"{text} Only a far larger trial would settle that: over {MOST_TIMES_THE_DATA} times the data."
+            return f"The option {challenge.strategy.id} {_standing(challenge, currency)}."
         case RangeDoubt(challenge=challenge):
             return (
                 f"Within your own ranges, the chance is {probability(doubt.chance)} that another option, such as "
