@@ -64,14 +64,14 @@ def test_a_plain_gain_is_a_clear_call(found):
     assert found.result.audit == []
 
 
-def test_an_unproven_saving_is_taken_as_a_close_call_that_says_what_would_settle_it(found):
+def test_an_unproven_saving_is_taken_as_a_close_call_that_says_whether_to_find_out_more(found):
     price = 0.9 * found.result.vendors["good"].walk_away
     verdict = found.what_if(
         {"vendors.good.price.each": price, "vendors.good.buy": "all", "vendors.junk.enabled": False}
     ).verdict
     assert (verdict.choice, verdict.call) == ("today-retuned+good", "close") and 0.5 < verdict.p_gain < 0.95
     assert verdict.more_data.records == 400 * verdict.more_data.batches > 0
-    assert f"About {verdict.more_data.batches} more months" in verdict.reason
+    assert "A longer trial is not worth its price and the wait over a plan this short" in verdict.reason
 
 
 def test_a_dearer_model_must_earn_its_cost():

@@ -25,6 +25,8 @@ PLACES = {  # where each block of the schema stands in the scenarios below
     "Vendor": "vendors.bureau",
     "Trial": "vendors.bureau.trial",
     "CurrentContract": "vendors.bureau.current",
+    "Claims": "vendors.bureau.claims",
+    "TrialPrice": "vendors.bureau.trial_price",
     "Price": "vendors.bureau.price",
     "Tiers": "vendors.bureau.price.tiers",
     "Tier": "vendors.bureau.price.tiers.steps.0",
@@ -81,8 +83,11 @@ def rich():
 ROWS = {"sells": "rows", "file": frame(1), "amounts": [0.5], "price": {"each": 0.1}}
 QUANTITY = {"data.target": "size", "models.next.learner": "linear", "models.today.decision": "10 + x"}
 CLASSES = {"keep": {"0": 0, "1": 50}, "check": {"0": 3, "1": 12}, "drop": {"0": 10, "1": 0}}
+CLAIMED = {"sells": "features", "claims": {"auc_gain": 0.1}, "price": {"each": 0.5}}
 VARIANTS = {
     "rich": {},
+    "claimed": {"vendors.bureau": CLAIMED},
+    "claimed cut": QUANTITY | {"costs": {"squared": 1}, "vendors.bureau": CLAIMED | {"claims": {"error_cut": 0.2}}},
     "replayed": {"horizon": None, "volume": None},
     "flat price": {"vendors.bureau.price.tiers": None, "vendors.bureau.price.each": 0.5, "volume": None},
     "on success": {"vendors.bureau.price": {"each": "0.02 * cases * miss", "per": "true_positive"}},
@@ -158,7 +163,7 @@ BY_HAND = {  # the variant to start from, and the new value; or several such pai
     "costs": ("squared", {"over": 1, "under": 2}),
     "costs.false_positive": [("rich", 25), ("two readings", 25), ("sampled", 25), ("floors", "cases * 5")],
     "costs.false_negative": [("rich", "miss + amount / 2"), ("replayed", "miss * (1 + period)")],
-    "costs.true_positive": ("rich", 4),
+    "costs.true_positive": [("rich", 4), ("claimed", 4)],
     "costs.true_negative": ("rich", -2),
     "costs.actions": ("actions", dict(reversed(CLASSES.items())) | {"check": {"1": 6, "0": 2}}),
     "costs.squared": ("squared", 3),
@@ -189,6 +194,14 @@ BY_HAND = {  # the variant to start from, and the new value; or several such pai
     "vendors.bureau.current.price": ("renewal", {"each": 2}),
     "vendors.bureau.current.ends_in": ("renewal", 5),
     "vendors.bureau.current.feeds": ("renewal", []),
+    "vendors.bureau.claims": ("rich", {"auc_gain": 0.05}),
+    "vendors.bureau.claims.auc_gain": ("claimed", {"low": 0, "likely": 0.05, "high": 0.2}),
+    "vendors.bureau.claims.error_cut": ("claimed cut", 0.1),
+    "vendors.bureau.claims.match": ("claimed", 0.6),
+    "vendors.bureau.trial_price": ("claimed", {"setup": 10}),
+    "vendors.bureau.trial_price.setup": ("claimed", 10),
+    "vendors.bureau.trial_price.each": ("claimed", 0.1),
+    "vendors.bureau.trial_price.lead_time": ("claimed", 3),
     "vendors.bureau.price": ("rich", {"licence": 500}),
     "vendors.bureau.price.each": [
         ("flat price", 3),
