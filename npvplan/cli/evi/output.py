@@ -8,6 +8,7 @@ from npvplan.policy.estimator import AskingTerms
 from npvplan.report.console import harmless, say, table
 from npvplan.report.wording.numbers import count, figure, money, percent
 from npvplan.scenario import Scenario
+from npvplan.tables.guard import guarded
 
 _MOST_SHOWN = 25
 _SMALLER_UNITS = {"week": (7, "days"), "day": (24, "hours"), "hour": (60, "minutes"), "minute": (60, "seconds")}
@@ -94,5 +95,4 @@ def ranking_csv(ranking: Ranking) -> bytes:
 
 def _as_text(column: pd.Series) -> pd.Series:
     """Shows control characters as escapes, and puts an apostrophe before what a spreadsheet would run as a formula."""
-    text = column.astype("str").map(harmless, na_action="ignore").astype("str")
-    return text.mask(text.str.match(r"[=+\-@]") & ~text.str.fullmatch(r"-\d+(\.\d+)?"), "'" + text)
+    return guarded(column.astype("str").map(harmless, na_action="ignore").astype("str"))
