@@ -42,17 +42,21 @@ def save(folder: Path, files: dict[str, bytes], protected: Iterable[Path] = ()) 
 
 def create(path: Path, content: bytes) -> None:
     """Writes a new file, and raises a UserError if one already exists at `path`."""
-    with _uninterrupted():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(exist_ok=False)
-        except OSError as error:
-            raise UserError(f"{path} cannot be made: {error.strerror}. Choose another --out.") from None
-        try:
-            save(path.parent, {path.name: content})
-        except BaseException:
-            path.unlink()
-            raise
+    create_all(path.parent, {path.name: content})
+
+
+def create_all(folder: Path, files: dict[str, bytes]) -> None:
+    """Writes new `files`, given by name, into `folder`: all of them or, if one exists already or fails, none."""
+    with _uninterrupted(), ExitStack() as claimed:
+        for path in (folder / name for name in files):
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                path.touch(exist_ok=False)
+            except OSError as error:
+                raise UserError(f"{path} cannot be made: {error.strerror}. Choose another --out.") from None
+            claimed.callback(path.unlink)
+        save(folder, files)
+        claimed.pop_all()
 
 
 @contextmanager
