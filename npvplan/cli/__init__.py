@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from npvplan import __version__
-from npvplan.cli import cache, check, evi, export, init, negotiate, run, schema, workshop
+from npvplan.cli import cache, check, evi, export, init, negotiate, run, schema, trial, workshop
 from npvplan.errors import UserError
 from npvplan.report import saving
 
@@ -102,6 +102,7 @@ for _command in (
     cache.cache,
     run.demo,
     run.run,
+    trial.trial,
     negotiate.negotiate,
     evi.evi,
     export.export,

@@ -15,6 +15,7 @@ from npvplan import __version__
 from npvplan.errors import UserError, suggest
 from npvplan.ledger.backtest import Backtest
 from npvplan.planning.advisor import Advisor
+from npvplan.planning.picking import PickedTrial, pick_trial
 from npvplan.planning.study import Study
 from npvplan.policy.estimator import Policy
 from npvplan.replay.cache import FitCache
@@ -222,6 +223,39 @@ class Plan:
         1
         """
         return json.dumps(self.to_dict(), indent=1, allow_nan=False)
+
+    def trial(self, vendor: str, records: int | None = None) -> PickedTrial:
+        """Picks the records that will tell us most about a vendor, for a first trial or to extend one. It makes no fit.
+
+        Parameters
+        ----------
+        vendor : str
+            The vendor's name in the scenario.
+        records : int, optional
+            How many more records to send. By default, the number that is worth the most, net of its price.
+
+        Returns
+        -------
+        PickedTrial
+            Has the DataFrame `send` for the vendor, and the DataFrame `sent` for the vendor's `trial.file`, which must
+            be kept from the vendor. Its `save(folder)` writes them as send.csv and sent.csv, and replaces no file.
+
+        Raises
+        ------
+        UserError
+            If the vendor can have no trial of that size or, without `records`, if no trial is worth its price.
+
+        Examples
+        --------
+        >>> import npvplan
+        >>> plan = npvplan.plan("scenarios/hospital/hospital.yaml")
+        >>> claim = {"sells": "features", "claims": {"error_cut": 0.05}, "price": {"each": 5}}
+        >>> trial = plan.what_if({"vendors.pharmacy": claim}).trial("pharmacy", records=500)
+        >>> len(trial.send), list(trial.sent.columns)
+        (500, ['patient', 'chance'])
+        """
+        with self.source.locating():
+            return pick_trial(self.advisor, vendor, records)
 
     def negotiate(self, vendor: str) -> Brief:
         """Prepares one negotiation. Valuing each of the vendor's columns takes more fits.
