@@ -146,7 +146,7 @@ def _refuse_split_units(design: Design, lists: TrialLists, name: str) -> None:
 
 
 def _best_size(advisor: Advisor, name: str) -> int:
-    if (best := advisor.best_trial_size(name)) is None:  # type: ignore[attr-defined]
+    if (best := advisor.best_trial_size(name)) is None:
         raise UserError(
             f"no trial of {name} is worth its price, so the advice is to decide now. To pick one anyway, give its size "
             "as `--records N`, or as `records` from Python."
