@@ -43,6 +43,7 @@ def charts_of(case):
     frame["kind"] = np.resize([old, new, features, rows], len(frame))
     scenario = worlds.world(frame)
     scenario["data"]["report_by"] = ["kind"]
+    claims = {"claims": {"auc_gain": {"low": 0, "likely": 0.05, "high": 0.1}}}
     scenario |= {
         "currency": currency,
         "horizon": 24,
@@ -54,17 +55,19 @@ def charts_of(case):
         },
         "models": {old: scenario["models"]["today"], new: {"learner": "logistic", "build": 50 * unit, "lead_time": 2}},
         "vendors": {
-            features: scenario["vendors"]["good"] | {"price": {"each": 0.5 * unit, "lead_time": 3}},
+            features: scenario["vendors"]["good"] | {"price": {"each": 0.5 * unit, "lead_time": 3}} | claims,
+            f"{features}2": {"sells": "features", "price": {"each": 0.1 * unit}} | claims,
             rows: {"sells": "rows", "amounts": [0.2, 0.5], "price": {"each": 0.1 * unit}},
         },
         "sweep": {"cost_factor": [2, 5, 10], "discount": [0.1, 0.2]},
     }
     result = worlds.plan(scenario).result
-    # These make the charts of a build, of match rates and of a waterfall apply.
+    # These make the charts of a build, of match rates, of a waterfall and of a longer history apply.
     steps = [WaterfallStep(name, 9e8, 8e8, 7e8, 6e8, 123 * unit, -45 * unit, 0, 0) for name in (features, rows, new)]
     result = replace(result, waterfall=WaterfallFlow(result.verdict.choice, 9e8, 0, steps))
     model = replace(result.models[new], max_budget=100 * unit, against=old)
     vendor = replace(result.vendors[features], match_by_batch={f"Week {n} of 2024": n / 60 for n in range(53)})
+    result = replace(result, verdict=replace(result.verdict, longer_history=result.vendors[f"{features}2"].trial))
     result = replace(result, models=result.models | {new: model}, vendors=result.vendors | {features: vendor})
     return charts(View(result))
 
@@ -96,7 +99,7 @@ def drawn_texts(figure):
 
 
 def test_the_plans_have_every_kind_of_figure():
-    assert len({name.partition(":")[0] for case in PLANS for name in charts_of(case)}) == 22
+    assert len({name.partition(":")[0] for case in PLANS for name in charts_of(case)}) == 26
 
 
 @pytest.mark.parametrize("case", PLANS)

@@ -5,8 +5,8 @@ returns the charts that apply to a result, and `catalogue` returns a function fo
 A chart is made from a `View`, which holds the result and what its figures share.
 
 The modules `gain`, `options`, `heatmap`, `waterfall`, `vendors`, `amounts`, `models`, `targeting`, `roadmap`,
-`sensitivity` and `groups` make the charts. They draw with `canvas` (layout), `scales` (axes), `marks` (seaborn),
-`palette` and `text`.
+`sensitivity`, `finding_out` and `groups` make the charts. They draw with `canvas` (layout), `scales` (axes), `marks`
+(seaborn), `palette` and `text`.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 from npvplan.report.figures import (
     amounts,
+    finding_out,
     gain,
     groups,
     heatmap,
@@ -51,6 +52,8 @@ def _candidates(view: View) -> Iterator[Chart | None]:
     for name in result.vendors:
         yield from (vendors.demand(view, name), vendors.matches(view, name))
         yield from (amounts.amounts(view, name), amounts.factors(view, name))
+        yield from (finding_out.claim(view, name), finding_out.trial(view, name))
+    yield from (finding_out.to_find_out(view), finding_out.longer_history(view))
     yield from (models.max_budget(view, name) for name in result.models)
     yield models.aging(view)
     for name in result.targeting:

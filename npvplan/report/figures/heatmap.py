@@ -25,10 +25,10 @@ def heatmap(view: View) -> Chart | None:
     """Chart the cost of the leading strategies at multiples of the quoted prices. It needs a vendor."""
     result = view.result
     prices = scales.shown_prices({row.price for row in result.by_price.rows})
-    if not result.vendors or len(prices) < 2:
+    if not view.tested_vendors or len(prices) < 2:
         return None
     choices = {winner.price: winner.choice for winner in result.by_price.winners}
-    lines = view.leading(_MOST, *choices.values(), *(vendor.best for vendor in result.vendors.values()))
+    lines = view.leading(_MOST, *choices.values(), *(vendor.best for vendor in view.tested_vendors.values()))
     found = {(row.strategy, row.price): row for row in result.by_price.rows}
     table = [[found[line.id, price] for price in prices] for line in lines]
     table.sort(key=lambda rows: -sum(row.feasible for row in rows))
@@ -90,7 +90,7 @@ def _title(view: View, choices: dict[float, str]) -> str:
     if not others:
         return (
             f"{choice} stays the {label} at these prices, with all vendors moving together"
-            if len(view.result.vendors) > 1
+            if len(view.tested_vendors) > 1
             else f"{choice} is the {label} at every price tried"
         )
     if others == [0]:

@@ -66,7 +66,7 @@ def winners(view: View) -> Chart | None:
     """Chart the choice at each cost factor, discount and price. It needs a sweep of one of the first two."""
     cases, names_factors = _cases(view.result)
     swept = {winner.price for winner in view.result.winners}
-    prices = scales.shown_prices(swept) if view.result.vendors else [min(swept)]
+    prices = scales.shown_prices(swept) if view.tested_vendors else [min(swept)]
     if len(cases) < 2:
         return None
     table = [[by_price[price] for price in prices] for by_price in cases.values()]
@@ -81,7 +81,7 @@ def winners(view: View) -> Chart | None:
             ListedColormap([view.colours[name] for name in letters]),
             Normalize(-0.5, len(letters) - 0.5),
         )
-        draw_grid(canvas, list(cases), prices if view.result.vendors else [], cells)
+        draw_grid(canvas, list(cases), prices if view.tested_vendors else [], cells)
 
     title = f"{view.choice.id} is the {view.choice_label} in {wins[view.choice.id]} of these {wins.total()} cases"
     note = f"The {view.choice_label} in each case."

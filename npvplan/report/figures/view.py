@@ -9,7 +9,7 @@ from npvplan.report.shortlist import landmarks, shortlist
 from npvplan.report.wording.advice import choice_label
 from npvplan.report.wording.numbers import at_most, money
 from npvplan.report.wording.terms import VendorTerms, signing
-from npvplan.result import Result, StrategyResult
+from npvplan.result import Result, StrategyResult, VendorAdvice
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,11 @@ class View:
         if self.result.verdict.roadmap is None:
             return {self.choice.scenario_model}
         return {self.result.strategy(step.strategy).scenario_model for step in self.result.roadmap.steps}
+
+    @property
+    def tested_vendors(self) -> dict[str, VendorAdvice]:
+        """The vendors that some strategy buys from, which leaves out those with only a claim."""
+        return {name: vendor for name, vendor in self.result.vendors.items() if not vendor.is_claimed}
 
     def terms(self, vendor: str) -> VendorTerms:
         """Return a vendor's status and negotiating figures."""

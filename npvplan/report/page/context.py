@@ -6,6 +6,7 @@ from npvplan.report.figures import charts
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
 from npvplan.report.page.comparison import StrategyTables
+from npvplan.report.wording.finding_out import to_try
 from npvplan.report.wording.story import span
 from npvplan.result import VendorAdvice
 
@@ -25,10 +26,12 @@ class ReportContext(View):
 
     @cached_property
     def vendors(self) -> dict[str, VendorAdvice]:
-        """The vendors in the report's order: those in the plan, then those with a safe price, then the others."""
+        """The vendors in the report's order: those in the plan, those with a safe price, those to try, the others."""
         vendors, verdict = self.result.vendors, self.result.verdict
+        trying = to_try(vendors)
         places = {
-            name: (not v.is_in_plan(verdict), self.terms(name).figures.safe is None) for name, v in vendors.items()
+            name: (not vendor.is_in_plan(verdict), self.terms(name).figures.safe is None, name not in trying)
+            for name, vendor in vendors.items()
         }
         return {name: vendors[name] for name in sorted(vendors, key=places.__getitem__)}
 

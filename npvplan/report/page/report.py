@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from npvplan.advice.bridge import Spending
 from npvplan.advice.verdict import Call
 from npvplan.ledger.returns import IrrStatus
-from npvplan.report.page import assumptions, gain, groups, options, roadmap, sensitivity, vendors
+from npvplan.report.page import assumptions, finding_out, gain, groups, options, roadmap, sensitivity, vendors
 from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import Card, CardRow, Chapter, LabelledList, PageElement, Paragraph, Tag, Tone
 from npvplan.report.wording import waterfall
 from npvplan.report.wording.advice import advised, paid_back, roadmap_beats_choice, spend_by_year
+from npvplan.report.wording.finding_out import HEADING as FINDING_OUT
+from npvplan.report.wording.finding_out import to_try
 from npvplan.report.wording.numbers import count, joined, probability, sentence
 from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.report.wording.story import Story
@@ -31,6 +33,7 @@ def chapters(context: ReportContext, provenance: Provenance) -> list[Chapter]:
         Chapter("targeting", "Buying only where it pays", vendors.targeting_chapter(context)),
         Chapter("roadmap", "Roadmap and budget", roadmap.roadmap_chapter(context)),
         Chapter("sensitivity", "What would change the answer", sensitivity.sensitivity_chapter(context)),
+        Chapter("find-out", FINDING_OUT, finding_out.finding_out_chapter(context)),
         Chapter("trade-off", "Misses and false alarms", groups.trade_off_chapter(context)),
         Chapter("groups", "Who bears the cost", groups.groups_chapter(context)),
         Chapter("audit", "Audit", assumptions.audit_chapter(context)),
@@ -139,10 +142,13 @@ def _key_points(context: ReportContext, story: Story) -> Iterator[tuple[Tag, str
     if verdict.roadmap:
         yield Tag("Next step"), sentence(verdict.roadmap.next_step)
         yield Tag("By year"), spend_by_year(verdict.roadmap, context.currency)
+    yield from _under(Tag("To try"), story.trials, "more vendor")
     yield from ((Tag("Price"), text) for text in story.prices)
     yield Tag("How sure"), " ".join(filter(None, [story.confidence, story.lowest]))
     yield from _under(Tag("Depends on", "warn"), list(_flips(context)), "more range")
-    others = {name: f"{name}: {v.advice}" for name, v in context.vendors.items() if not v.is_in_plan(verdict)}
+    trying = to_try(context.vendors)
+    unbought = {name: v for name, v in context.vendors.items() if not v.is_in_plan(verdict) and name not in trying}
+    others = {name: f"{name}: {vendor.advice}" for name, vendor in unbought.items()}
     later = [others.pop(name) for name in list(others) if context.only_roadmap_signs(name)]
     if roadmap_beats_choice(result) and not verdict.roadmap:
         last, further = result.roadmap.steps[-1], context.cash(result.roadmap.gain_over_choice)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from npvplan.advice.limits import EACH
+from npvplan.report.page import finding_out
 from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import (
     Card,
@@ -27,21 +28,23 @@ _SELLS = {"rows": "more records", "features": "more columns", "missing_values": 
 
 def vendors_chapter(context: ReportContext) -> list[PageElement]:
     """Gives each vendor a subsection with the advice, the prices, the match rates and the first invoice."""
-    if not context.vendors:
-        return []
-    return [Paragraph(MEANINGS), *(_vendor_subsection(context, name, v) for name, v in context.vendors.items())]
+    meanings = Paragraph(MEANINGS) if context.tested_vendors else None
+    return [meanings, *(_vendor_subsection(context, name, v) for name, v in context.vendors.items())]
 
 
 def _vendor_subsection(context: ReportContext, name: str, vendor: VendorAdvice) -> Subsection:
-    charts = [context.charts.get(f"{kind}:{name}") for kind in ("demand", "amounts", "matches")]
+    tone: Tone = "good" if vendor.is_in_plan(context.result.verdict) and not vendor.is_kept_untested else "warn"
+    tags = [Tag(context.terms(name).status, tone), Tag(f"sells {_SELLS[vendor.sells]}")]
+    if vendor.is_claimed:
+        return Subsection(name, finding_out.claimed_vendor(context, name), [*tags, Tag("only a claim")])
+    charts: list[PageElement] = [context.charts.get(f"{kind}:{name}") for kind in ("demand", "amounts", "matches")]
+    charts += finding_out.claim_and_trial_charts(context, name)
     elements: list[PageElement] = [
         Paragraph(vendor.advice, "strong"),
         CardRow(list(_price_cards(context, name))),
         Paragraph(" ".join(filter(None, [_best_use(context, name), _ways_to_break_even(context, name)]))),
         _match_rates(vendor),
     ]
-    tone: Tone = "good" if vendor.is_in_plan(context.result.verdict) and not vendor.is_kept_untested else "warn"
-    tags = [Tag(context.terms(name).status, tone), Tag(f"sells {_SELLS[vendor.sells]}")]
     return Subsection(name, [*elements, *in_two_columns(*charts, _invoice_table(context, name))], tags)
 
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from npvplan.advice.readings import Question
 from npvplan.evidence.paired import Interval
 from npvplan.report.wording.advice import advised, paid_back
+from npvplan.report.wording.finding_out import in_the_headline, next_step, to_try
 from npvplan.report.wording.numbers import count, joined, money, probability, sentence
 from npvplan.report.wording.readings import LONGER
 from npvplan.result import Roadmap, RoadmapEvent, Setting, StrategyResult, VendorAdvice, Verdict
@@ -20,6 +21,7 @@ class Story:
     gain: str
     scope: str  # the volume, the horizon and the records that the figures are for
     prices: list[str]  # one for each vendor that the advice buys from
+    trials: list[str]  # one for each vendor to try, of which there is only a claim
     confidence: str
     lowest: str | None  # where the cheapest on paper is not the choice
 
@@ -36,10 +38,11 @@ class Story:
         )
         rule = [f"The rule becomes `{verdict.rule}`."] if verdict.rule else []
         return cls(
-            decision=_decision(setting, verdict, choice),
+            decision=" ".join(filter(None, [_decision(setting, verdict, choice), in_the_headline(vendors)])),
             gain=" ".join([*rule, _gain(setting, verdict, choice), *_spending(setting, verdict)]),
             scope=" ".join([scope(setting), *_unused(setting, verdict)]),
             prices=[f"{name}: {vendor.advice}" for name, vendor in vendors.items() if vendor.is_in_plan(verdict)],
+            trials=[next_step(name, v, setting.currency) for name, v in to_try(vendors).items()],
             confidence=f"This is a {verdict.call} call. {verdict.reason}",
             lowest=unproven if lowest is not choice and lowest.id not in verdict.compared_with else None,
         )
@@ -47,7 +50,8 @@ class Story:
     @property
     def sentences(self) -> list[str]:
         """All the sentences, in the order in which they are told."""
-        return [self.decision, self.gain, self.scope, *self.prices, self.confidence, *filter(None, [self.lowest])]
+        lowest = filter(None, [self.lowest])
+        return [self.decision, self.gain, self.scope, *self.prices, self.confidence, *lowest, *self.trials]
 
 
 def span(setting: Setting) -> str:

@@ -12,7 +12,7 @@ from npvplan.roadmap.events import EventKind
 MEANINGS = (
     "Open at the opening figure, and aim for the target. Up to the safe price, buying is proven to gain. Above the "
     "walk-away price, it loses on average or does not fit the budget. Each is in the unit that carries most of the "
-    "bill, with the other terms as quoted. A vendor that shows no signal has none of them."
+    "bill, with the other terms as quoted. A vendor that shows no signal, or has not been tried, has none of them."
 )
 
 

@@ -9,7 +9,7 @@ from datetime import datetime
 import xlsxwriter
 
 from npvplan.report.console import harmless
-from npvplan.report.workbook import assumptions, cash, comparison, roadmap, summary, vendors, waterfall
+from npvplan.report.workbook import assumptions, cash, comparison, finding_out, roadmap, summary, vendors, waterfall
 from npvplan.report.workbook.sheets import CellFormats, SheetWriter
 from npvplan.result import Provenance, Result
 
@@ -32,6 +32,9 @@ def workbook(result: Result, provenance: Provenance) -> bytes:
         if result.waterfall:
             sheets["Waterfall"] = SheetWriter(book, "Waterfall", formats)
             waterfall.write(sheets["Waterfall"], result, result.waterfall)
+        if finding_out.applies(result):
+            sheets[finding_out.NAME] = SheetWriter(book, finding_out.NAME, formats)
+            finding_out.write(sheets[finding_out.NAME], result)
         roadmap_refs = roadmap.write(sheets["Roadmap"], result, factors, comparison_refs.npv[result.setting.baseline])
         summary.write(sheets["Summary"], result, comparison_refs, roadmap_refs)
         for sheet in sheets.values():

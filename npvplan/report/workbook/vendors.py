@@ -2,6 +2,7 @@
 
 from npvplan.report.wording.terms import MEANINGS, VendorTerms, invoice_basis
 from npvplan.report.wording.vendors import no_limit
+from npvplan.report.workbook import finding_out
 from npvplan.report.workbook.assumptions import currency_note, write_rate_notice
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FormulaCell, SheetColumn, SheetWriter
 from npvplan.result import Result, VendorAdvice
@@ -32,6 +33,8 @@ def write(sheet: SheetWriter, result: Result) -> None:
         prices: list[CellContent] = [no_limit(vendor) if price is None else price for price in ladder]
         worth: CellContent = no_limit(vendor) if vendor.is_kept_untested else vendor.worth
         details: list[CellContent] = [vendor.match_rate, worth, vendor.bill, vendor.best, vendor.against]
+        if vendor.is_claimed:  # these columns hold only what was measured
+            details = [None, f"see {finding_out.NAME}", None, None, vendor.against]
         columns = _price_columns(CellStyle.SHARE if terms.is_scale else CellStyle.PRICE)
         is_in_plan = vendor.is_in_plan(result.verdict)
         sheet.write_row(columns, [name, *prices, terms.basis, terms.status, *details], bold=is_in_plan)
@@ -59,7 +62,7 @@ def _write_first_bill(sheet: SheetWriter, name: str, vendor: VendorAdvice, resul
     invoice, periods = vendor.invoice, result.setting.periods
     sheet.section(name)
     sheet.paragraph(vendor.advice, CellStyle.WRAPPED)
-    if not invoice.lines:
+    if vendor.is_claimed or not invoice.lines:
         return
     when = f"in {periods[invoice.period]}" if invoice.period < len(periods) else "after the plan"
     sheet.paragraph(f"The first bill, {when}, undiscounted. {invoice_basis(result, name)}")

@@ -1,0 +1,115 @@
+"""Words for what to find out next: the vendors to try, a claim's main figures, and the ranking of the unknowns."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from npvplan.advice.claims import ClaimValue
+from npvplan.advice.positions import VendorStatus
+from npvplan.advice.to_find_out import Unknown, UnknownKind
+from npvplan.advice.trials import TrialValue
+from npvplan.report.wording import claims
+from npvplan.report.wording.numbers import at_most, count, joined, money, percent
+from npvplan.report.wording.trials import most_to_pay
+from npvplan.report.wording.vendors import FEE_WORDS
+from npvplan.result import Result, VendorAdvice
+
+HEADING = "What is worth finding out"
+OF_KNOWING = "Each is what the decision would gain if you knew it exactly, and so the most to spend on finding out."
+OF_A_TRIAL = (
+    "The value is by how much the decision is expected to get better. The cost is the price and what is lost by "
+    "waiting."
+)
+
+_RANGES = {
+    "costs.false_negative": "the cost of a miss",
+    "costs.false_positive": "the cost of a false alarm",
+    "costs.true_positive": "the cost of a true positive",
+    "costs.true_negative": "the cost of a true negative",
+    "costs.over": "the cost of guessing too high",
+    "costs.under": "the cost of guessing too low",
+    "costs.squared": "the cost of a squared error",
+    "discount": "the discount rate",
+    "volume": "the volume",
+    "volume.start": "the first volume",
+    "volume.growth": "the growth of the volume",
+    "capacity": "the capacity",
+}
+_VENDOR_RANGES = {"price.each": "unit price", "price.rises": "yearly price rise", "finds": "match rate"} | {
+    f"price.{fee}": words.label.lower() for fee, words in FEE_WORDS.items()
+}
+_MODEL_RANGES = {"build": "build cost", "running": "running cost", "retrain_cost": "refit cost"}
+
+
+def to_try(vendors: Mapping[str, VendorAdvice]) -> dict[str, VendorAdvice]:
+    """Returns the vendors for which there is only a claim, and whose trial is worth its cost."""
+    return {name: vendor for name, vendor in vendors.items() if vendor.status is VendorStatus.TRY}
+
+
+def in_the_headline(vendors: Mapping[str, VendorAdvice]) -> str | None:
+    """Names the vendors to try, in a sentence that follows the decision."""
+    names = list(to_try(vendors))
+    return f"Next, run {'trials' if names[1:] else 'a trial'} of {joined(names)}." if names else None
+
+
+def next_step(name: str, vendor: VendorAdvice, currency: str) -> str:
+    """Says in brief how to try a vendor, and why."""
+    assert vendor.claim and vendor.trial and vendor.trial.best_option
+    option = vendor.trial.best_option
+    trial = f"Try {name} on {count(option.records, 'record')} before you buy. {most_to_pay(option, currency)}"
+    return f"{trial} {claims.worth(vendor.claim, currency)} {claims.ON_ITS_WORD}"
+
+
+class ClaimFigure(NamedTuple):
+    """One of the main figures of a claim, already spelt."""
+
+    label: str
+    value: str
+    note: str
+
+
+def claim_figures(claim: ClaimValue, trial: TrialValue, currency: str) -> list[ClaimFigure]:
+    """Returns the claim, its worth, its break-even and the trial to run."""
+    likely, least, option = claim.claimed.likely, claim.break_even, trial.best_option
+    return [
+        ClaimFigure(
+            "Claim",
+            claims.amount(likely, claim.measure),
+            f"{claims.MEASURES[claim.measure]}, matching {percent(claim.match)}",
+        ),
+        ClaimFigure("Worth, on its word", money(claim.worth.likely, currency), "in all, if the claim is true"),
+        ClaimFigure("Break-even", "None", "not even perfect data would pay")
+        if least is None
+        else ClaimFigure("Break-even", claims.amount(least, claim.measure), "the least claim that pays"),
+        ClaimFigure("Trial", count(option.records, "record"), f"pay at most {at_most(option.most_to_pay, currency)}")
+        if option
+        else ClaimFigure("Trial", "None", "not worth it on these terms"),
+    ]
+
+
+def ranked_unknowns(result: Result) -> list[tuple[str, float]]:
+    """Returns a plain name and the value of each unknown. It is empty if there is nothing to rank."""
+    unknowns = result.to_find_out
+    if len(unknowns) < 2 or not any(unknown.value for unknown in unknowns):
+        return []
+    return [(_name_of(unknown, result), unknown.value) for unknown in unknowns]
+
+
+def ranking_note(result: Result) -> str:
+    """Says how to read the ranking of the unknowns, and which of its figures rest on a claim."""
+    names = [u.vendor for u in result.to_find_out if u.vendor and result.vendors[u.vendor].is_claimed]
+    if not names:
+        return OF_KNOWING
+    return (
+        f"{OF_KNOWING} For {joined(names)} there is only a claim, which the other rows leave out. {claims.ON_ITS_WORD}"
+    )
+
+
+def _name_of(unknown: Unknown, result: Result) -> str:
+    if unknown.kind is UnknownKind.HISTORY:
+        return "which model is better, by waiting"
+    if unknown.vendor:
+        return f"{unknown.vendor}'s gain, by a {'' if result.vendors[unknown.vendor].is_claimed else 'longer '}trial"
+    names = dict(_RANGES)
+    for block, owners, parts in (("vendors", result.vendors, _VENDOR_RANGES), ("models", result.models, _MODEL_RANGES)):
+        names |= {f"{block}.{owner}.{key}": f"{owner}'s {words}" for owner in owners for key, words in parts.items()}
+    return names.get(unknown.key, unknown.key.removeprefix("assume."))
