@@ -483,7 +483,12 @@ class QuotedTier:
 
 @dataclass(frozen=True)
 class Brief:
-    """What to take into one negotiation. It holds our limits, so it is not for the vendor."""
+    """What to take into one negotiation. It holds our limits, so it is not for the vendor.
+
+    If `vendor.is_claimed`, the thing to negotiate is `vendor.trial`. Then `gain`, `bill` and `worth` rest on the
+    vendor's word, `interval` is the gain at the two ends of the claim, `best` is the strategy that the data would join,
+    and no `break_even_discount` is worked out.
+    """
 
     title: str
     currency: str
@@ -519,6 +524,8 @@ class Brief:
         False  # whether the limits hold the roadmap's dates, which the budget may then not allow
     )
     doubt: str | None = None  # the verdict's reason, if the call is close
+    period: str = "period"  # such as "month"
+    trial_asks: list[str] = field(default_factory=list)  # what to ask of the trial, if `vendor.trial` advises one
 
 
 @dataclass(frozen=True)
@@ -538,7 +545,7 @@ class CounterOffer:
     currency: str
     unit: str
     quoted: list[float]  # the unit price of each tier; under a formula, the mean fee
-    offered: list[float] | None  # None if we ask for a longer free trial first
+    offered: list[float] | None  # None if we name no price
     asks: list[str]
     is_renewal: bool = False
     date: datetime.date | None = None
@@ -546,3 +553,7 @@ class CounterOffer:
     opening: float | None = None  # the brief's opening. If it is for a fee, `offered` equals `quoted`
     terms: list[OfferTerm] = field(default_factory=list)  # every term of the quote
     start: str | None = None  # when we would sign, in words, if that is not now
+    trial_records: int | None = None  # the records that we propose to send, if a trial comes before any contract
+    trial_asks: list[str] = field(default_factory=list)  # what we ask of that trial
+    is_first_trial: bool = False  # whether we have seen none of the vendor's data
+    is_open_to_a_trial: bool = True  # False if a trial was valued, and is not worth its cost

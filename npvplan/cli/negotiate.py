@@ -18,6 +18,8 @@ from npvplan.cli.options import PATH, SharedOptions, scenario_argument, with_sha
 def negotiate(scenario: Path, vendor: str, out: Path | None, for_vendor: bool, options: SharedOptions) -> None:
     """The brief for one negotiation.
 
+    For a vendor with only `claims`, the thing to negotiate is the trial.
+
     \b
     Examples:
       npvplan negotiate loans.yaml bureau --out brief.html

@@ -27,6 +27,7 @@ from npvplan.evidence.paired import Course
 from npvplan.ledger.backtest import Backtest
 from npvplan.planning import entries
 from npvplan.planning.briefs import Briefing
+from npvplan.planning.claim_briefs import ClaimBriefing
 from npvplan.planning.study import Study
 from npvplan.report.wording.findings import audit_entry
 from npvplan.result import (
@@ -237,15 +238,19 @@ class Advisor:
 
     def brief(self, vendor: str, replay: Replayer) -> Brief:
         """Returns the brief for one negotiation. `replay` makes the further fits that value the vendor's columns."""
-        return self._briefing(vendor).brief(self.vendor(vendor), self.findings, self.other_answers, replay)
+        if isinstance(briefing := self._briefing(vendor), ClaimBriefing):
+            return briefing.brief()
+        return briefing.brief(self.vendor(vendor), self.findings, self.other_answers, replay)
 
     def counter_offer(self, vendor: str, date: datetime.date) -> CounterOffer:
         """Returns what to offer one vendor on a date."""
         return self._briefing(vendor).counter_offer(date)
 
-    def _briefing(self, vendor: str) -> Briefing:
+    def _briefing(self, vendor: str) -> Briefing | ClaimBriefing:
+        if vendor in self.scenario.claimed_vendors:
+            return ClaimBriefing(self.claims[vendor], self.trials[vendor], self.vendor(vendor), self.scenario)
         doubt = self.verdict.reason if self.verdict.call is verdict.Call.CLOSE else None
-        return Briefing(self._negotiator(vendor), self.scenario, self.setting.periods, doubt)
+        return Briefing(self._negotiator(vendor), self.scenario, self.setting.periods, doubt, self.trials.get(vendor))
 
     def _negotiator(self, vendor: str) -> Negotiator:
         if vendor not in self.negotiators:

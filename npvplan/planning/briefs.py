@@ -10,6 +10,7 @@ from npvplan.advice.concessions import Trade, Trades, break_even_discount
 from npvplan.advice.negotiation import Negotiator
 from npvplan.advice.positions import Ground, Position, VendorStatus
 from npvplan.advice.readings import OtherAnswer
+from npvplan.advice.trials import TrialValue
 from npvplan.audit.findings import FadingGain, Finding
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import Course
@@ -19,11 +20,12 @@ from npvplan.report.wording.findings import audit_entry
 from npvplan.report.wording.offer import start_of_contract
 from npvplan.report.wording.readings import other_answer
 from npvplan.report.wording.strategies import route_summary, summary
+from npvplan.report.wording.trial_brief import trial_asks
 from npvplan.report.wording.vendors import commitment, concession, current_contract
 from npvplan.result import Brief, BuyingWay, Concession, CounterOffer, VendorAdvice
 from npvplan.roadmap.events import events_of
 from npvplan.roadmap.routes import Route
-from npvplan.scenario import Scenario
+from npvplan.scenario import Price, Scenario
 
 _UNPRICED = (VendorStatus.NO_SIGNAL, VendorStatus.UNTESTED, VendorStatus.NEEDS_MODEL)
 
@@ -36,6 +38,7 @@ class Briefing:
     scenario: Scenario
     period_names: list[str]
     doubt: str | None  # the verdict's reason, if the call is close
+    trial: TrialValue | None  # what a longer trial is worth, if the vendor is in question in a close call
 
     @property
     def _position(self) -> Position:
@@ -46,6 +49,11 @@ class Briefing:
         """Whether the data shows what the vendor is worth. Otherwise any price would come from luck."""
         position = self._position
         return position.signs or not (position.status in _UNPRICED or position.ground is Ground.DELIVERS_AFTER_PLAN)
+
+    @property
+    def _trial_asks(self) -> list[str]:
+        is_advised = self.trial is not None and self.trial.best is not None
+        return trial_asks(self.scenario.vendors[self._position.vendor].trial_price) if is_advised else []
 
     @cached_property
     def _trades(self) -> Trades:
@@ -80,7 +88,7 @@ class Briefing:
             current=current_contract(pricing, scenario),
             readings=[other_answer(other, comparison.ledger, choice, scenario) for other in readings],
             is_priced=is_priced,
-            instead=instead_of_an_offer(position) if self.negotiator.opening is None else None,
+            instead=instead_of_an_offer(position, self.trial) if self.negotiator.opening is None else None,
             has_alternative=pricing.has_alternative,
             bill=comparison.ledger.horizon.schedule.present(position.bill.cash),
             worth=deal.worth,
@@ -99,6 +107,8 @@ class Briefing:
             ],
             target_saves=trades.target_saves,
             chips=list(map(concession, trades.chips)),
+            period=scenario.data.period,
+            trial_asks=self._trial_asks,
         )
 
     def counter_offer(self, date: datetime.date) -> CounterOffer:
@@ -106,13 +116,13 @@ class Briefing:
         position, item, opening, asks = self._position, self.negotiator.item, self.negotiator.opening, self._trades.keys
         name, pricing, quote = position.vendor, position.pricing, position.pricing.quote
         offer = item.at(opening) if opening is not None else quote if position.signs else None
-        mean_fee = pricing.quoted / quote.each if quote.fee_formula and quote.each else 1.0
+        offered = None if offer is None else [float(f"{p:.12g}") for p in unit_prices(offer, quote, pricing.quoted)]
         return CounterOffer(
             name=name,
             currency=self.scenario.currency,
             unit=self.scenario.vendors[name].unit,
-            quoted=[tier.each * mean_fee for tier in quote.unit_tiers],
-            offered=None if offer is None else [float(f"{tier.each * mean_fee:.12g}") for tier in offer.unit_tiers],
+            quoted=unit_prices(quote, quote, pricing.quoted),
+            offered=offered,
             asks=list(map(concession, asks)),
             is_renewal=pricing.is_incumbent,
             date=date,
@@ -120,6 +130,9 @@ class Briefing:
             opening=opening,
             terms=quotes.side_by_side(self.scenario, name, offer, asks),
             start=start_of_contract(position, self.scenario, self.period_names),
+            trial_records=self.trial.best if self.trial else None,
+            trial_asks=self._trial_asks,
+            is_open_to_a_trial=self.trial is None or self.trial.best is not None,
         )
 
     def _in_words(self, course: Course) -> str:
@@ -131,6 +144,12 @@ class Briefing:
         account = ledger.account_of(course)
         events = events_of(ledger, Route(list(course), account, account, proven=False), self.scenario.is_projected)
         return route_summary(events, ledger.grid, self.scenario, self.period_names)
+
+
+def unit_prices(price: Price, quote: Price, listed: float) -> list[float]:
+    """Returns the unit price of each tier. Under a formula it is the mean fee, which is `listed` at the quote."""
+    mean_fee = listed / quote.each if quote.fee_formula and quote.each else 1.0
+    return [tier.each * mean_fee for tier in price.unit_tiers]
 
 
 def _concession(name: str, trade: Trade) -> Concession:

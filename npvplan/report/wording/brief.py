@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from npvplan.advice.limits import SCALE
 from npvplan.advice.positions import Ground, Position
+from npvplan.advice.trials import TrialValue
+from npvplan.report.wording import trial_brief
 from npvplan.report.wording.numbers import as_typed, at_most, figure, joined, money, percent, sentence
 from npvplan.report.wording.prices import basis, price
 from npvplan.report.wording.quotes import share_of_formula
@@ -35,14 +37,27 @@ _INSTEAD = {
     Ground.OVER_BUDGET: "Make no offer until the budget allows it, or ask for a new quote that fits the budget.",
     Ground.UNDER_FLOORS: "Make no offer, since a lower price would not help it to meet your floors.",
 }
+_NO_LONGER_TRIAL = "A longer trial is not worth its price and the wait"
+_WITHOUT_A_TRIAL = {
+    Ground.SMALL_TRIAL: f"Name no price. {_NO_LONGER_TRIAL}, and the evidence so far does not support buying.",
+    Ground.NO_SIGNAL: f"Name no price: no discount makes this data worth buying. {_NO_LONGER_TRIAL}.",
+    Ground.DOUBTED_TRIAL: f"Name no price until you have settled the doubt about the trial. {_NO_LONGER_TRIAL}.",
+}
+_AFTER_THE_TRIAL = "Name no price until you have the result of the longer trial."
+_WITH_A_TRIAL = {
+    Ground.SMALL_TRIAL: _AFTER_THE_TRIAL,
+    Ground.NO_SIGNAL: _AFTER_THE_TRIAL,
+    Ground.DOUBTED_TRIAL: f"{_AFTER_THE_TRIAL} Settle the doubt about the first one before you send more records.",
+}
 
 
-def instead_of_an_offer(position: Position) -> str:
-    """Says what to do where there is no figure to open with."""
+def instead_of_an_offer(position: Position, trial: TrialValue | None) -> str:
+    """Says what to do where there is no figure to open with. Where a longer trial was valued, that has the say."""
     if position.signs:
         return "There is no price to bargain down, so the counter-offer repeats the quote."
-    if position.ground in _INSTEAD:
-        return _INSTEAD[position.ground]
+    by_ground = _INSTEAD if trial is None else _INSTEAD | (_WITH_A_TRIAL if trial.best else _WITHOUT_A_TRIAL)
+    if position.ground in by_ground:
+        return by_ground[position.ground]
     if not position.deal.worth:
         return "Make no offer: as things stand, you would not gain even if the data were free."
     return "Make no offer on this quote, since no credible cut in one figure would be enough. Ask for a new one."
@@ -76,8 +91,13 @@ class _BriefWords:
         brief = self.brief
         lead = [brief.vendor.advice, *filter(None, [brief.current]), *brief.readings, _PRIVATE]
         yield Section(f"Negotiating with {brief.name}", lead)
+        if not brief.vendor.is_claimed:
+            yield from trial_brief.longer_trial_sections(brief)
         if brief.instead:
             yield Section("What to do instead of an offer", [brief.instead])
+        if brief.vendor.is_claimed:
+            yield from trial_brief.first_trial_sections(brief)
+        yield from trial_brief.claim_sections(brief)
         if brief.is_priced:
             yield from self._figures()
             yield from self._ways()

@@ -21,13 +21,22 @@ def offer_sections(offer: CounterOffer) -> list[Section]:
     text = [f"{offer.date.day} {offer.date:%B %Y}"] if offer.date else []
     thanks = f"Thank you for your {'renewal quote' if offer.is_renewal else 'quote'}."
     if offer.offered is None:
-        trial = "" if offer.is_renewal else ", with a larger free trial"
-        text.append(f"{thanks} We make no offer on it yet. We would look again at a revised one{trial}.")
+        trial = ", with a larger free trial" if offer.is_open_to_a_trial and not offer.is_renewal else ""
+        again = "" if offer.trial_records else f" We would look again at a revised one{trial}."
+        text += [f"{thanks} We make no offer on it yet.{again}", *_trial(offer, "discuss the price")]
         text += [f"In a revised quote, we ask for these terms: {joined(offer.asks)}."] if offer.asks else []
         headers, rows = ["Term", "your quote"], [[term.name, term.quoted] for term in offer.terms]
     else:
         text.append(f"{thanks} We propose the terms below{f', and would sign {offer.start}' if offer.start else ''}.")
+        text += _trial(offer, "sign")
         text += [f"We also ask for these terms: {joined(offer.asks)}."] if offer.asks else []
         headers = ["Term", "your quote", "our offer"]
         rows = [[term.name, term.quoted, term.offered or term.quoted] for term in offer.terms]
     return [Section(f"Counter-offer to {offer.name}", text, headers, rows)]
+
+
+def _trial(offer: CounterOffer, before: str) -> list[str]:
+    if offer.trial_records is None:
+        return []
+    records = count(offer.trial_records, "record" if offer.is_first_trial else "more record")
+    return [f"Before we {before}, we propose a trial on {records}. We ask for: {'; '.join(offer.trial_asks)}."]

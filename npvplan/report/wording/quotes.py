@@ -49,6 +49,13 @@ def side_by_side(scenario: Scenario, vendor: str, offer: Price | None, asks: Col
     ]
 
 
+def trial_prices(scenario: Scenario, vendor: str) -> list[OfferTerm]:
+    """Returns what the vendor asks for a trial. A free one has no terms."""
+    price = scenario.vendors[vendor].trial_price
+    amounts = {"Trial, setup": price.setup, "Trial, a record": price.each}
+    return [OfferTerm(label, as_typed(value, scenario.currency), None) for label, value in amounts.items() if value]
+
+
 def _records(scenario: Scenario, vendor: str) -> str:
     """What the volumes of a quote count, which is single records even where the price is for a thousand."""
     terms = scenario.vendors[vendor]

@@ -1,0 +1,103 @@
+"""Words the parts of a brief that are about a claim or a trial. They are for our eyes only."""
+
+import shlex
+from collections.abc import Iterator
+
+from npvplan.advice.claims import ClaimValue
+from npvplan.advice.trials import TrialOption, TrialValue
+from npvplan.report.wording import claims
+from npvplan.report.wording.finding_out import OF_A_TRIAL
+from npvplan.report.wording.numbers import at_most, count, figure, money, percent
+from npvplan.report.wording.sections import Section
+from npvplan.report.wording.trials import longer_trial, most_to_pay
+from npvplan.result import Brief
+from npvplan.scenario.claims import TrialPrice
+
+FREE_TRIAL = "a free trial"
+
+
+def trial_asks(price: TrialPrice) -> list[str]:
+    """Returns what to ask of any trial. It depends only on the vendor's own price, so it tells nothing about us."""
+    fee = [f"{FREE_TRIAL}, or else its fee credited against the contract"] if price.setup or price.each else []
+    return [*fee, "the answers as they stood at each decision time", "the quote held until we have the result"]
+
+
+def instead_of_a_trial(claim: ClaimValue, trial: TrialValue, currency: str) -> str:
+    """Says what to do about a claim that is not worth a trial."""
+    if not claim.fits_budget:
+        return "Run no trial until the budget allows a purchase, or ask for a new quote that fits the budget."
+    if claim.gain.high > 0 and not trial.sizes:
+        return "Run no trial that would end after the plan. Ask for an earlier result and an earlier delivery."
+    if claim.gain.high > 0 and any(size.price > size.most_to_pay > 0 for size in trial.sizes):
+        most = at_most(trial.most_to_pay, currency)
+        return (
+            f"Run no trial on these terms. Ask for {FREE_TRIAL} or a lower quote, and plan again. At this quote, no "
+            f"trial is worth more than {most}. {claims.ON_ITS_WORD}"
+        )
+    return "Run no trial on this quote. Ask for a lower one, and plan again."
+
+
+def first_trial_sections(brief: Brief) -> Iterator[Section]:
+    """Yields the sections for a vendor of which we have only a claim, where the thing to negotiate is the trial."""
+    claim, trial, currency = brief.vendor.claim, brief.vendor.trial, brief.currency
+    assert claim and trial
+    if option := trial.best_option:
+        send = f"Send {count(option.records, 'record')}, and name no price for the data until you have the result."
+        text = [f"{send} {most_to_pay(option, currency)}", f"{OF_A_TRIAL} {claims.ON_ITS_WORD}"]
+        yield Section("The trial to negotiate", text, *_sizes(trial, currency))
+        luck = "The gain must also be more than luck explains, so a result near the break-even will be a close call."
+        match = f"That is at a match rate of {percent(claim.match)}."
+        yield Section("What the trial must show", [f"{claims.break_even(claim)} {match} {claims.ON_ITS_WORD}", luck])
+        yield Section("What to ask for", _how_to_run(brief, option))
+    without = f"Without {brief.name}: {brief.alternative}. Its NPV of costs is"
+    change = "gain" if brief.gain >= 0 else "lose"
+    gain = (
+        f"If the claim is true, the best way of buying would {change} {money(abs(brief.gain), currency)} against that"
+    )
+    bill = f"after a bill of {money(brief.bill or 0.0, currency)} at the quote. {claims.ON_ITS_WORD}"
+    yield Section("Your alternative", [f"{without} {money(brief.alternative_cost, currency)}.", f"{gain}, {bill}"])
+
+
+def longer_trial_sections(brief: Brief) -> Iterator[Section]:
+    """Yields the section that puts a longer trial before any commitment, if one is worth its cost."""
+    trial = brief.vendor.trial
+    if trial and (option := trial.best_option):
+        text = [longer_trial(brief.name, option, brief.currency, brief.period), *_how_to_run(brief, option)]
+        yield Section("A longer trial comes first", text)
+
+
+def claim_sections(brief: Brief) -> Iterator[Section]:
+    """Yields the section that sets a tested vendor's claim beside what was measured, if there are both."""
+    claim = brief.vendor.claim
+    if claim is None or (found := claim.measured) is None:
+        return
+    said, shown, low, high = (
+        claims.amount(size, claim.measure) for size in (claim.claimed.likely, found.gain, *found.interval)
+    )
+    rows = [[f"The {claims.MEASURES[claim.measure]}", said, shown, f"{low} to {high}"]]
+    if found.match is not None:
+        rows.append(["The match rate", percent(claim.match), percent(found.match), ""])
+    text = ["The claim is the vendor's word. Your limits rest only on what was measured."]
+    yield Section("Claimed against measured", text, ["Figure", "claimed", "measured", "90% interval"], rows)
+
+
+def _sizes(trial: TrialValue, currency: str) -> tuple[list[str], list[list[str]]]:
+    rows = [
+        [
+            figure(size.records) + (" (best)" if size.records == trial.best else ""),
+            *(money(amount, currency) for amount in (size.value, size.cost, size.price)),
+            at_most(size.most_to_pay, currency),
+        ]
+        for size in trial.sizes
+    ]
+    return ["Records", "value", "cost", "quoted price", "pay at most"], rows
+
+
+def _how_to_run(brief: Brief, option: TrialOption) -> list[str]:
+    """What to ask of the trial, and the command that picks its records."""
+    when = f", once you have {count(option.new_batches, f'more {brief.period}')} of them" if option.new_batches else ""
+    return [
+        f"The counter-offer asks for: {'; '.join(brief.trial_asks)}.",
+        f"This command picks the records to send{when}:",
+        f"npvplan trial SCENARIO {shlex.quote(brief.name)} --records {option.records} --out FOLDER",
+    ]
