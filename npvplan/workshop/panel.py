@@ -12,6 +12,7 @@ from npvplan.scenario import ModelBlock, Vendor
 from npvplan.scenario.price import FEES, SUNK_ONCE_STARTED, Due, Price
 from npvplan.scenario.schema import GrowingVolume
 from npvplan.scenario.values import Range
+from npvplan.workshop.claims import claim_controls
 from npvplan.workshop.controls import Control, ControlGroup, ControlKind, ControlPanel, GroupKind, Slider, way_key
 
 _MOST_COSTS_SHOWN = 9
@@ -120,12 +121,23 @@ class _PanelBuilder:
         if formula:  # like a cost's, it is read-only, and it allows no included units
             terms = [term for term in terms if term.key != f"{key}.included"]
         shown = [*(() if formula else self._unit_prices(name, vendor)), *(term for term in terms if term.value)]
+        if vendor.is_claimed and vendor.claims:
+            shown = [*claim_controls(self.plan, name, vendor.claims), *shown, *self._trial_price(name, vendor)]
         switch = Control(
             f"vendors.{name}.enabled", "Consider", ControlKind.SWITCH, vendor.enabled, refits=not vendor.enabled
         )
         hidden = [term for term in terms if not term.value]
         ways = list(self._ways(name, vendor))
         return ControlGroup(name, GroupKind.VENDOR, shown, hidden, None if vendor.current else switch, formula, ways)
+
+    def _trial_price(self, name: str, vendor: Vendor) -> Iterator[Control]:
+        """The terms of a first trial, with sliders that can use up what any trial is worth."""
+        key, price, trial = f"vendors.{name}.trial_price", vendor.trial_price, self.plan.advisor.trials.get(name)
+        most = 1.2 * trial.perfect if trial else 0.0
+        records = (trial and trial.best) or self.plan.advisor.setting.records
+        yield self.amount_control(f"{key}.setup", "Trial setup", price.setup, most)
+        yield self.amount_control(f"{key}.each", "Trial price", price.each, most / records, "record")
+        yield self.duration_control(f"{key}.lead_time", "Trial lead time", price.lead_time)
 
     def _ways(self, name: str, vendor: Vendor) -> Iterator[Control]:
         """A switch for each way to buy, where there is a choice. An incumbent may always be kept for all."""
@@ -146,7 +158,9 @@ class _PanelBuilder:
 
     def _unit_prices(self, name: str, vendor: Vendor) -> Iterator[Control]:
         key, advice = f"vendors.{name}.price", self.plan.advisor.vendors_without_curves.get(name)
-        limits = (advice.walk_away or 0, advice.safe_price or 0) if advice else (0,)
+        limits = [advice.walk_away or 0, advice.safe_price or 0] if advice else [0.0]
+        if advice and advice.is_claimed and advice.bill:  # about the price at which the bill would use up its worth
+            limits.append(advice.quoted * advice.worth / advice.bill)
         suggested_max = 1.25 * max(*limits, *(step.each for step in vendor.price.unit_tiers))
         if not vendor.price.tiers:
             yield self.amount_control(f"{key}.each", "Unit price", vendor.price.each, suggested_max, vendor.unit)

@@ -53,6 +53,7 @@ def compare_cases(panel: ControlPanel, pinned: Case, current: Case) -> list[Diff
         _money_difference("Its gain", advised(pinned.verdict).gain, advised(current.verdict).gain, currency),
         _money_difference("Gain of the roadmap", pinned.roadmap.gain, current.roadmap.gain, currency),
         *_safe_price_differences(pinned, current, currency),
+        *_claim_differences(pinned, current, currency),
     ]
 
 
@@ -86,6 +87,13 @@ def _safe_price_differences(pinned: Case, current: Case, currency: str) -> Itera
             )
         elif was is not None or now is not None:
             yield Difference(name, text(old), text(new), kind=DifferenceKind.STRATEGY)
+
+
+def _claim_differences(pinned: Case, current: Case, currency: str) -> Iterator[Difference]:
+    """Yields a row for the worth of each vendor that has only a claim, and is on in both cases."""
+    for name, vendor in current.vendors.items():
+        if vendor.is_claimed and (before := pinned.vendors.get(name)):
+            yield _money_difference(f"Worth of {name}, on the vendor's word", before.worth, vendor.worth, currency)
 
 
 def _money_difference(name: str, old: float, new: float, currency: str) -> Difference:

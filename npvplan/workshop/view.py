@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from npvplan.report.wording.advice import advised, choice_label, spend_by_year
+from npvplan.report.wording.claims import ON_ITS_WORD
+from npvplan.report.wording.finding_out import ClaimFigure, claim_figures
 from npvplan.report.wording.numbers import money, probability
 from npvplan.report.wording.story import Story, dated_steps, span
 from npvplan.report.wording.terms import MEANINGS, VendorTerms
@@ -78,6 +80,20 @@ class CaseView:
     def meanings(self) -> str:
         """What the figures in the table of vendors mean."""
         return MEANINGS
+
+    @property
+    def claims(self) -> dict[str, list[ClaimFigure]]:
+        """The main figures of each vendor for which there is only a claim."""
+        return {
+            name: claim_figures(vendor.claim, vendor.trial, self.case.setting.currency)
+            for name, vendor in self.case.vendors.items()
+            if vendor.is_claimed and vendor.claim and vendor.trial
+        }
+
+    @property
+    def on_its_word(self) -> str:
+        """What the figures of a claim rest on."""
+        return ON_ITS_WORD
 
     def chance(self, strategy: StrategyResult) -> str:
         """Formats the chance that a strategy is the best, or returns nothing if it is not eligible."""

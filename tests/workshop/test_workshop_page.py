@@ -3,6 +3,7 @@
 import threading
 from contextlib import closing, contextmanager
 
+import claim_worlds
 import output_worlds
 import pytest
 import worlds
@@ -235,3 +236,19 @@ def test_a_waterfall_follows_its_prices_its_vendors_and_the_ways_to_buy(tab):  #
         control_element(page, "vendors.cheap.enabled", "input").uncheck()
         expect(steps).to_have_count(0)
         assert_shows(page, plan.what_if({"vendors.cheap.enabled": False}))
+
+
+def test_the_slider_of_a_claim_moves_its_status_and_worth(tab):  # noqa: F811
+    key, plan = "vendors.v.claims.auc_gain", claim_worlds.to_try().what_if({"vendors.v.claims.auc_gain": 0.04})
+    with open_workshop(plan, tab) as page:
+        status, slider = page.locator("[data-vendor=v] .status"), control_element(page, key, "[type=range]")
+        expect(status).to_have_text("try")
+        expect(page.locator(".to-try")).to_have_text(plan.story.trials)
+        slider.fill("0.07")
+        expect(page.locator("#claims")).to_contain_text(
+            money(plan.what_if({key: 0.07}).result.vendors["v"].worth, "USD")
+        )
+        assert tab.overflow(390) == 0
+        slider.fill("0")
+        expect(status).to_have_text("too dear")
+        expect(page.locator(".to-try")).to_have_count(0)
