@@ -88,6 +88,11 @@ class Model(Description, ABC):
         """Returns the same model tuned to the costs, if that is free and could change its actions."""
         return None
 
+    @property
+    def by_threshold(self) -> "Model":
+        """The same model, taking the action of least expected cost on its predictions, if it makes any."""
+        return self
+
     def with_keys(self, keys: Iterable[RecurringKey]) -> "Model":
         """Returns the same model, with whatever it fits also given these keys' past outcomes."""
         return self
@@ -194,6 +199,11 @@ class LearntModel(Model):
         """Acts on the same fits by `threshold`, if it ignores costs now. Under squared error that changes nothing."""
         if self.training.treatment != "none" or scenario.costs.form is CostForm.SQUARED:
             return None
+        return self.by_threshold
+
+    @property
+    def by_threshold(self) -> Model:
+        """Acts on the same fits under `cost_sensitive: threshold`."""
         return replace(self, fitted_by=replace(self.training, treatment="threshold"))
 
     def with_keys(self, keys: Iterable[RecurringKey]) -> Model:

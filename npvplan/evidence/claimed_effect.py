@@ -6,7 +6,6 @@ import numpy as np
 
 from npvplan.caching import memoized
 from npvplan.decision.loss import FLAG
-from npvplan.decision.models import LearntModel
 from npvplan.decision.strategies import NOBODY
 from npvplan.evi.answers import Predicted
 from npvplan.evidence.claimed_signal import ClaimedSignal, signal_on
@@ -62,9 +61,7 @@ def _control(decisions: Decisions) -> Decisions:
 
 def _acting_on(decisions: Decisions, prediction: np.ndarray) -> Decisions:
     """The same model's decisions if these were its predictions, and it acted on them by the costs."""
-    signal, training = signal_of(decisions), decisions.model.training
-    assert training is not None
+    signal = signal_of(decisions)
     values = np.full((signal.history.timeline.own, prediction.shape[1]), np.nan, dtype=prediction.dtype)
     values[signal.rows] = prediction
-    model = LearntModel(decisions.model.key, replace(training, treatment="threshold"))
-    return Decisions(decisions.spec, model, Forecast({NOBODY: Predicted(values)}))
+    return Decisions(decisions.spec, decisions.model.by_threshold, Forecast({NOBODY: Predicted(values)}))

@@ -32,6 +32,7 @@ from npvplan.report.wording.positions import PositionWords
 from npvplan.report.wording.prices import unit_of
 from npvplan.report.wording.readings import as_written
 from npvplan.report.wording.story import roadmap_in_brief
+from npvplan.report.wording.trials import trial_first
 from npvplan.report.wording.verdict import reason
 from npvplan.roadmap.events import events_of
 from npvplan.roadmap.frontier import steps_of
@@ -210,8 +211,12 @@ def with_trial(
     advice: result.VendorAdvice, claim: ClaimValue | None, trial: TrialValue | None, currency: str
 ) -> result.VendorAdvice:
     """Adds to a tested vendor what a longer trial is worth, and how its claim held up."""
-    text = f"{advice.advice} {claim_words.against_the_data(claim, currency)}" if claim else advice.advice
-    return replace(advice, advice=text, claim=claim, trial=trial)
+    sentences = [advice.advice]
+    if trial and trial.best_option:
+        sentences.append(trial_first(trial.best_option))
+    if claim:
+        sentences.append(claim_words.against_the_data(claim, currency))
+    return replace(advice, advice=" ".join(sentences), claim=claim, trial=trial)
 
 
 def claimed_vendor(claim: Claim, trial: TrialValue, scenario: Scenario) -> result.VendorAdvice:

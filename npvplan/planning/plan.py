@@ -273,7 +273,7 @@ class Plan:
         Raises
         ------
         UserError
-            If no strategy buys from that vendor.
+            If the plan has no such vendor.
 
         Examples
         --------
@@ -303,7 +303,7 @@ class Plan:
         Raises
         ------
         UserError
-            If no strategy buys from that vendor.
+            If the plan has no such vendor.
 
         Examples
         --------

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from npvplan.advice.trials import TrialOption, TrialValue
-from npvplan.report.wording.numbers import at_most, count, money
+from npvplan.report.wording.numbers import at_most, count, joined, money
 
 DECIDE_NOW = "decide now"
 
@@ -35,6 +35,11 @@ def longer_trial(vendor: str | None, option: TrialOption, currency: str, period:
     return f"{advice} {terms} {most_to_pay(option, currency)}"
 
 
+def trial_first(option: TrialOption) -> str:
+    """Follows the advice on a tested vendor, where a longer trial of it is worth its cost."""
+    return f"Before you settle that, a trial of {count(option.records, 'more record')} is worth its cost."
+
+
 def after_a_close_call(
     trials: Mapping[str | None, TrialValue], is_only_doubt: bool, has_own_length: bool, currency: str, period: str
 ) -> str:
@@ -44,7 +49,9 @@ def after_a_close_call(
     """
     paying = [(vendor, option) for vendor, trial in trials.items() if (option := trial.best_option)]
     if paying:
-        return longer_trial(*max(paying, key=lambda pair: pair[1].net), currency, period)
+        best, *others = sorted(paying, key=lambda pair: -pair[1].net)
+        also = joined(vendor for vendor, _ in others if vendor)
+        return longer_trial(*best, currency, period) + (f" A longer trial of {also} would pay too." if also else "")
     within = "" if has_own_length else " over a plan this short (`horizon` sets a longer one)"
     text = f"A longer trial is not worth its price and the wait{within}"
     return f"{text}, so {DECIDE_NOW}." if is_only_doubt else f"{text}."

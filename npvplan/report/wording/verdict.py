@@ -28,7 +28,7 @@ def reason(judgement: Judgement, trials: Mapping[str | None, TrialValue], ledger
     if not judgement.doubts:
         return _clear(judgement, scenario.currency)
     sentences = [_doubt(doubt, judgement, ledger, scenario) for doubt in judgement.doubts]
-    if judgement.is_open_to_a_trial:
+    if judgement.is_open_to_a_trial or any(trial.best for trial in trials.values()):
         only_luck = all(isinstance(doubt, Contender | LateReversal) for doubt in judgement.doubts)
         terms = scenario.has_own_length, scenario.currency, scenario.data.period
         sentences.append(after_a_close_call(trials, only_luck, *terms))
