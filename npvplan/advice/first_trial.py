@@ -19,9 +19,10 @@ from npvplan.evidence.sample_information import Belief, TrialOutcome
 from npvplan.evidence.sampling import Design, design_of
 
 _STATES = 40  # on each side of the likely claim
-# A model that learns from the trial itself finds only a part of the signal: t^2 / (t^2 + this), where t is the
-# statistic of the whole signal. It is about a third of the parameters that the model spends on the vendor's columns.
-_LEARNING_IF_LINEAR, _LEARNING = 1.0, 6.0
+# A model that learns from the trial itself finds only a part of the signal: t^2 / (t^2 + k), where t is the statistic
+# of the whole signal, and k is about a third of the parameters that it has to learn.
+_VENDOR_COLUMNS = 2  # that a vendor is taken to sell
+_FURTHER_PARAMETERS = 15  # of a learner that is not linear
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +88,9 @@ class FirstTrial:
     @cached_property
     def _learning(self) -> float:
         training = self.claim.pricing.base.decisions.model.training
-        is_linear = training is not None and isinstance(training.learner, str) and training.learner in builtin.LINEAR
-        return _LEARNING_IF_LINEAR if is_linear else _LEARNING
+        assert training is not None
+        further = 0 if builtin.is_linear(training.learner) else _FURTHER_PARAMETERS
+        return (len(training.features) + _VENDOR_COLUMNS + further) / 3
 
     @cached_property
     def _hurdle(self) -> float:

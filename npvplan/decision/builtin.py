@@ -29,6 +29,11 @@ _BIN_FROM = 8_000  # from this many examples, trees split on coarse bins, which 
 _STOPPING_SETTINGS = {"max_iter", "early_stopping", "tol", "n_iter_no_change", "validation_fraction", "scoring", "loss"}
 
 
+def is_linear(learner: object) -> bool:
+    """Tell whether a scenario's `learner` is one of the built-in regressions, which need the fewest records."""
+    return isinstance(learner, str) and learner in LINEAR
+
+
 def estimator(name: str, quantity: bool, examples: int) -> Any:
     """Return the unfitted estimator of a built-in learner: a regressor for a `quantity`, or else a classifier.
 

@@ -33,7 +33,7 @@ def trial_size(grid: Grid, history: History, vendor: str) -> TrialSize:
     for strategy in grid.strategies:
         layer = grid.models[strategy.model].second_layer
         if layer and layer.training and vendor in grid.data_used(strategy).lookups:
-            is_linear = isinstance(layer.training.learner, str) and layer.training.learner in builtin.LINEAR
+            is_linear = builtin.is_linear(layer.training.learner)
             columns = len(history.columns(layer.training.features, [vendor]))
             needed[strategy.model] = max(FEWEST_EVENTS, columns * (_PER_COLUMN_IF_LINEAR if is_linear else _PER_COLUMN))
     outcome = history.records.outcome[:own][lookups.asked(own)]

@@ -10,6 +10,7 @@ from npvplan.history.records import Records
 from npvplan.history.same_day import DayOrder
 from npvplan.scenario import VendorData
 from npvplan.tables import Sheet
+from npvplan.tables.guard import unguarded
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def join(records: Records, sheet: Sheet, vendor: VendorData, at: str) -> Join:
     """
     with at_key(f"{at}.match"):
         pairs = [(records.keys[ours], sheet.keys(theirs)) for ours, theirs in vendor.match.items()]
+    pairs = [(ours, unguarded(theirs, ours)) for ours, theirs in pairs]  # a vendor may echo the keys of send.csv
     ours, theirs = shared_key_codes(pairs)
     with at_key(f"{at}.known_at"):
         days = _day_order(records, sheet, vendor, theirs >= 0)

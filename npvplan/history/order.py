@@ -38,9 +38,10 @@ def _is_sorted(outcome: np.ndarray, spec: HistorySpec) -> bool:
 
 def _shuffled(records: Records, spec: HistorySpec) -> np.ndarray:
     """A random order that does not depend on the file's, and keeps each group of `together` in one stretch."""
-    parts = [records.features, records.formula_inputs, records.keys, records.groups, records.sent]
+    parts = [records.features, records.formula_inputs, records.keys, records.groups]
     content = row_hashes(pd.concat(parts, axis=1, ignore_index=True))
-    order = np.lexsort((records.weight, records.outcome, content))
+    # What was sent only settles ties, so that a trial comes back to the order that it was picked in.
+    order = np.lexsort((row_hashes(records.sent), records.weight, records.outcome, content))
     order = order[draws.generator(spec.seed, "shuffle").permutation(len(order))]
     if not spec.data.together:
         return order

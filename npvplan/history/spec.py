@@ -135,7 +135,7 @@ class HistorySpec(Description):
         columns = {name: f"data.{key}" for key in ("id", "together") if (name := getattr(self.data, key))}
         for name, vendor in self.vendors.items():
             columns |= dict.fromkeys(vendor.match, f"vendors.{name}.match")
-        return self.claimed_keys | columns
+        return columns | {name: key for name, key in self.claimed_keys.items() if name not in columns}
 
     @cached_property
     def record_assumptions(self) -> list[str]:

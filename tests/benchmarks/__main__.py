@@ -10,7 +10,8 @@ from pathlib import Path
 from common import machine
 
 ALONE = ("grid", "scale", "commands", "reading", "workshop", "roadmaps", "targeting", "verdicts", "regret", "peers")
-WITH_DATA = ("learners", "paper", "trials", "picking", "waterfalls")
+ALONE += ("trial_value",)
+WITH_DATA = ("learners", "paper", "trials", "claims", "picking", "waterfalls")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Runs the benchmarks. With no name, all that can run.")

@@ -62,7 +62,7 @@ def instructions(pick: PickSummary, folder: PurePath) -> list[str]:
     if pick.guarded_keys:
         send += (
             f" In {count(pick.guarded_keys, 'row')} a key has an apostrophe in front, so that a spreadsheet does not "
-            "run it as a formula. Tell the vendor to leave that out of the look-up and the answers."
+            "run it as a formula. Tell the vendor to leave that out of the look-up."
         )
     keep = f"Keep {folder / SENT} from the vendor, since its `{CHANCE}` column would give the outcomes away."
     if pick.vendor.is_claimed:
