@@ -22,6 +22,7 @@ from npvplan.advice.comparison import Exclusion
 from npvplan.advice.floors import FloorCost, TradeOff
 from npvplan.advice.flow import WaterfallFlow
 from npvplan.advice.groups import Group
+from npvplan.advice.impact import Impact
 from npvplan.advice.models import ModelAdvice
 from npvplan.advice.positions import VendorStatus
 from npvplan.advice.prices import AmountCurve, Demand
@@ -41,6 +42,7 @@ from npvplan.ledger.returns import IrrStatus
 from npvplan.roadmap.events import EventKind
 from npvplan.roadmap.frontier import Frontier, RoadmapStep, Waiting
 from npvplan.scenario import CostForm
+from npvplan.scenario.names import Names
 
 ROADMAP = "roadmap"  # as `Verdict.advice`
 FORMAT = 1  # within a format, a field is never removed or changed, and a new one has a default so that old files load
@@ -74,6 +76,8 @@ class Setting:
     volume: float | None = None  # the mean records in a whole period of the plan
     leaves_out_declined: bool = False  # whether the plan covers only the records that today's rule did not decline
     waterfalls_cut_to: int | None = None  # the most vendors in a waterfall, if a limit left out longer ones
+    names: Names = field(default_factory=Names)  # the user's own words
+    in_profit: bool = False  # whether today's decisions earn more than they lose, so that the outputs speak of profit
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,40 @@ class Reading:
     summary: str  # that strategy, in words
     gain: float | None  # what it then saves against the verdict's choice; None if that is then not eligible
     proven: bool  # whether it would be the choice, and does not only look as if it might pay
+
+
+@dataclass(frozen=True)
+class RoadmapEvent:
+    """One thing to do, with its date."""
+
+    period: int
+    when: str
+    kind: EventKind
+    subject: str
+    text: str
+
+
+@dataclass(frozen=True)
+class YearSpend:
+    """What is spent in one plan year, undiscounted."""
+
+    year: int
+    data: float
+    model: float
+    budget: float | None
+
+    @property
+    def total(self) -> float:
+        """The spending on data and models together."""
+        return self.data + self.model
+
+
+@dataclass(frozen=True)
+class HeldBack:
+    """What the budget keeps us from doing, where that is materially better than the advice."""
+
+    strategy: str  # that would be chosen with no budget
+    gain: float  # of that strategy over the advice
 
 
 @dataclass(frozen=True)
@@ -123,6 +161,14 @@ class Verdict:
     spending: Spending | None = None  # this and `p_gain` are None if the advice pays for nothing new
     bridge: list[BridgeStep] = field(default_factory=list)  # from the baseline to the choice. It adds up to `gain`
     longer_history: TrialValue | None = None  # the value of waiting for more records, if a model is in question
+    steps: list[RoadmapEvent] = field(default_factory=list)  # of the advice, whether that is the choice or the roadmap
+    years: list[YearSpend] = field(default_factory=list)  # all that the advice spends, on what it keeps or adds
+    grounds: list[str] = field(default_factory=list)  # `reason` for a reader who has not seen the scenario
+    to_settle: list[str] = field(default_factory=list)  # what to write in the scenario, to settle a doubt
+    must_be_settled: bool = False  # whether a doubt about the inputs has to be settled before anything is signed
+    held_back: HeldBack | None = None
+    floors_needing_it: list[str] = field(default_factory=list)  # those that the best free option misses
+    rounded_to: float = 0.0  # the step to which the outputs round an estimate. 0 means not at all
 
 
 @dataclass(frozen=True)
@@ -179,6 +225,12 @@ class StrategyResult:
     irr_status: IrrStatus | None = None  # what `irr_note` says
     cross_fitted: bool = False  # whether its vendors' gain comes from cross-fitting inside a trial
     build: str | None = None  # the scenario's model that `model` is, or is a free rival of; None only in an old file
+    name: str | None = None  # in the user's words, such as "the boosted model + weather"; None only in an old file
+
+    @property
+    def shown_as(self) -> str:
+        """What to call it in front of a reader."""
+        return self.name or self.id
 
     @property
     def scenario_model(self) -> str:
@@ -252,6 +304,8 @@ class VendorAdvice:
     claim: ClaimValue | None = None  # given if the vendor has `claims`
     trial: TrialValue | None = None  # given if there is only a claim, or if the vendor is in question in a close call
     is_claimed: bool = False  # whether there is only a claim. `best` is then the strategy that the data would join
+    in_brief: str | None = None  # `advice` for a reader who has not seen the scenario; None only in an old file
+    to_settle: str | None = None  # the rest of `advice`: what to write in the scenario for a better answer
 
     def is_in_plan(self, verdict: Verdict) -> bool:
         """Tells whether the advice buys from the vendor, now or later."""
@@ -263,32 +317,6 @@ class VendorAdvice:
     def is_kept_untested(self) -> bool:
         """Whether it is an incumbent about which the plan can say nothing, so that its `worth` means little."""
         return self.chosen and self.status is VendorStatus.UNTESTED
-
-
-@dataclass(frozen=True)
-class RoadmapEvent:
-    """One thing to do on the roadmap."""
-
-    period: int
-    when: str
-    kind: EventKind
-    subject: str
-    text: str
-
-
-@dataclass(frozen=True)
-class YearSpend:
-    """What the roadmap spends in one plan year, undiscounted."""
-
-    year: int
-    data: float
-    model: float
-    budget: float | None
-
-    @property
-    def total(self) -> float:
-        """The spending on data and models together."""
-        return self.data + self.model
 
 
 @dataclass(frozen=True)
@@ -364,6 +392,8 @@ class Result:
     audit: list[AuditEntry]
     waterfall: WaterfallFlow | None = None  # of the choice, or else of the best waterfall that is an option
     to_find_out: list[Unknown] = field(default_factory=list)  # from the one that is worth most
+    impact: Impact | None = None  # of the advice on the decisions. A quantity has none
+    accuracy: dict[str, float] = field(default_factory=dict)  # of the leading strategies: AUC, or a quantity's RMSE
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Result":
@@ -519,6 +549,7 @@ class Brief:
     to_give: list[Concession] = field(default_factory=list)  # what we could offer in return
     chips: list[str] = field(default_factory=list)  # the counter-offer's asks that would save us nothing
     target_saves: float | None = None  # what the price to aim for saves against the quote
+    names: Names = field(default_factory=Names)  # the user's own words
     keeps_included_units: bool = False  # whether, past the walk-away, the plan still signs for the included units alone
     leaves_budget_aside: bool = (
         False  # whether the limits hold the roadmap's dates, which the budget may then not allow
@@ -555,5 +586,6 @@ class CounterOffer:
     start: str | None = None  # when we would sign, in words, if that is not now
     trial_records: int | None = None  # the records that we propose to send, if a trial comes before any contract
     trial_asks: list[str] = field(default_factory=list)  # what we ask of that trial
+    trial_lasts: str | None = None  # how long it runs, in words, if it has to wait for new records
     is_first_trial: bool = False  # whether we have seen none of the vendor's data
     is_open_to_a_trial: bool = True  # False if a trial was valued, and is not worth its cost

@@ -9,8 +9,9 @@ import numpy as np
 from npvplan.advice.comparison import Comparison
 from npvplan.advice.predictor import BestPredictions
 from npvplan.caching import memoized
-from npvplan.decision.strategies import Strategy
-from npvplan.evidence.claimed_effect import BANDS, Effect, effect_of
+from npvplan.evidence.claimed_effect import BANDS, Effect, effect_of, signal_of
+from npvplan.evidence.claimed_signal import ClaimedSignal
+from npvplan.evidence.paired import Course, strategies_of
 from npvplan.history.history import History
 from npvplan.history.lookups import match_codes
 from npvplan.ledger.accounts import Bill
@@ -43,17 +44,28 @@ class ClaimPricing:
     name: str
     vendor: Vendor
     base: BestPredictions
+    alternative: Course  # what we would do without the vendor
     match: float  # the share of the look-ups that the vendor says it finds
+    revealed: int | None = None  # the class whose records the signal names, if it is not a normal one
 
     @property
     def history(self) -> History:
         """The records that were replayed."""
         return self.comparison.ledger.history
 
+    @property
+    def signal(self) -> ClaimedSignal:
+        """The simulated data."""
+        return signal_of(self.base.after_lookups, self.revealed)
+
+    def effect(self, strength: float) -> Effect:
+        """Returns what one strength of that signal does to the decisions."""
+        return effect_of(self.base.after_lookups, strength, self.revealed)
+
     @cached_property
-    def alternative(self) -> Strategy:
-        """What we would do without the vendor."""
-        return self.comparison.best_without(self.name)
+    def _joined(self) -> Course:
+        """What the data would be added to: the alternative, unless that ends in a strategy with no predictions."""
+        return self.alternative if strategies_of(self.alternative)[-1] == self.base.strategy else self.base.strategy
 
     @cached_property
     def askable(self) -> np.ndarray:
@@ -62,7 +74,8 @@ class ClaimPricing:
 
     def first_period(self, wait: int = 0) -> int:
         """Returns the period of the first delivery, if we sign after waiting so many."""
-        built = self.comparison.grid.model_costs[self.base.strategy.model].lead_time
+        phases, model = self.comparison.account(self._joined).phases, self.base.strategy.model
+        built = next(phase.start for phase in phases if phase.strategy.model == model)
         return max(wait + self.vendor.price.lead_time, built, self.comparison.ledger.ends_in(self.name))
 
     @memoized
@@ -81,6 +94,10 @@ class ClaimPricing:
         """Returns the way to buy that gains most, among those that fit the budget if any does."""
         return max(self._ways(strength, wait), key=lambda way: (way.is_affordable, way.gain))
 
+    def is_held_by_budget(self, strength: float) -> bool:
+        """Tells whether a way to buy that does not fit the budget would gain more than the best that does."""
+        return max(way.gain for way in self._ways(strength, 0)) > self.best(strength).gain
+
     def _ways(self, strength: float, wait: int) -> Iterator[SimulatedPurchase]:
         yield self.for_all(strength, wait)
         if "targeted" in self.vendor.ways:
@@ -88,14 +105,14 @@ class ClaimPricing:
 
     def _purchase(self, strength: float, wait: int, last_band: int) -> SimulatedPurchase:
         """Buys the bands up to the last, and the explored share of the others."""
-        ledger, effect = self.comparison.ledger, effect_of(self.base.decisions, strength)
+        ledger, effect = self.comparison.ledger, self.effect(strength)
         horizon, bought = ledger.horizon, np.where(np.arange(BANDS) <= last_band, 1.0, self.vendor.explore)
         savings, cases = _by_band(effect, self.history, self.name, tuple(self.vendor.match))
         saving = self.match * horizon.projected(bought @ savings) @ self.period_weights(wait)
         bill = ledger.bill_for(self.name, self.first_period(wait), *self._units(effect, bought @ cases))
-        by_year = self.comparison.account(self.base.strategy).spend_by_year + horizon.schedule.by_year(bill.cash)
+        by_year = self.comparison.account(self._joined).spend_by_year + horizon.schedule.by_year(bill.cash)
         return SimulatedPurchase(
-            float(min(saving, self._avoidable)) - self._shortfall,
+            float(min(saving, self._avoidable)) - self.shortfall,
             bill,
             horizon.schedule.present(bill.cash),
             float((bought @ cases).sum() / (cases.sum() or 1)),
@@ -105,13 +122,13 @@ class ClaimPricing:
     @cached_property
     def _avoidable(self) -> float:
         """The most that any data could still save, given what the strategy already buys."""
-        account = self.comparison.account(self.base.strategy)
+        account = self.comparison.account(self._joined)
         return max(account.schedule.present(account.mistakes) - self.comparison.perfect, 0.0)
 
     @cached_property
-    def _shortfall(self) -> float:
+    def shortfall(self) -> float:
         """What the data must first make up, if it needs a model that we would not otherwise use."""
-        return max(self.comparison.npv(self.base.strategy) - self.comparison.npv(self.alternative), 0.0)
+        return max(self.comparison.npv(self._joined) - self.comparison.npv(self.alternative), 0.0)
 
     def _units(self, effect: Effect, cases: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """The units billed in each period for looking up so many cases in each batch, and any fee formula's sums."""

@@ -1,7 +1,8 @@
 """What a vendor's claim would be worth on our records, the least claim that pays, and what a trial measured."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -12,15 +13,24 @@ from npvplan.advice.predictor import best_predictions
 from npvplan.audit.matching import match_rates
 from npvplan.errors import UserError
 from npvplan.evidence.accuracy import accuracy_of, measured_gain
-from npvplan.evidence.claimed_effect import signal_of
 from npvplan.evidence.improvement import Side
-from npvplan.evidence.paired import Interval
+from npvplan.evidence.paired import Course, Interval, strategies_of
 from npvplan.scenario.claims import ClaimMeasure, Claims
 from npvplan.scenario.values import Range
 from npvplan.scenario.vendors import Vendor
 
 _CURVE_POINTS = 12
 _PAST_THE_LAST = 1.25  # the curve runs to this multiple of the high claim, or of the break-even
+
+
+class Obstacle(StrEnum):
+    """Something other than the price that limits what a claim can bring, or what its figures can say."""
+
+    DELIVERS_AFTER_PLAN = "delivers_after_plan"
+    FLOORS_UNMET = "floors_unmet"  # no option meets the floors, and the figures do not say whether the data would
+    OVER_BUDGET = "over_budget"  # no way of buying fits the budget
+    HELD_BY_BUDGET = "held_by_budget"  # the best way of buying does not
+    NEEDS_MODEL = "needs_model"  # the data must first make up for a model that we would not otherwise use
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,7 @@ class Measured:
     interval: Interval  # at 90%
     match: float | None
     model: str  # on which it was measured
+    is_like_for_like: bool  # whether that was beside the same other vendors as the claim
 
 
 @dataclass(frozen=True)
@@ -56,9 +67,15 @@ class ClaimValue:
     break_even: float | None  # the least claim that pays for the quote. None if not even perfect data would
     break_even_for_all: float | None  # the same if every record must be looked up
     share_looked_up: float  # by the best way of buying, at the likely claim
-    fits_budget: bool  # whether any way of buying does
+    worth_by_shape: Interval | None  # two classes: the least and most that the likely claim is worth, by its shape
+    obstacle: Obstacle | None
     curve: list[ClaimPoint]
     measured: Measured | None = None  # given once there is data from the vendor
+
+    @property
+    def fits_budget(self) -> bool:
+        """Whether any way of buying does."""
+        return self.obstacle is not Obstacle.OVER_BUDGET
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +87,16 @@ class Claim:
     accuracy: float
 
     @classmethod
-    def of(cls, comparison: Comparison, name: str, vendor: Vendor) -> "Claim":
+    def of(cls, comparison: Comparison, advice: Course, name: str, vendor: Vendor) -> "Claim":
         """Sets a claim against our best predictions without the vendor, and refuses one that cannot be true."""
-        claims, base, key = vendor.claims, best_predictions(comparison, name), f"vendors.{name}.claims"
+        alternative = advice if vendor.is_claimed else comparison.best_without(name)
+        base = best_predictions(comparison, strategies_of(alternative)[-1], name)
+        claims, key = vendor.claims, f"vendors.{name}.claims"
         assert claims is not None
         if base is None:
             message = "a claim is a gain over our own predictions, and no model makes any without this vendor."
             raise UserError(f"{message} Add a `learner` with `cost_sensitive: threshold`.", key)
-        if (ours := accuracy_of(Side(base.decisions))) is None:
+        if (ours := accuracy_of(Side(base.after_lookups))) is None:
             raise UserError("the scored records all have one outcome, so they have no AUC. Add more history.", key)
         if claims.auc_gain and ours.value + claims.auc_gain.high > 1 + 1e-9:
             room = int(1000 * (1 - ours.value)) / 1000
@@ -86,11 +105,11 @@ class Claim:
                 f"{claims.auc_gain.high:g} would take it past 1. Claim at most {room:g}.",
                 f"{key}.auc_gain",
             )
-        return cls(ClaimPricing(comparison, name, vendor, base, claims.match), claims, ours.value)
+        return cls(ClaimPricing(comparison, name, vendor, base, alternative, claims.match), claims, ours.value)
 
     def _ladder(self, is_enough: Callable[[float, float], bool]) -> tuple[list[float], list[float]]:
         """The strengths and their claims, from the weakest up to the first that is enough."""
-        signal, strengths, claims = signal_of(self.pricing.base.decisions), [0.0], [0.0]
+        signal, strengths, claims = self.pricing.signal, [0.0], [0.0]
         for strength in signal.STRENGTHS[1:]:
             if is_enough(strengths[-1], claims[-1]):
                 break
@@ -113,10 +132,37 @@ class Claim:
         return self.at(claims, lambda strength: self.pricing.best(strength, wait).gain)
 
     @cached_property
-    def likely_purchase(self) -> SimulatedPurchase:
-        """The best way of buying, at the strength that is nearest to the likely claim."""
+    def _likely_strength(self) -> float:
+        """The strength that is nearest to the likely claim."""
         strengths, claims = self._ladder(lambda _, claim: claim >= self.claims.gain.likely)
-        return self.pricing.best(strengths[int(np.argmin(np.abs(np.array(claims) - self.claims.gain.likely)))])
+        return strengths[int(np.argmin(np.abs(np.array(claims) - self.claims.gain.likely)))]
+
+    @property
+    def likely_purchase(self) -> SimulatedPurchase:
+        """The best way of buying at that strength."""
+        return self.pricing.best(self._likely_strength)
+
+    @cached_property
+    def obstacle(self) -> Obstacle | None:
+        """The gravest one, if there is any."""
+        pricing = self.pricing
+        if not pricing.period_weights(0).any():
+            return Obstacle.DELIVERS_AFTER_PLAN
+        if pricing.comparison.floors_missed(strategies_of(pricing.alternative)[-1]):
+            return Obstacle.FLOORS_UNMET
+        if not self.likely_purchase.is_affordable:
+            return Obstacle.OVER_BUDGET
+        if pricing.is_held_by_budget(self._likely_strength):
+            return Obstacle.HELD_BY_BUDGET
+        return Obstacle.NEEDS_MODEL if pricing.shortfall > pricing.comparison.material else None
+
+    def _worth_by_shape(self, likely: np.ndarray) -> Interval | None:
+        """A gain in AUC may come from anywhere. At the extremes, the data names only positives, or only negatives."""
+        if not self.pricing.base.decisions.spec.costs.costs.has_two_classes:
+            return None
+        shapes = [self, *(replace(self, pricing=replace(self.pricing, revealed=one)) for one in (0, 1))]
+        worths = [float(shape.worth(likely)[0]) for shape in shapes]
+        return min(worths), max(worths)
 
     @property
     def likely_bill(self) -> float:
@@ -126,7 +172,8 @@ class Claim:
     def _break_even(self, purchase: Callable[[float], SimulatedPurchase]) -> float | None:
         strengths, claims = self._ladder(lambda strength, _: purchase(strength).gain >= 0)
         gains = [purchase(strength).gain for strength in strengths[-2:]]
-        return float(np.interp(0, gains, claims[-2:])) if gains[-1] >= 0 else None
+        pays = gains[-1] >= 0 and purchase(strengths[-1]).is_affordable and self.pricing.period_weights(0).any()
+        return float(np.interp(0, gains, claims[-2:])) if pays else None
 
     @cached_property
     def value(self) -> ClaimValue:
@@ -147,20 +194,27 @@ class Claim:
             break_even=break_even,
             break_even_for_all=self._break_even(pricing.for_all),
             share_looked_up=float(self.at(ends[1:2], lambda strength: pricing.best(strength).share)[0]),
-            fits_budget=self.likely_purchase.is_affordable,
+            worth_by_shape=self._worth_by_shape(ends[1:2]),
+            obstacle=self.obstacle,
             curve=list(map(ClaimPoint, points.tolist(), self.worth(points).tolist(), self.gain(points).tolist())),
             measured=None if pricing.vendor.is_claimed else self._measured(),
         )
 
     def _measured(self) -> Measured | None:
         """Measures the vendor as the signal test does, on the claim's own model if that takes it."""
-        comparison, name = self.pricing.comparison, self.pricing.name
-        buyers = [strategy for strategy in comparison.ranking if name in strategy.vendors]
-        for buyer in sorted(buyers, key=lambda strategy: strategy.model != self.pricing.base.strategy.model):
+        comparison, name, base = self.pricing.comparison, self.pricing.name, self.pricing.base.strategy
+        buyers, beside = [s for s in comparison.ranking if name in s.vendors], base.vendors | {name}
+        for buyer in sorted(
+            buyers, key=lambda s: (s.model != base.model, s.vendors != beside, s.vendors_for_all != beside)
+        ):
             signal = comparison.signals.of_vendor(buyer, name)
             if (history := signal.with_it.history) is not signal.without.history:
                 continue
             hit = history.lookups[name].hit[history.timeline.scored_rows]
             if found := measured_gain(signal.without, signal.with_it, hit):
-                return Measured(*found, match_rates(comparison.ledger.history, name).overall, buyer.model)
+                is_alike = (
+                    buyer.vendors == beside and signal.with_it.decisions is comparison.ledger.backtest.decisions[buyer]
+                )
+                rate = match_rates(comparison.ledger.history, name).overall
+                return Measured(*found, rate, buyer.model, is_alike or beside == {name})
         return None

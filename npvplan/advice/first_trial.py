@@ -10,10 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from npvplan.advice.claims import Claim
-from npvplan.advice.trials import TrialOption, TrialValue, round_sizes, trial_option
+from npvplan.advice.trials import TrialOffer, TrialOption, TrialValue, room_in_budget, round_sizes
 from npvplan.decision import builtin
 from npvplan.decision.trial_size import FEWEST_EVENTS
-from npvplan.evidence.claimed_effect import effect_of
 from npvplan.evidence.paired import FEWEST_BATCHES, LEVEL, critical_value
 from npvplan.evidence.sample_information import Belief, TrialOutcome
 from npvplan.evidence.sampling import Design, design_of
@@ -66,7 +65,8 @@ class FirstTrial:
         price, horizon = pricing.vendor.trial_price, pricing.comparison.ledger.horizon
         left, whole = (horizon.volume @ pricing.period_weights(wait) for wait in (price.lead_time, 0))
         delayed = self._belief.value(outcome, self.claim.gain(self._claims, price.lead_time), left / (whole or 1))
-        return trial_option(self._belief, outcome, delayed, records, price, (price.lead_time, 0))
+        offer = TrialOffer(self._belief, price, room_in_budget(pricing.comparison, pricing.alternative))
+        return offer.option(records, outcome, delayed, price.lead_time, 0)
 
     def _outcome(self, records: int) -> TrialOutcome:
         """The sampling distribution of the Horvitz-Thompson estimates of the saving and of the score's improvement."""
@@ -78,7 +78,7 @@ class FirstTrial:
         money = horizon.batch_weights(pricing.period_weights(0))[history.timeline.period]
 
         def total(weights: np.ndarray, figure: str) -> np.ndarray:
-            return claim.at(self._claims, lambda s: weights @ getattr(effect_of(pricing.base.decisions, s), figure))
+            return claim.at(self._claims, lambda s: weights @ getattr(pricing.effect(s), figure))
 
         statistic = total(found, "score_gain") / np.sqrt(np.maximum(total(squares, "score_gain_squared"), 1e-300))
         learnt = statistic**2 / (statistic**2 + self._learning)

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
 
 from npvplan.advice.comparison import Comparison
 from npvplan.advice.predictor import best_predictions
-from npvplan.advice.trials import TrialOption, TrialValue, round_sizes, trial_option
+from npvplan.advice.trials import TrialOffer, TrialOption, TrialValue, room_in_budget, round_sizes
 from npvplan.advice.verdict import Judgement, LateReversal
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import LEVEL, Course, critical_value
@@ -22,7 +21,6 @@ from npvplan.scenario.claims import TrialPrice
 
 _LONGER = (0.1, 0.25, 0.5, 1, 2, 4)  # the further batches to try, as multiples of those that were scored
 _LEAST_EXTENSION = 0.2  # of the records that were sent
-_MARGIN = float(ndtri(1 - LEVEL))  # half of a 90% interval, in standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +50,7 @@ class LongerTrial:
     @cached_property
     def _estimate(self) -> Estimate:
         comparison, change, without = self.comparison, self.change, self.without
-        gain, (_, high) = comparison.gain(change, without)
+        gain = comparison.npv(without) - comparison.npv(change)
         hurdle = critical_value(LEVEL / max(len(comparison.grid.vendors), 1), comparison.paired.blocks.count)
         is_option = comparison.options[comparison.grid.place[change]]
         unshown = [] if is_option else [addition.signal.strength for addition in comparison.signals.unshown(change)]
@@ -61,7 +59,7 @@ class LongerTrial:
         cost, drops = self._saving - gain, self.vendor in comparison.grid.incumbents
         return Estimate(
             gain,
-            max((high - gain) / _MARGIN, self.drift),
+            max(comparison.paired.likely_error(change, without), self.drift),
             change == comparison.choice,
             (-cost if only_adds else -math.inf, self._mistakes(without) - comparison.perfect - cost),
             hurdle if drops else 0.0,
@@ -100,7 +98,8 @@ class LongerTrial:
         )
         forgone = max(forgone + self._spend(without) - self._spend(self.without), 0.0)
         after_waiting = belief.value(outcome, gain, left) - forgone
-        return trial_option(belief, outcome, after_waiting, records, self.price, (wait, batches))
+        offer = TrialOffer(belief, self.price, room_in_budget(self.comparison, self._meanwhile))
+        return offer.option(records, outcome, after_waiting, wait, batches)
 
     @cached_property
     def _meanwhile(self) -> Strategy:
@@ -167,5 +166,5 @@ def _other_answers(comparison: Comparison, vendor: str | None, among: list[Strat
 
 
 def _design(comparison: Comparison, vendor: str, scenario: Scenario) -> Design | None:
-    best = best_predictions(comparison)
+    best = best_predictions(comparison, comparison.choice)
     return design_of(best.decisions, vendor, tuple(scenario.vendors[vendor].match)) if best else None

@@ -47,5 +47,6 @@ def to_find_out(ranges: Ranges, advice: Course, trials: Mapping[str | None, Tria
     ]
     for vendor, trial in trials.items():
         key, kind = (f"vendors.{vendor}.trial", UnknownKind.TRIAL) if vendor else ("data", UnknownKind.HISTORY)
-        found.append(Unknown(key, trial.perfect, kind, vendor))
+        if trial.sizes:  # otherwise it cannot be found out in time
+            found.append(Unknown(key, trial.perfect, kind, vendor))
     return sorted(found, key=lambda unknown: -unknown.value)

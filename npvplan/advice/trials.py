@@ -1,8 +1,11 @@
 """What a trial is worth at each size, net of its price and of waiting, and which size is best."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from npvplan.advice.comparison import Comparison
+from npvplan.evidence.paired import Course
 from npvplan.evidence.sample_information import Belief, TrialOutcome
 from npvplan.scenario.claims import TrialPrice
 
@@ -21,16 +24,12 @@ class TrialOption:
     periods: int  # until we could decide
     new_batches: int  # that have to pass first, where the history has too few records left to send
     p_change: float  # the chance that we would then do otherwise than we would now
+    most_to_pay: float  # the price at which it would only break even, or else all that the budget has left
 
     @property
     def net(self) -> float:
         """The expected net benefit of sampling."""
         return self.value - self.cost
-
-    @property
-    def most_to_pay(self) -> float:
-        """The price at which it would only break even."""
-        return max(self.net + self.price, 0.0)
 
 
 @dataclass(frozen=True)
@@ -41,15 +40,18 @@ class TrialValue:
     best: int | None  # the records of the size with the highest net value. None means "decide now"
     most_to_pay: float  # for the best size or, if none pays, for the size that could bear the highest price
     perfect: float  # the value of knowing the gain exactly, which no trial can exceed
+    is_over_budget: bool = False  # whether a size that would pay is ruled out by its price, and none other pays
 
     @classmethod
     def of(cls, sizes: Iterable[TrialOption], perfect: float, material: float) -> "TrialValue":
-        """Picks the best of some sizes, and the smallest of equals."""
+        """Picks the best of the sizes that fit the budget, and the smallest of equals."""
         sizes = list(sizes)
-        best = max(sizes, key=lambda size: round(size.net / (material or 1), 9), default=None)
-        if best and best.net > _LEAST_WORTH_THE_BOTHER * material:
+        paying = [size for size in sizes if size.net > _LEAST_WORTH_THE_BOTHER * material]
+        affordable = (size for size in paying if size.price <= size.most_to_pay)
+        if best := max(affordable, key=lambda size: round(size.net / (material or 1), 9), default=None):
             return cls(sizes, best.records, best.most_to_pay, max(perfect, 0.0))
-        return cls(sizes, None, max((size.most_to_pay for size in sizes), default=0.0), max(perfect, 0.0))
+        most = max((size.most_to_pay for size in sizes), default=0.0)
+        return cls(sizes, None, most, max(perfect, 0.0), bool(paying))
 
     @property
     def best_option(self) -> TrialOption | None:
@@ -57,14 +59,30 @@ class TrialValue:
         return next((size for size in self.sizes if size.records == self.best), None)
 
 
-def trial_option(
-    belief: Belief, outcome: TrialOutcome, after_waiting: float, records: int, price: TrialPrice, wait: tuple[int, int]
-) -> TrialOption:
-    """Values one size. `after_waiting` is its value once the delay is counted, and `wait` its periods and batches."""
-    value = max(belief.value(outcome), 0.0)
-    chance = float(belief.probability @ outcome.chance_of_change(belief.gain))
-    cost = price.of(records) + max(value - after_waiting, 0.0)
-    return TrialOption(records, value, cost, price.of(records), *wait, 1 - chance if belief.is_made_now else chance)
+@dataclass(frozen=True, eq=False)
+class TrialOffer:
+    """The terms on which we could find out more about one change."""
+
+    belief: Belief
+    price: TrialPrice
+    room: float  # what the first year's budget has left for a trial
+
+    def option(self, records: int, outcome: TrialOutcome, delayed: float, periods: int, batches: int) -> TrialOption:
+        """Values one size, which takes so many periods and new batches. `delayed` is its value after that wait."""
+        belief, price = self.belief, self.price.of(records)
+        value, chance = (
+            max(belief.value(outcome), 0.0),
+            float(belief.probability @ outcome.chance_of_change(belief.gain)),
+        )
+        waiting, p_change = max(value - delayed, 0.0), 1 - chance if belief.is_made_now else chance
+        most = max(min(value - waiting, self.room), 0.0)
+        return TrialOption(records, value, price + waiting, price, periods, batches, p_change, most)
+
+
+def room_in_budget(comparison: Comparison, course: Course) -> float:
+    """Returns what the first year's budget has left, after a course of action."""
+    budget = comparison.budget
+    return math.inf if budget is None else float(budget[0] - comparison.account(course).spend_by_year[0])
 
 
 def round_sizes(least: float, most: int) -> Iterator[int]:

@@ -93,12 +93,18 @@ class Judgement:
     material: float
     untested: frozenset[str]  # the vendors that show no signal, but could still gain materially
     has_alternatives: bool  # whether any eligible strategy pays for other things than the advice
+    passes_over_lowest: bool  # whether the strategy with the lowest NPV is ruled out, for want of a signal
     alternatives: list[Strategy]  # those of them that are not ruled out, from the lowest NPV
 
     @property
     def call(self) -> Call:
         """Close if there is any doubt, and otherwise clear."""
         return Call.CLOSE if self.doubts else Call.CLEAR
+
+    @property
+    def doubts_the_inputs(self) -> bool:
+        """Whether one of the doubts is about the data or the scenario, so that only the user can settle it."""
+        return any(isinstance(doubt, NothingEligible | OtherAnswer | Finding) for doubt in self.doubts)
 
     @property
     def is_open_to_a_trial(self) -> bool:
@@ -192,6 +198,7 @@ def judge(ranges: Ranges, advice: Course, findings: list[Finding], other_answers
         has_alternatives=any(
             comparison.pays_for(s) != comparison.pays_for(advice) for s in comparison.eligible_ranking
         ),
+        passes_over_lowest=not comparison.options[comparison.grid.place[comparison.lowest]],
         alternatives=contest.alternatives,
     )
 

@@ -29,16 +29,16 @@ class Effect:
     band: np.ndarray  # from 0, for the records whose look-up promises the most
 
 
-def signal_of(decisions: Decisions) -> ClaimedSignal:
+def signal_of(decisions: Decisions, revealed: int | None = None) -> ClaimedSignal:
     """Returns the signal on top of a model's predictions. Floors are first met on the warm-up, so they need it too."""
     assert decisions.forecast is not None
-    return signal_on(decisions.forecast.predictions[NOBODY], decisions.spec.history, decisions.meets_floors)
+    return signal_on(decisions.forecast.predictions[NOBODY], decisions.spec.history, decisions.meets_floors, revealed)
 
 
 @memoized
-def effect_of(decisions: Decisions, strength: float) -> Effect:
+def effect_of(decisions: Decisions, strength: float, revealed: int | None) -> Effect:
     """Decides every record with and without the signal, by the costs, the floors and the capacity."""
-    signal, loss, weight = signal_of(decisions), decisions.spec.loss, decisions.spec.history.scored_weight
+    signal, loss, weight = signal_of(decisions, revealed), decisions.spec.loss, decisions.spec.history.scored_weight
     control, spec = _control(decisions), replace(decisions.spec)  # a copy, so that it does not keep each draw's actions
     sums, count, costs = np.zeros((5, len(weight)), dtype=np.float32), 0, control.costs()
     for prediction in signal.informed(strength) if strength else [signal.before]:

@@ -24,6 +24,7 @@ from npvplan.history.history import History
 
 _VALUES_DRAWN = 60_000  # a small history is drawn several times over, until about so many probabilities have been
 _MOST_PAIRS = 4  # of draws
+_SEPARATIONS = (0.0, 0.06, 0.12, 0.19, 0.27, 0.36, 0.46, 0.58, 0.73, 0.92, 1.17, 1.5, 2.0, 2.8, 5.0)
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -97,7 +98,7 @@ class ClaimedSignal(ABC):
 class ClassSignal(ClaimedSignal):
     """Each class has a normal signal, which is higher by the strength for the true one. Bayes' rule adds it."""
 
-    STRENGTHS = (0.0, 0.06, 0.12, 0.19, 0.27, 0.36, 0.46, 0.58, 0.73, 0.92, 1.17, 1.5, 2.0, 2.8, 5.0)
+    STRENGTHS: ClassVar[tuple[float, ...]] = _SEPARATIONS
 
     @cached_property
     def _logs(self) -> np.ndarray:
@@ -162,30 +163,35 @@ class ClassSignal(ClaimedSignal):
         return for_second * ndtr(spread / 2 - distance) - for_best * ndtr(-spread / 2 - distance)
 
 
+@dataclass(frozen=True, eq=False)
+class RevealingSignal(ClassSignal):
+    """Two classes: the other extreme from a normal signal. It names some records of one class, and is otherwise silent.
+
+    Its strength is the share of that class which it names, and so the share of the way to an AUC of 1.
+    """
+
+    revealed: int
+
+    STRENGTHS = (0.0, 0.03, 0.07, 0.15, 0.3, 0.5, 0.75, 1.0)
+
+    def informed(self, strength: float) -> Iterator[np.ndarray]:
+        """Is certain of the records that it names. Its silence on the others makes that class less likely."""
+        is_revealed = np.arange(2) == self.revealed
+        silent = self.before * np.where(is_revealed, max(1 - strength, 1e-9), 1).astype(np.float32)
+        silent /= silent.sum(axis=1, keepdims=True)
+        for noise in self._draws:
+            is_named = (self.outcome == self.revealed) & (ndtr(math.sqrt(2) * noise[:, 0]) < strength)
+            yield np.where(is_named[:, None], is_revealed, silent)
+
+    def claim(self, strength: float) -> float:
+        """Returns the gain in AUC, which has a closed form."""
+        return strength * (1 - self.auc)
+
+
 class QuantitySignal(ClaimedSignal):
     """The signal is a part of our error. Its strength is the share by which the errors then shrink."""
 
-    STRENGTHS = (
-        0.0,
-        0.0025,
-        0.005,
-        0.01,
-        0.02,
-        0.035,
-        0.05,
-        0.075,
-        0.1,
-        0.15,
-        0.2,
-        0.3,
-        0.4,
-        0.5,
-        0.6,
-        0.7,
-        0.8,
-        0.9,
-        1.0,
-    )
+    STRENGTHS = (0.0, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, *(tenth / 10 for tenth in range(2, 11)))
 
     @cached_property
     def _error(self) -> np.ndarray:
@@ -224,9 +230,14 @@ class QuantitySignal(ClaimedSignal):
 
 
 @memoized
-def signal_on(predicted: Predicted, history: History, with_warm_up: bool) -> ClaimedSignal:
-    """Returns the signal on top of some predictions. It reads no cost, so it serves every what-if on them."""
+def signal_on(predicted: Predicted, history: History, with_warm_up: bool, revealed: int | None) -> ClaimedSignal:
+    """Returns the normal signal on top of some predictions, or the one that names records of the class `revealed`.
+
+    It reads no cost, so it serves every what-if on those predictions.
+    """
     first = 0 if with_warm_up else history.timeline.first_scored
     rows = first + np.flatnonzero(~np.isnan(predicted.values[first:, 0]))
+    if revealed is not None:
+        return RevealingSignal(history, rows, predicted.values[rows], revealed)
     kind = ClassSignal if history.spec.target.class_names else QuantitySignal
     return kind(history, rows, predicted.values[rows])

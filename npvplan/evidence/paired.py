@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import chdtri, stdtrit
 
 from npvplan.caching import memoized
 from npvplan.decision.strategies import Strategy
@@ -84,6 +84,17 @@ class PairedTest:
     def half_width(self, one: Course, other: Course) -> float:
         """Returns half the width of the difference's 90% interval, by whichever test gives the wider one."""
         return max(self.block_margin(one, other), self._batch_margin(one, other))
+
+    def likely_error(self, one: Course, other: Course) -> float:
+        """Returns the best guess at the difference's standard error, where `half_width` is a cautious one.
+
+        It is that of the blocks, unless the batches vary more than those would in nine histories out of ten.
+        """
+        error, batches = standard_error(self.by_block(one) - self.by_block(other)), len(self.blocks.filled_batches)
+        if batches < FEWEST_BATCHES:
+            return error
+        by_batches = standard_error(self.by_batch(one) - self.by_batch(other))
+        return by_batches if by_batches**2 * (batches - 1) > error**2 * chdtri(batches - 1, 0.1) else error
 
     def observations(self, one: Course, other: Course) -> int:
         """Returns the number of blocks or of batches, whichever `half_width` rests on."""

@@ -101,6 +101,11 @@ class OverlaidRun(PolicyRun):
         """The first layer."""
         return self.first
 
+    @property
+    def without_overlay(self) -> DirectRun:
+        """The control."""
+        return self.control
+
     def paired_with(self, rival: PolicyRun, vendor: str | None) -> tuple[DirectRun, DirectRun]:
         """Returns the two second layers for an overlaid vendor, and otherwise the two first layers."""
         return (self.control, self.overlay) if vendor in self.vendors else self.first.paired_with(rival, vendor)

@@ -125,6 +125,11 @@ class PolicyRun(ABC):
     def paired_with(self, rival: "PolicyRun", vendor: str | None) -> tuple["DirectRun", "DirectRun"]:
         """Returns two runs on the same records, without and with what it adds to a rival: a vendor, or its model."""
 
+    @property
+    def without_overlay(self) -> "DirectRun | None":
+        """If it has a second layer: the twin of that layer without the vendors."""
+        return None
+
     def mistakes_with(self, projection: Projection, answering: Asked) -> np.ndarray:
         """Returns `mistakes` as they would be if it asked the same, but only these targeted vendors answered."""
         return self.mistakes

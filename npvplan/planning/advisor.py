@@ -12,6 +12,7 @@ from npvplan.advice.columns import Replayer
 from npvplan.advice.comparison import Comparison
 from npvplan.advice.first_trial import FirstTrial
 from npvplan.advice.flow import WaterfallFlow, shown_flow
+from npvplan.advice.impact import accuracies, impact
 from npvplan.advice.longer_trial import longer_trials
 from npvplan.advice.missed_signal import boosting_finds_signal
 from npvplan.advice.negotiation import Negotiator
@@ -22,10 +23,11 @@ from npvplan.advice.targeting import targeting
 from npvplan.advice.to_find_out import to_find_out
 from npvplan.advice.trials import TrialValue
 from npvplan.audit.findings import Finding
+from npvplan.decision.strategies import Strategy
 from npvplan.errors import UserError, suggest
-from npvplan.evidence.paired import Course
+from npvplan.evidence.paired import Course, strategies_of
 from npvplan.ledger.backtest import Backtest
-from npvplan.planning import entries
+from npvplan.planning import entries, vendor_entries, verdict_entry
 from npvplan.planning.briefs import Briefing
 from npvplan.planning.claim_briefs import ClaimBriefing
 from npvplan.planning.study import Study
@@ -45,6 +47,8 @@ from npvplan.result import (
 from npvplan.roadmap import frontier
 from npvplan.roadmap.routes import Route, Router
 from npvplan.scenario import Scenario, Source
+
+_MOST_MEASURED = 10  # strategies whose accuracy is worked out, besides those that the verdict names
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,13 +105,13 @@ class Advisor:
         """The choice and the advice, and how sure they are."""
         _ = self.claims  # so that a claim which cannot be true is refused at once
         judgement, trials = self._judgement, self._longer_trials
-        return entries.verdict(self.ranges, self.advice, judgement, trials, self.roadmap, self.scenario)
+        return verdict_entry.verdict(self.ranges, self.advice, judgement, trials, self.setting, self.scenario)
 
     @cached_property
     def claims(self) -> dict[str, Claim]:
         """The claim of each vendor that has made one and is switched on."""
         claiming = ((name, terms) for name, terms in self.scenario.vendors.items() if terms.claims and terms.enabled)
-        return {name: Claim.of(self.comparison, name, terms) for name, terms in claiming}
+        return {name: Claim.of(self.comparison, self.advice, name, terms) for name, terms in claiming}
 
     @cached_property
     def _longer_trials(self) -> dict[str | None, TrialValue]:
@@ -178,9 +182,9 @@ class Advisor:
         """Returns what to pay one vendor."""
         claim, trial = self.claims.get(name), self.trials.get(name)
         if claim and trial and claim.pricing.vendor.is_claimed:
-            return entries.claimed_vendor(claim, trial, self.scenario)
-        advice = entries.vendor(self._negotiator(name), self.scenario, self.setting.periods, curves)
-        return entries.with_trial(advice, claim.value if claim else None, trial, self.scenario.currency)
+            return vendor_entries.claimed_vendor(claim, trial, self.scenario)
+        advice = vendor_entries.vendor(self._negotiator(name), self.scenario, self.setting.periods, curves)
+        return vendor_entries.with_trial(advice, claim.value if claim else None, trial, self.scenario)
 
     @cached_property
     def router(self) -> Router:
@@ -234,7 +238,17 @@ class Advisor:
             audit=list(map(audit_entry, [*self.findings, *unpriced_ranges(history, self.source)])),
             waterfall=self.waterfall,
             to_find_out=to_find_out(self.ranges, self.advice, self.trials),
+            impact=impact(comparison, strategies_of(self.advice)[-1]),
+            accuracy=accuracies(comparison, self._leading),
         )
+
+    @property
+    def _leading(self) -> list[Strategy]:
+        """The strategies that a reader will look for: the lowest few, and those that the verdict names."""
+        comparison, reached = self.comparison, {step.strategy for step in self.verdict.bridge}
+        named = [comparison.baseline, comparison.choice, comparison.best_free, *strategies_of(self.advice)]
+        on_the_bridge = (strategy for strategy in comparison.strategies if strategy.id in reached)
+        return list(dict.fromkeys([*named, *on_the_bridge, *comparison.ranking[:_MOST_MEASURED]]))
 
     def brief(self, vendor: str, replay: Replayer) -> Brief:
         """Returns the brief for one negotiation. `replay` makes the further fits that value the vendor's columns."""
@@ -248,7 +262,9 @@ class Advisor:
 
     def _briefing(self, vendor: str) -> Briefing | ClaimBriefing:
         if vendor in self.scenario.claimed_vendors:
-            return ClaimBriefing(self.claims[vendor], self.trials[vendor], self.vendor(vendor), self.scenario)
+            return ClaimBriefing(
+                self.claims[vendor], self.trials[vendor], self.vendor(vendor), self.scenario, self.setting.periods
+            )
         doubt = self.verdict.reason if self.verdict.call is verdict.Call.CLOSE else None
         return Briefing(self._negotiator(vendor), self.scenario, self.setting.periods, doubt, self.trials.get(vendor))
 

@@ -13,10 +13,12 @@ from npvplan.advice.readings import OtherAnswer
 from npvplan.advice.trials import TrialValue
 from npvplan.audit.findings import FadingGain, Finding
 from npvplan.decision.strategies import Strategy
-from npvplan.evidence.paired import Course
+from npvplan.evidence.paired import Course, strategies_of
+from npvplan.ledger.ledger import Ledger
 from npvplan.report.wording import quotes
 from npvplan.report.wording.brief import instead_of_an_offer
 from npvplan.report.wording.findings import audit_entry
+from npvplan.report.wording.numbers import count
 from npvplan.report.wording.offer import start_of_contract
 from npvplan.report.wording.readings import other_answer
 from npvplan.report.wording.strategies import route_summary, summary
@@ -26,6 +28,7 @@ from npvplan.result import Brief, BuyingWay, Concession, CounterOffer, VendorAdv
 from npvplan.roadmap.events import events_of
 from npvplan.roadmap.routes import Route
 from npvplan.scenario import Price, Scenario
+from npvplan.scenario.names import Names
 
 _UNPRICED = (VendorStatus.NO_SIGNAL, VendorStatus.UNTESTED, VendorStatus.NEEDS_MODEL)
 
@@ -73,6 +76,7 @@ class Briefing:
         ways = self.negotiator.ways if is_priced else []
         return Brief(
             title=scenario.title,
+            names=Names.of(scenario),
             currency=scenario.currency,
             name=name,
             vendor=vendor,
@@ -117,6 +121,7 @@ class Briefing:
         name, pricing, quote = position.vendor, position.pricing, position.pricing.quote
         offer = item.at(opening) if opening is not None else quote if position.signs else None
         offered = None if offer is None else [float(f"{p:.12g}") for p in unit_prices(offer, quote, pricing.quoted)]
+        longer = self.trial.best_option if self.trial else None
         return CounterOffer(
             name=name,
             currency=self.scenario.currency,
@@ -132,18 +137,21 @@ class Briefing:
             start=start_of_contract(position, self.scenario, self.period_names),
             trial_records=self.trial.best if self.trial else None,
             trial_asks=self._trial_asks,
+            trial_lasts=count(longer.new_batches, self.scenario.data.period) if longer and longer.new_batches else None,
             is_open_to_a_trial=self.trial is None or self.trial.best is not None,
         )
 
     def _in_words(self, course: Course) -> str:
-        ledger = self._position.comparison.ledger
-        if isinstance(course, Strategy):
-            return summary(course, ledger, self.scenario)
-        if len(course) == 1:
-            return self._in_words(course[0][1])
-        account = ledger.account_of(course)
-        events = events_of(ledger, Route(list(course), account, account, proven=False), self.scenario.is_projected)
-        return route_summary(events, ledger.grid, self.scenario, self.period_names)
+        return in_words(course, self._position.comparison.ledger, self.scenario, self.period_names)
+
+
+def in_words(course: Course, ledger: Ledger, scenario: Scenario, period_names: list[str]) -> str:
+    """Says what following a strategy, or a sequence of them, means."""
+    if len(taken := strategies_of(course)) == 1 or isinstance(course, Strategy):
+        return summary(taken[0], ledger, scenario)
+    account = ledger.account_of(course)
+    events = events_of(ledger, Route(list(course), account, account, proven=False), scenario.is_projected)
+    return route_summary(events, ledger.grid, scenario, period_names)
 
 
 def unit_prices(price: Price, quote: Price, listed: float) -> list[float]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from npvplan.advice.claims import Claim
 from npvplan.advice.concessions import asks
 from npvplan.advice.trials import TrialValue
-from npvplan.planning.briefs import unit_prices
+from npvplan.planning.briefs import in_words, unit_prices
 from npvplan.report.wording import quotes
 from npvplan.report.wording.strategies import summary
 from npvplan.report.wording.trial_brief import FREE_TRIAL, instead_of_a_trial, trial_asks
 from npvplan.report.wording.vendors import concession
 from npvplan.result import Brief, CounterOffer, VendorAdvice
 from npvplan.scenario import Scenario
+from npvplan.scenario.names import Names
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class ClaimBriefing:
     trial: TrialValue
     vendor: VendorAdvice
     scenario: Scenario
+    period_names: list[str]
 
     @property
     def _trial_asks(self) -> list[str]:
@@ -34,13 +36,14 @@ class ClaimBriefing:
         ledger, formula = pricing.comparison.ledger, pricing.vendor.price.fee_formula
         return Brief(
             title=scenario.title,
+            names=Names.of(scenario),
             currency=scenario.currency,
             name=pricing.name,
             vendor=self.vendor,
             best=summary(pricing.base.strategy, ledger, scenario),
             gain=value.gain.likely,
             interval=(value.gain.low, value.gain.high),
-            alternative=summary(pricing.alternative, ledger, scenario),
+            alternative=in_words(pricing.alternative, ledger, scenario, self.period_names),
             alternative_cost=pricing.comparison.npv(pricing.alternative),
             break_even_discount=None,
             concessions=[],

@@ -76,6 +76,7 @@ def match_of(scenario: Scenario, name: str) -> dict[str, str]:
 def pick_trial(advisor: Advisor, name: str, records: int | None) -> PickedTrial:
     """Picks so many more records for a vendor or, with None, the number that is worth the most."""
     history, match = advisor.backtest.history, match_of(advisor.scenario, name)
+    _refuse_outcome_as_key(history, name, match)
     _refuse_to_extend(history, name)
     design = _design(advisor, name, tuple(match))
     lists = TrialLists.of(history, name, match, design.spread > 0)
@@ -110,13 +111,22 @@ def pick_trial(advisor: Advisor, name: str, records: int | None) -> PickedTrial:
 
 def _design(advisor: Advisor, name: str, match: tuple[str, ...]) -> Design:
     """The design by our best predictions or, if no model makes any, by the outcomes and the costs alone."""
-    best, grid = best_predictions(advisor.comparison), advisor.backtest.grid
+    best, grid = best_predictions(advisor.comparison, advisor.comparison.choice), advisor.backtest.grid
     decisions = best.decisions if best else advisor.backtest.decisions[grid.first_layer(grid.baseline)]
     design = design_of(decisions, name, match)
     if not design.unsent:
         message = f"no record that is still unsent has a value in {listing(match)}, so there is nothing to send."
         raise UserError(message, f"vendors.{name}")
     return design
+
+
+def _refuse_outcome_as_key(history: History, name: str, match: dict[str, str]) -> None:
+    spec = history.spec
+    hindsight = set().union(*map(spec.origins, filter(None, [spec.data.target, spec.data.known_at])))
+    for key in match:
+        if spec.origins(key) & hindsight - set().union(*map(spec.origins, spec.features)):
+            message = f"{key!r} would tell the vendor how each record turned out, so it cannot be sent as a key."
+            raise UserError(f"{message} Remove it.", f"vendors.{name}.match")
 
 
 def _refuse_to_extend(history: History, name: str) -> None:

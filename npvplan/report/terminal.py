@@ -2,8 +2,9 @@
 
 from npvplan.evidence.paired import Interval
 from npvplan.report.console import say, table
-from npvplan.report.wording.advice import THE_ROADMAP, choice_label, roadmap_beats_choice, spend_by_year
-from npvplan.report.wording.numbers import figure, money
+from npvplan.report.wording.advice import THE_ROADMAP, choice_label, roadmap_beats_choice
+from npvplan.report.wording.amounts import Amounts
+from npvplan.report.wording.numbers import figure
 from npvplan.report.wording.sections import Section
 from npvplan.report.wording.story import Story, dated_steps
 from npvplan.report.wording.waterfall import HEADERS, HEADING, WaterfallWords
@@ -13,40 +14,51 @@ _MOST_STRATEGIES = 8
 
 
 def show_plan(result: Result) -> None:
-    """Prints the verdict, the leading strategies, the vendors, the roadmap and the audit."""
-    story = Story.of(result.setting, result.verdict, result.strategies, result.vendors)
+    """Prints the story, and below it what an analyst needs: the leading strategies by their ids, and the audit."""
+    setting, verdict, story = result.setting, result.verdict, Story.of_result(result)
+    amounts = Amounts.of(setting, verdict)
     say(story.decision, "bold")
+    if story.steps[1:]:
+        say("\n".join(f"  {text}" for text in dated_steps(verdict.steps, setting)))
     for text in story.sentences[1:]:
         say(text)
+    if story.refusals:
+        say("\n" + "\n".join(story.refusals))
     say()
-    _strategies(result)
+    _strategies(result, amounts)
     _waterfall(result)
-    if others := [f"{name}: {v.advice}" for name, v in result.vendors.items() if not v.is_in_plan(result.verdict)]:
-        say("\n" + "\n".join(others))
-    if (factor := result.cost_factor) and factor.macro is not None:
+    if (factor := result.cost_factor) and factor.macro and factor.macro > 0 and not setting.in_profit:
         micro = "undefined" if factor.micro is None else figure(factor.micro)
         say(f"Cost factor (a miss over a false alarm): micro {micro}, macro {figure(factor.macro)}.")
-    roadmap = result.roadmap
-    if [step.strategy for step in roadmap.steps] != [result.verdict.choice] or roadmap.note or result.verdict.roadmap:
-        saving, further = (money(gain, result.setting.currency) for gain in (roadmap.gain, roadmap.gain_over_choice))
-        is_optional = roadmap_beats_choice(result) and not result.verdict.roadmap
-        aside = f" (only {further} more than the advice, so it is optional)" if is_optional else ""
-        say(f"\nRoadmap, saving {saving}{aside}:", "bold")
-        say("\n".join(f"  {text}" for text in [*dated_steps(roadmap), *filter(None, [roadmap.note])]))
-        if advice := result.verdict.roadmap:
-            say(f"  {spend_by_year(advice, result.setting.currency)}")
+    _roadmap(result, amounts)
+    if to_settle := [
+        *verdict.to_settle,
+        *(f"{name}: {v.to_settle}" for name, v in result.vendors.items() if v.to_settle),
+    ]:
+        say("\nIn the scenario:", "bold")
+        say("\n".join(f"  {text}" for text in to_settle))
     show_findings(result.audit)
 
 
-def _strategies(result: Result) -> None:
+def _roadmap(result: Result, amounts: Amounts) -> None:
+    """Prints the roadmap where it is not the advice but does a little better, and any note on its search."""
+    roadmap = result.roadmap
+    if roadmap_beats_choice(result) and not result.verdict.roadmap:
+        say(f"\nAn optional roadmap, which does only {amounts.about(roadmap.gain_over_choice)} better:", "bold")
+        say("\n".join(f"  {text}" for text in dated_steps(roadmap.events, result.setting)))
+    if roadmap.note:
+        say(roadmap.note)
+
+
+def _strategies(result: Result, amounts: Amounts) -> None:
     setting, verdict = result.setting, result.verdict
     named = {verdict.choice, verdict.lowest, setting.baseline, setting.retuned}
     shown = [line for place, line in enumerate(result.strategies) if place < _MOST_STRATEGIES - 3 or line.id in named]
     shown = result.strategies if len(result.strategies) <= _MOST_STRATEGIES else shown
 
     def row(name: str, is_advice: bool, npv: float, gain: float, interval: Interval, chance: str) -> list[str]:
-        ends = " to ".join(money(end, setting.currency, short=True) for end in interval)
-        return [f"{'>' if is_advice else ' '} {name}", *(money(x, setting.currency) for x in (npv, gain)), ends, chance]
+        figures = amounts.npv(npv), amounts.about(gain), amounts.interval(interval)
+        return [f"{'>' if is_advice else ' '} {name}", *figures, chance]
 
     rows, bold = [], 0
     if roadmap := verdict.roadmap:
@@ -58,7 +70,7 @@ def _strategies(result: Result) -> None:
         if is_advice := is_choice and not roadmap:
             bold = len(rows)
         rows.append(row(name, is_advice, line.npv_cost, line.gain, line.interval, f"{line.p_best:.0%}"))
-    table(["  strategy", "NPV of costs", "gain", "90% interval", "best"], rows, bold=[bold])
+    table(["  strategy", amounts.npv_label, "gain", "90% interval", "best"], rows, bold=[bold])
     if hidden := len(result.strategies) - len(shown):
         say(f"  and {hidden} more in the report", "dim")
 

@@ -19,6 +19,7 @@ def contradictions(scenario: Scenario) -> list[UserError]:
         _two_class_errors,
         _sign_errors,
         _perspective_errors,
+        _label_errors,
     )
     return [error for check in checks for error in check(scenario)]
 
@@ -156,3 +157,14 @@ def _perspective_errors(scenario: Scenario) -> Iterator[UserError]:
     for name, theirs in scenario.perspectives.items():
         if set(theirs.action_names) != set(ours.action_names) or set(theirs.classes) != set(ours.classes):
             yield UserError("a perspective prices the same actions and outcomes as `costs`.", f"perspectives.{name}")
+
+
+def _label_errors(scenario: Scenario) -> Iterator[UserError]:
+    for block, entries in (("models", scenario.models), ("vendors", scenario.vendors)):
+        called = [(entry.label or name).casefold() for name, entry in entries.items()]
+        for name, entry in entries.items():
+            if entry.label and called.count(entry.label.casefold()) > 1:
+                message = f"two {block} would be called {entry.label!r}. Give each a label of its own."
+                yield UserError(message, f"{block}.{name}.label")
+    if scenario.words.flag.casefold() == scenario.words.pass_.casefold():
+        yield UserError("`flag` and `pass` have the same word. Give each action its own.", "words")

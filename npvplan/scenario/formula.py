@@ -66,6 +66,11 @@ class Formula:
         return Formula(f"{factor!r} * ({self.text})", ast.BinOp(ast.Constant(factor), ast.Mult(), self.tree))
 
     @property
+    def terms(self) -> set[str]:
+        """The names that it only adds, takes away or chooses between, and which so have the unit of the whole."""
+        return set(_terms(self.tree))
+
+    @property
     def number(self) -> float | None:
         """The formula's value if it is a plain number, and otherwise None."""
         value = self.tree.value if isinstance(self.tree, ast.Constant) else None
@@ -207,3 +212,15 @@ def _check_call(call: ast.Call, text: str) -> None:
     least, most = FUNCTIONS[name]
     if not least <= len(call.args) <= most:
         raise UserError(f"in the formula {text[:80]!r}, {name} takes {'one value' if most == 1 else 'two or more'}.")
+
+
+def _terms(node: ast.expr) -> Iterator[str]:
+    match node:
+        case ast.Name(id=name):
+            yield name
+        case ast.BinOp(left=one, op=ast.Add() | ast.Sub(), right=other) | ast.IfExp(body=one, orelse=other):
+            yield from (*_terms(one), *_terms(other))
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd(), operand=operand):
+            yield from _terms(operand)
+        case ast.Call(func=ast.Name(id="min" | "max" | "abs"), args=arguments):
+            yield from (name for argument in arguments for name in _terms(argument))

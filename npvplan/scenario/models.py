@@ -6,6 +6,7 @@ from pydantic import Field, ValidationInfo, WithJsonSchema, field_validator, mod
 
 from npvplan.errors import UserError, UserErrors, suggest
 from npvplan.scenario.values import Amount, Columns, Cost, Name, Periods, ScenarioBlock, SomePeriods
+from npvplan.scenario.words import Label
 
 BUILT_IN = ("tree", "forest", "logistic", "linear", "boosting")
 PACKAGES = ("sklearn", "lightgbm", "xgboost", "catboost")
@@ -46,6 +47,8 @@ class ModelBlock(ScenarioBlock):
     """Batches in which a record loses half its weight."""
     retrain_cost: Amount = 0.0
     """Paid at each refit after the first."""
+    label: Label | None = None
+    """What to call it in the report."""
     enabled: bool = True
     """`no` leaves the model out of every strategy."""
 

@@ -2,7 +2,17 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic.json_schema import SkipJsonSchema
 
 from npvplan.errors import UserError
 from npvplan.scenario import limits
@@ -19,7 +29,6 @@ from npvplan.scenario.values import (
     ExactRate,
     Growth,
     Name,
-    Number,
     Periods,
     Rate,
     ScenarioBlock,
@@ -30,6 +39,7 @@ from npvplan.scenario.values import (
     distinct,
 )
 from npvplan.scenario.vendors import CurrentContract, Vendor
+from npvplan.scenario.words import Assumption, Caption, Words, caption_of
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 PER_YEAR: dict[Period, int] = {"day": 365, "week": 52, "month": 12, "quarter": 4, "year": 1}
@@ -170,8 +180,12 @@ class Scenario(ScenarioBlock):
     baseline: Name | None = None
     """The model in use today. By default the first."""
     vendors: dict[Name, Vendor] = {}
-    assume: dict[Name, Number] = {}
-    """Named numbers or ranges, for use in formulas."""
+    assume: dict[Name, Assumption] = {}
+    """Named numbers or ranges, for use in formulas. Each may have a `label` and a `unit`."""
+    captions: SkipJsonSchema[dict[str, Caption]] = Field({}, exclude=True)
+    """The labels and units that were written under `assume`."""
+    words: Words = Words()
+    """What to call the records and the actions."""
     timing: Literal["start", "middle", "end"] = "start"
     """Where in its period a running cost falls."""
     horizon: SomePeriods | None = None
@@ -194,6 +208,23 @@ class Scenario(ScenarioBlock):
     """How long the search for a large roadmap may take."""
     sweep: Sweep = Sweep()
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_captions_apart(cls, given: Any) -> Any:
+        """Keeps the labels out of `assume`, which then holds only numbers."""
+        if not isinstance(given, dict):
+            return given
+        if "captions" in given:
+            raise UserError("there is no key named 'captions' here. Write each `label` under `assume`.", "captions")
+        captions = {}
+        for name, value in given["assume"].items() if isinstance(given.get("assume"), dict) else ():
+            try:
+                captions[str(name)] = Caption.model_validate(caption_of(value))
+            except ValidationError as error:
+                key = f"assume.{name}.{error.errors()[0]['loc'][0]}"
+                raise UserError("this takes a few words, of at most 80 characters.", key) from None
+        return given | {"captions": captions}
 
     @property
     def baseline_name(self) -> str:

@@ -19,6 +19,7 @@ from npvplan.scenario.files import is_table
 from npvplan.scenario.messages import explain
 from npvplan.scenario.schema import Scenario
 from npvplan.scenario.values import ENDS, Range, number
+from npvplan.scenario.words import caption_of, without_caption
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,8 @@ class Source:
             with self.locating():
                 self._check_names(key, changes, values)
                 _spell_out_renewal(values, key)
-                _set_at_key(values, key, _copied(value, _snapshot), key)
+                _spell_out_assumption(values, key)
+                _set_at_key(values, key, _keeping_caption(values, key, _copied(value, _snapshot)), key)
         return replace(self, values=values)
 
     def _check_names(self, key: str, changes: Mapping[str, Any], values: dict[str, Any]) -> None:
@@ -195,6 +197,25 @@ def _spell_out_renewal(values: dict[str, Any], key: str) -> None:
             vendor["price"] = _copied(current.get("price")) if isinstance(current, dict) else None
 
 
+def _assumptions(values: dict[str, Any]) -> dict[str, Any]:
+    return values["assume"] if isinstance(values.get("assume"), dict) else {}
+
+
+def _spell_out_assumption(values: dict[str, Any], key: str) -> None:
+    """Before a plain number under `assume` gets a label or a unit, writes it as a `value`."""
+    for name, given in _assumptions(values).items():
+        if key in (f"assume.{name}.label", f"assume.{name}.unit") and not isinstance(given, dict):
+            values["assume"][name] = {"value": given}
+
+
+def _keeping_caption(values: dict[str, Any], key: str, value: Any) -> Any:
+    """A new number for an assumption, with the label and the unit that the old one had."""
+    old = next((given for name, given in _assumptions(values).items() if key == f"assume.{name}"), None)
+    if value is None or not (caption := caption_of(old)):
+        return value
+    return caption | (value if isinstance(value, dict) else {"value": value})
+
+
 def _set_at_key(block: Any, key: str, value: Any, full_key: str) -> None:
     step: str | int
     if isinstance(block, dict):
@@ -229,6 +250,8 @@ def _flattened(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str | f
 
 
 def _find_ranges(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
+    if len(path) == 2 and path[0] == "assume":
+        value = without_caption(value)
     if isinstance(value, dict) and set(value) == set(ENDS) and path[-2:-1] != ("actions",):
         if not any(isinstance(end, dict) for end in value.values()) and path[0] != "data":
             yield ".".join(path), value

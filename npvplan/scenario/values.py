@@ -103,7 +103,8 @@ def _share(given: Any) -> float:
     return value
 
 
-def _likely(read: Callable[[Any], float]) -> Callable[[Any], float]:
+def likely(read: Callable[[Any], float]) -> Callable[[Any], float]:
+    """Returns a reader of a number or a range, which gives the range's likely value."""
     return lambda given: Range.parse(given, read).likely if isinstance(given, dict) else read(given)
 
 
@@ -140,10 +141,9 @@ def distinct(values: list[Any]) -> list[Any]:
 
 
 _Figure = float | str | Ends
-Number = Annotated[float, PlainValidator(_likely(number), json_schema_input_type=_Figure)]
-Amount = Annotated[float, PlainValidator(_likely(_not_negative), json_schema_input_type=_Figure)]
-Rate = Annotated[float, PlainValidator(_likely(_rate), json_schema_input_type=_Figure)]
-Growth = Annotated[float, PlainValidator(_likely(_growth), json_schema_input_type=_Figure)]
+Amount = Annotated[float, PlainValidator(likely(_not_negative), json_schema_input_type=_Figure)]
+Rate = Annotated[float, PlainValidator(likely(_rate), json_schema_input_type=_Figure)]
+Growth = Annotated[float, PlainValidator(likely(_growth), json_schema_input_type=_Figure)]
 Exact = Annotated[float, PlainValidator(_not_negative, json_schema_input_type=float | str)]
 ExactRate = Annotated[float, PlainValidator(_rate, json_schema_input_type=float | str)]
 Share = Annotated[float, PlainValidator(_share, json_schema_input_type=float | str)]

@@ -9,6 +9,7 @@ from npvplan.scenario.claims import Claims, TrialPrice
 from npvplan.scenario.files import FileOrPath
 from npvplan.scenario.price import Price
 from npvplan.scenario.values import Columns, Cost, Name, Periods, ScenarioBlock, Share, as_list, distinct
+from npvplan.scenario.words import Label
 
 Aggregate = Literal["mean", "sum", "count", "min", "max", "median", "std", "nunique"]
 Way = Literal["all", "targeted"]
@@ -115,6 +116,8 @@ class Vendor(VendorData):
     """The quote. For an incumbent it is the renewal quote, which is by default the current price."""
     current: CurrentContract | None = None
     """The contract that we already have with this vendor."""
+    label: Label | None = None
+    """What to call it in the report."""
     enabled: bool = True
     """`no` leaves the vendor out of every strategy."""
     buy: Annotated[list[Way], BeforeValidator(as_list, json_schema_input_type=Way | list[Way]), Field(min_length=1)] = [
@@ -164,7 +167,8 @@ class Vendor(VendorData):
             errors += [UserError(f"`{key}` needs a `file`. Add one, or remove it.", key) for key in sorted(needless)]
             if not self.columns and not (self.current and self.sells == "features"):
                 message = "without a `file`, `columns` must name the columns of our table on sale"
-                errors.append(UserError(f"{message}. With no data yet, give the vendor's `claims`."))
+                or_claim = " With no data yet, give its `claims`." if self.sells == "features" else ""
+                errors.append(UserError(f"{message}.{or_claim}"))
         if self.file and self.same_day is not None and not self.known_at:
             errors.append(UserError("`same_day` needs dated rows. Add `known_at`, or remove it.", "same_day"))
         if self.sells == "missing_values" and self.aggregate:

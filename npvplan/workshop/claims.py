@@ -35,6 +35,6 @@ def claim_controls(plan: Plan, name: str, claims: Claims) -> list[Control]:
 def _room_in_the_auc(plan: Plan, name: str, claims: Claims) -> float:
     """The largest gain that would not take the AUC past 1."""
     try:
-        return 1 - Claim.of(plan.advisor.comparison, name, plan.scenario.vendors[name]).accuracy
+        return 1 - Claim.of(plan.advisor.comparison, plan.advisor.advice, name, plan.scenario.vendors[name]).accuracy
     except UserError:  # only a vendor that is off gets this far, and switching it on shows the message
         return claims.gain.high

@@ -190,7 +190,7 @@ class CaseView:
     @property
     def steps(self) -> list[str]:
         """The roadmap, with a sentence for each period in which something happens."""
-        return dated_steps(self.case.roadmap)
+        return dated_steps(self.case.roadmap.events, self.case.setting)
 
     @property
     def roadmap_gain(self) -> str:

@@ -18,8 +18,10 @@ data:
   features: [hour, weekday, origin, dest, distance]
   report_by: [origin]
 
+words: {record: flight, flag: cover, pass: leave uncovered, positive: late flight}
+
 assume:
-  disruption: {low: 200, likely: 300, high: 400}
+  disruption: {low: 200, likely: 300, high: 400, label: the cost of a late flight with no crew on standby}
 
 costs:
   false_positive: 60        # a standby crew that was not needed
@@ -28,21 +30,24 @@ costs:
 baseline: today
 models:
   today: {learner: tree, cost_sensitive: none}
-  boosted: {learner: boosting, build: {low: 6000, likely: 12000, high: 40000}, running: 500}
+  boosted: {label: the new model, learner: boosting, build: {low: 6000, likely: 12000, high: 40000}, running: 500}
 
 vendors:
   weather:                  # the airport's report, as known two hours before departure
+    label: the weather feed
     sells: features
     file: weather.csv.gz
     match: origin
     known_at: published
     price: {each: {low: 2, likely: 3, high: 6}, setup: 5000}
-  aircraft:                 # the aircraft register
+  aircraft:
+    label: the aircraft register
     sells: features
     file: aircraft.csv.gz
     match: tailnum
     price: {each: 0.1, per: hit, setup: 2000}
   partner:                  # United's flights from the same airports
+    label: the partner airline
     sells: rows
     file: partner_flights.csv.gz
     amounts: [0.5, 1]

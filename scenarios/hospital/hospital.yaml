@@ -18,6 +18,8 @@ data:
   features: [age, sex, diagnosis, previous_reason, previous_stay]
   report_by: [diagnosis, previous_reason]
 
+words: {record: patient}
+
 costs:
   squared: {low: 200, likely: 400, high: 600}   # a day's error in a reservation, squared
 
@@ -30,6 +32,7 @@ models:
 
 vendors:
   phone:
+    label: the phone call
     sells: missing_values
     columns: [previous_stay]
     finds: 70%

@@ -18,9 +18,11 @@ data:
   features: [amount, income, years_in_job, channel, score]
   report_by: [channel]
 
+words: {record: application, flag: decline, pass: approve, positive: bad loan}
+
 assume:
-  margin: {low: 7%, likely: 9%, high: 11%}
-  loss_given_default: {low: 60%, likely: 70%, high: 80%}
+  margin: {low: 7%, likely: 9%, high: 11%, label: the margin on a good loan, unit: "%"}
+  loss_given_default: {low: 60%, likely: 70%, high: 80%, label: the loss on a bad loan, unit: "%"}
 
 costs:
   false_positive: margin * amount                     # a good loan declined
@@ -34,6 +36,7 @@ models:
 
 vendors:
   bureau:                             # today's credit reports, without which there is no score
+    label: the bureau
     sells: features
     file: bureau.csv.gz
     match: application
@@ -41,6 +44,7 @@ vendors:
     current: {price: {each: 3}, ends_in: 3, feeds: [score]}
     price: {each: 4.5, term: 12}      # the renewal quote
   cashflow:                           # summaries of the applicant's bank account
+    label: the bank data
     sells: features
     file: cashflow.csv.gz
     match: application
@@ -48,6 +52,7 @@ vendors:
     trial: {file: sent.csv.gz}        # all the bad loans and a quarter of the good ones, each with its `chance`
     price: {each: 6, per: hit, setup: 15000, minimum: 1500, term: 12, lead_time: 2}
   bills:                              # how many of the last 12 phone and energy bills were paid late
+    label: the bills register
     sells: features
     file: bills.csv.gz
     match: application

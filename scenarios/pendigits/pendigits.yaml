@@ -15,6 +15,8 @@ data:
   target: five
   features: [x1, y1, x2, y2, x3, y3, x4, y4]   # the first half of each stroke
 
+words: {record: digit, positive: five}
+
 costs:
   false_positive: 10
   false_negative: 100
@@ -22,20 +24,23 @@ costs:
 free_rivals: no                                # the paper has none
 combine: 1
 models:
-  DT: {learner: tree, cost_sensitive: none}    # with no vendor, each is case A
-  CSDT: {learner: tree, cost_sensitive: metacost, build: 500}
+  DT: {label: the plain tree, learner: tree, cost_sensitive: none}   # with no vendor, each is case A
+  CSDT: {label: the cost-sensitive tree, learner: tree, cost_sensitive: metacost, build: 500}
 
 vendors:
   batches:                                     # case B
+    label: the regular supply
     sells: rows
     amounts: [0.1, 0.2, 0.5, 1]
     price: {each: 1}
   dump:                                        # case C; only a batch's worth is known at the start
+    label: the single delivery
     sells: rows
     delivery: dump
     amounts: [0.05, 0.1]
     price: {each: 1}
   strokes:                                     # case D
+    label: the rest of the stroke
     sells: features
     columns: [x5, y5, x6, y6, x7, y7, x8, y8]
     buy: [all]

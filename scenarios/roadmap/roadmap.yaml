@@ -16,8 +16,10 @@ data:
   features: [amount, account_days, items, channel, hour]
   report_by: [channel]
 
+words: {record: order, flag: hold, pass: ship, positive: fraud}
+
 assume:
-  chargeback: {low: 10, likely: 25, high: 50}
+  chargeback: {low: 10, likely: 25, high: 50, label: the fee for a chargeback}
 
 costs:
   false_positive: 5 + 0.15 * amount   # a good order held: the review, and some lost sales
@@ -38,6 +40,7 @@ models:
 
 vendors:
   devices:                            # a risk score for the buyer's device
+    label: the device score
     sells: features
     file: devices.csv.gz
     match: order

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 from sklearn.metrics import roc_auc_score
-from worlds import command, monthly_by_hand, npvs, offered, on_disk, plan, records, world
+from worlds import command, monthly_by_hand, npvs, offered, on_disk, plan, records, two_vendors, world
 
 from npvplan.errors import UserError
 from npvplan.evidence.accuracy import accuracy
@@ -165,6 +165,57 @@ def test_a_claim_must_also_pay_for_a_model_that_only_it_would_need():
 def test_a_claim_that_the_budget_cannot_buy_is_not_worth_a_trial():
     vendor = vendor_of(claiming({"auc_gain": 0.1}, price={"setup": 900}), {"budget": 500})
     assert (vendor.status, vendor.trial.best) == ("too_dear", None) and "budget" in vendor.advice
+
+
+def test_the_shape_of_a_claim_bounds_its_worth():
+    """A gain of 0.1 is a fifth of the way to 1. Naming a fifth of the negatives spares their false alarms, while naming
+    a fifth of the positives changes nothing, since the rest must still be flagged."""
+    vendor = vendor_of(by_hand(0.1))
+    assert vendor.claim.worth_by_shape == pytest.approx((0, 4_800), abs=50)
+    assert "picks out the positives or clears the rest" in vendor.advice
+
+
+def test_a_claim_is_laid_on_top_of_a_targeted_vendor():
+    claim = {"sells": "features", "claims": {"auc_gain": 0.02}}
+    found = plan(two_vendors(), {"vendors.cheap": None, "vendors.dear.buy": "targeted", "vendors.v": claim})
+    result = found.result
+    assert result.verdict.choice == "today+dear:targeted"
+    assert result.vendors["v"].claim.accuracy == pytest.approx(result.accuracy[result.verdict.choice])
+    assert result.accuracy[result.verdict.choice] > result.accuracy["today"] + 0.05
+
+
+def test_a_claim_is_measured_beside_the_same_vendors_as_it_is_valued():
+    changes = {"vendors.cheap.buy": "all", "vendors.dear.claims": {"auc_gain": 0.01}, "vendors.dear.price.each": 50}
+    beside, alone = (plan(two_vendors(combine=most), changes).advisor.vendors["dear"] for most in (2, 1))
+    assert beside.claim.measured.is_like_for_like and beside.claim.measured.gain < 0.7 * alone.claim.measured.gain
+    assert not alone.claim.measured.is_like_for_like and "beats the claim" not in alone.advice
+
+
+def test_where_the_roadmap_is_the_advice_it_is_the_alternative_to_a_claim():
+    growing = {"volume": [100] * 3 + [2000] * 3, "vendors.w": by_hand(0)["vendors"]["v"]}
+    found = plan(monthly_by_hand(vendor={"price": {"minimum": 5000}}), growing)
+    brief = found.negotiate("w")
+    assert found.verdict.advice == "roadmap" and brief.alternative_cost == pytest.approx(found.result.roadmap.npv_cost)
+
+
+@pytest.mark.parametrize(
+    ("changes", "obstacle", "words"),
+    [
+        ({"vendors.v.price.lead_time": 30}, "delivers_after_plan", "only after the plan"),
+        ({"require": {"precision": 0.95, "recall": 0.95}}, "floors_unmet", "No option meets your floors"),
+        ({"budget": 1000}, "held_by_budget", "The budget allows only some"),
+        ({"budget": 3000, "vendors.v.trial_price": {"setup": 3500}}, None, "the budget has only $3,000"),
+    ],
+)
+def test_what_stands_in_the_way_of_a_claim_is_named(changes, obstacle, words):
+    vendor = vendor_of(claiming({"auc_gain": 0.15}), changes)
+    assert vendor.claim.obstacle == obstacle and words in vendor.advice and "costs nothing" not in vendor.advice
+    assert (vendor.claim.break_even or 0) <= (vendor.claim.break_even_for_all or 1)
+
+
+def test_the_outcome_is_never_sent_as_a_key():
+    with pytest.raises(UserError, match="'y' would tell the vendor"):
+        plan(claiming({"auc_gain": 0.02}, match=["id", "y"])).trial("v", 200)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from worlds import changed, plan, records
 
 from npvplan.scenario import Scenario
+from npvplan.scenario.words import Caption
 
 PLACES = {  # where each block of the schema stands in the scenarios below
     "Scenario": "",
@@ -33,6 +34,7 @@ PLACES = {  # where each block of the schema stands in the scenarios below
     "GrowingVolume": "volume",
     "Floors": "require",
     "Sweep": "sweep",
+    "Words": "words",
 }
 
 
@@ -122,9 +124,14 @@ BY_HAND = {  # the variant to start from, and the new value; or several such pai
     "title": ("rich", "Another"),
     "notes": ("rich", "Some."),
     "currency": ("rich", "EUR"),
+    "words": ("rich", {"record": "order"}),
+    **{f"words.{key}": ("rich", "word") for key in ("record", "records", "flag", "pass", "positive")},
+    "models.next.label": ("rich", "Next year's model"),
+    "vendors.bureau.label": ("rich", "The bureau"),
     "baseline": ("rich", "next"),
     "assume": [
         ("rich", {"miss": 80}),
+        ("rich", {"miss": {"value": 30, "label": "the cost of a miss"}}),
         ("sampled", {"miss": 50}),
         ("on success", {"miss": 50}),
         ("rich", {"miss": {"low": 10, "likely": 30, "high": 90}}),
@@ -249,8 +256,9 @@ def blocks_in(annotation):
 
 
 FIELDS = {
-    f"{PLACES[block.__name__]}.{name}".lstrip("."): field
+    f"{PLACES[block.__name__]}.{field.alias or name}".lstrip("."): field
     for block in blocks_in(Scenario)
+    if block is not Caption  # which is written under `assume`
     for name, field in block.model_fields.items()
     if not field.exclude
 }

@@ -25,7 +25,7 @@ _MOST_CASES = 12
 
 def tornado(view: View) -> Chart | None:
     """Chart how far each range moves the cost of the choice. It needs a range."""
-    if not (ranges := by_swing(view.result)):
+    if not (ranges := by_swing(view.result.bounds)):
         return None
     shown, middle = sorted(ranges[:_MOST_RANGES], key=lambda bound: -abs(bound.high - bound.low)), view.choice.npv_cost
     together = [bound for bound in view.result.bounds if not bound.values and len(ranges) > 1]
@@ -56,7 +56,7 @@ def tornado(view: View) -> Chart | None:
 
 def _flip(view: View, bound: Bound) -> str:
     """Name every flip of a range, in the longest form that leaves room for its key."""
-    if not (flips := flips_of(bound, view.currency)):
+    if not (flips := flips_of(bound, view.result.setting)):
         return ""
     forms = f"flips {', '.join(flip.point for flip in flips)}", f"flips at {'; '.join(flip.value for flip in flips)}"
     return next((form for form in forms if width(form, SMALL) < 0.6 * WIDTH), count(len(flips), "flip"))

@@ -166,10 +166,10 @@ def _key_points(context: ReportContext, story: Story) -> Iterator[tuple[Tag, str
 
 def _flips(context: ReportContext) -> Iterator[str]:
     """Gives a sentence for each range that changes the choice, with every flip and what it leads to."""
-    for bound in by_swing(context.result):
+    for bound in by_swing(context.result.bounds):
         if flips := [
             f"{flip.point} ({'back to' if flip.choice == context.choice.id else 'to'} {flip.choice})"
-            for flip in flips_of(bound, context.currency)
+            for flip in flips_of(bound, context.result.setting)
         ]:
             yield f"The {context.choice_label} changes if {bound.key} is {joined(flips, 'or')}."
 

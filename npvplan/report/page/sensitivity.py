@@ -3,8 +3,9 @@
 from npvplan.advice.ranges import Bound
 from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import HtmlTable, PageElement, TableRow, in_two_columns
+from npvplan.report.wording.keys import key_value
 from npvplan.report.wording.numbers import count
-from npvplan.report.wording.ranges import assumed, by_swing, flips_of
+from npvplan.report.wording.ranges import by_swing, flips_of
 
 
 def sensitivity_chapter(context: ReportContext) -> list[PageElement]:
@@ -16,7 +17,7 @@ def sensitivity_chapter(context: ReportContext) -> list[PageElement]:
 
 
 def _ranges_table(context: ReportContext) -> HtmlTable | None:
-    if not (ranges := by_swing(context.result)):
+    if not (ranges := by_swing(context.result.bounds)):
         return None
     label = context.choice_label
     headers = ["Assumption", "Likely", "Range", "Cost at its low end", "Cost at its high end", f"The {label}"]
@@ -34,8 +35,10 @@ def _ranges_table(context: ReportContext) -> HtmlTable | None:
 
 
 def _range_row(context: ReportContext, bound: Bound) -> TableRow:
-    low, likely, high = (assumed(bound.key, value, context.currency) for value in bound.values or ())
-    flips = len(flips_of(bound, context.currency))
+    low, likely, high = (
+        key_value(bound.key, value, context.result.setting.names, context.currency) for value in bound.values or ()
+    )
+    flips = len(flips_of(bound, context.result.setting))
     cells = [likely, f"{low} to {high}", context.cash(bound.low), context.cash(bound.high)]
     return TableRow(bound.key, [*cells, count(flips, "flip") if flips else "holds"])
 
@@ -51,8 +54,8 @@ def _flips_table(context: ReportContext) -> HtmlTable | None:
                 bound.choice_at_high or "not known",
             ],
         )
-        for bound in by_swing(context.result)
-        if (flips := flips_of(bound, context.currency))
+        for bound in by_swing(context.result.bounds)
+        if (flips := flips_of(bound, context.result.setting))
     ]
     headers = ["Assumption", "At its low end", "Flips", "At its high end"]
     note = f"One range moves at a time, outwards from {context.choice.id} at its likely value."

@@ -8,10 +8,11 @@ from npvplan.advice.positions import VendorStatus
 from npvplan.advice.to_find_out import Unknown, UnknownKind
 from npvplan.advice.trials import TrialValue
 from npvplan.report.wording import claims
-from npvplan.report.wording.numbers import at_most, count, joined, money, percent
+from npvplan.report.wording.keys import key_name
+from npvplan.report.wording.numbers import at_most, count, joined, money, percent, records
 from npvplan.report.wording.trials import most_to_pay
-from npvplan.report.wording.vendors import FEE_WORDS
-from npvplan.result import Result, VendorAdvice
+from npvplan.result import Result, Setting, VendorAdvice
+from npvplan.scenario.names import Names
 
 HEADING = "What is worth finding out"
 OF_KNOWING = "Each is what the decision would gain if you knew it exactly, and so the most to spend on finding out."
@@ -20,43 +21,25 @@ OF_A_TRIAL = (
     "waiting."
 )
 
-_RANGES = {
-    "costs.false_negative": "the cost of a miss",
-    "costs.false_positive": "the cost of a false alarm",
-    "costs.true_positive": "the cost of a true positive",
-    "costs.true_negative": "the cost of a true negative",
-    "costs.over": "the cost of guessing too high",
-    "costs.under": "the cost of guessing too low",
-    "costs.squared": "the cost of a squared error",
-    "discount": "the discount rate",
-    "volume": "the volume",
-    "volume.start": "the first volume",
-    "volume.growth": "the growth of the volume",
-    "capacity": "the capacity",
-}
-_VENDOR_RANGES = {"price.each": "unit price", "price.rises": "yearly price rise", "finds": "match rate"} | {
-    f"price.{fee}": words.label.lower() for fee, words in FEE_WORDS.items()
-}
-_MODEL_RANGES = {"build": "build cost", "running": "running cost", "retrain_cost": "refit cost"}
-
 
 def to_try(vendors: Mapping[str, VendorAdvice]) -> dict[str, VendorAdvice]:
     """Returns the vendors for which there is only a claim, and whose trial is worth its cost."""
     return {name: vendor for name, vendor in vendors.items() if vendor.status is VendorStatus.TRY}
 
 
-def in_the_headline(vendors: Mapping[str, VendorAdvice]) -> str | None:
+def in_the_headline(vendors: Mapping[str, VendorAdvice], names: Names) -> str | None:
     """Names the vendors to try, in a sentence that follows the decision."""
-    names = list(to_try(vendors))
-    return f"Next, run {'trials' if names[1:] else 'a trial'} of {joined(names)}." if names else None
+    labels = list(map(names.vendor, to_try(vendors)))
+    return f"Next, run {'trials' if labels[1:] else 'a trial'} of {joined(labels)}." if labels else None
 
 
-def next_step(name: str, vendor: VendorAdvice, currency: str) -> str:
+def first_trial(name: str, vendor: VendorAdvice, setting: Setting) -> str:
     """Says in brief how to try a vendor, and why."""
     assert vendor.claim and vendor.trial and vendor.trial.best_option
-    option = vendor.trial.best_option
-    trial = f"Try {name} on {count(option.records, 'record')} before you buy. {most_to_pay(option, currency)}"
-    return f"{trial} {claims.worth(vendor.claim, currency)} {claims.ON_ITS_WORD}"
+    option, names, currency = vendor.trial.best_option, setting.names, setting.currency
+    trial = f"Try {names.vendor(name)} on {records(option.records, names)} before you buy."
+    worth = claims.worth(vendor.claim, currency), claims.by_shape(vendor.claim, currency, names)
+    return " ".join(filter(None, [trial, most_to_pay(option, currency), *worth, claims.ON_ITS_WORD]))
 
 
 class ClaimFigure(NamedTuple):
@@ -109,7 +92,4 @@ def _name_of(unknown: Unknown, result: Result) -> str:
         return "which model is better, by waiting"
     if unknown.vendor:
         return f"{unknown.vendor}'s gain, by a {'' if result.vendors[unknown.vendor].is_claimed else 'longer '}trial"
-    names = dict(_RANGES)
-    for block, owners, parts in (("vendors", result.vendors, _VENDOR_RANGES), ("models", result.models, _MODEL_RANGES)):
-        names |= {f"{block}.{owner}.{key}": f"{owner}'s {words}" for owner in owners for key, words in parts.items()}
-    return names.get(unknown.key, unknown.key.removeprefix("assume."))
+    return key_name(unknown.key, result.setting.names)

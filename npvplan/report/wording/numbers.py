@@ -3,7 +3,10 @@
 import math
 from collections.abc import Iterable
 
+from npvplan.scenario.names import Names, plural
+
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "$": "$", "€": "€", "£": "£"}
+_ALWAYS_SHORT = 1e10  # longer numbers are hard to read, and break across lines
 
 
 def figure(value: float, digits: int = 3) -> str:
@@ -18,12 +21,12 @@ def figure(value: float, digits: int = 3) -> str:
 def money(amount: float, currency: str = "", short: bool = False) -> str:
     """Spells an amount: in whole units from 100 up, in cents below that, and to three digits for a small unit price.
 
-    If `short`, thousands and more take a suffix, as in $1.2M.
+    If `short`, thousands and more take a suffix, as in $1.2M. Ten billion and more always do.
     """
     size = abs(amount)
-    if short and size >= 999.5:
+    if size >= _ALWAYS_SHORT or (short and size >= 999.5):
         power = min(int(math.log10(size * 1.0005) // 3), 4)
-        text = figure(size / 1000**power) + ("", "k", "M", "bn", "tn")[power]
+        text = figure(size / 1000**power, 3 if short else 5) + ("", "k", "M", "bn", "tn")[power]
     elif 1e-8 <= size < 100 and len(figure(size).partition(".")[2]) < 3:
         text = f"{size:.2f}"
     else:
@@ -34,6 +37,9 @@ def money(amount: float, currency: str = "", short: bool = False) -> str:
 
 def at_most(amount: float, currency: str = "") -> str:
     """Spells a limit rounded down, so that paying the figure shown stays within it."""
+    if amount >= _ALWAYS_SHORT:
+        step = 10.0 ** (math.floor(math.log10(amount)) - 4)
+        return money(amount // step * step, currency)
     step = 10.0 ** (0 if amount >= 100 else min(math.floor(math.log10(amount)) - 2, -2)) if amount > 0 else 1.0
     return money(math.floor(amount / step + 1e-6) * step, currency)
 
@@ -55,10 +61,14 @@ def percent(share: float) -> str:
     return f"{figure(100 * share, 3 if 0.99 < abs(share) < 1 else 2)}%"
 
 
-def count(number: float, noun: str) -> str:
-    """Spells a number with its noun, in the plural if need be."""
-    plural = noun + ("es" if noun.endswith(("ch", "s")) else "s")
-    return f"{figure(number)} {noun if number == 1 else plural}"
+def count(number: float, noun: str, nouns: str | None = None) -> str:
+    """Spells a number with its noun, in the plural if need be. `nouns` is that plural, where it is not regular."""
+    return f"{figure(number)} {noun if number == 1 else nouns or plural(noun)}"
+
+
+def records(number: float, names: Names, adjective: str = "") -> str:
+    """Spells a number of records in the user's word for them, as in "2,000 more applications"."""
+    return count(number, *(f"{adjective} {noun}".strip() for noun in (names.record, names.records)))
 
 
 def joined(parts: Iterable[str], word: str = "and") -> str:
@@ -69,7 +79,12 @@ def joined(parts: Iterable[str], word: str = "and") -> str:
 
 def sentence(text: str) -> str:
     """Gives a text a capital letter and a full stop."""
-    return f"{text[:1].upper()}{text[1:]}."
+    return f"{capital(text)}."
+
+
+def capital(text: str) -> str:
+    """Gives a text a capital letter, and leaves the rest of it as it is."""
+    return f"{text[:1].upper()}{text[1:]}"
 
 
 def probability(share: float) -> str:

@@ -39,4 +39,5 @@ def _trial(offer: CounterOffer, before: str) -> list[str]:
     if offer.trial_records is None:
         return []
     records = count(offer.trial_records, "record" if offer.is_first_trial else "more record")
-    return [f"Before we {before}, we propose a trial on {records}. We ask for: {'; '.join(offer.trial_asks)}."]
+    lasts = f", which would run for about {offer.trial_lasts}" if offer.trial_lasts else ""
+    return [f"Before we {before}, we propose a trial on {records}{lasts}. We ask for: {'; '.join(offer.trial_asks)}."]

@@ -11,22 +11,26 @@ from npvplan.report.wording.prices import price, price_with_basis
 from npvplan.report.wording.strategies import when
 from npvplan.result import Negotiation
 from npvplan.scenario import Scenario, feeds
+from npvplan.scenario.names import Names
 
 _NOTHING_TO_PRICE = {
     Ground.BEHIND_DECLINES: (
-        "Untested, so keep it as it is. Its value lies in whom today's decision turns away, and those records have no "
-        "outcome. To test it, approve a random share of them, and let `data.weight` make those stand for them all. "
-        "If no record was turned away, set `data.blank_outcomes: unknown`."
+        "Untested, so keep it as it is. Its value lies in whom today's decision turns away, and those have no outcome. "
+        "To test it, approve a random share of them."
     ),
-    Ground.SMALL_TEST: (
-        "Untested, so keep it as it is. Its data covers too few records to show what it is worth. If it was asked "
-        "about every record, set `trial: all`."
-    ),
+    Ground.SMALL_TEST: "Untested, so keep it as it is. Its data covers too little to show what it is worth.",
     Ground.NOTHING_ELIGIBLE: "No option meets your limits, so it stays as it is, and there is no walk-away price.",
-    Ground.RENEWAL_AFTER_PLAN: (
-        "Its contract runs to the end of the plan, so there is nothing to decide. Set a longer `horizon` to price the "
-        "renewal."
+    Ground.RENEWAL_AFTER_PLAN: "Its contract runs to the end of the plan, so there is nothing to decide.",
+}
+_TO_SETTLE = {
+    Ground.BEHIND_DECLINES: (
+        "Let `data.weight` make those stand for them all. If no record was turned away, set "
+        "`data.blank_outcomes: unknown`."
     ),
+    Ground.SMALL_TEST: "If it was asked about every record, set `trial: all`.",
+    Ground.RENEWAL_AFTER_PLAN: "Set a longer `horizon` to price the renewal.",
+    Ground.DELIVERS_AFTER_PLAN: "Set a longer `horizon` to price it.",
+    Ground.NEEDS_BOOSTING: "Add a model with `learner: boosting` to price the two together.",
 }
 
 
@@ -45,8 +49,19 @@ class PositionWords:
         return self.negotiator.position
 
     @property
+    def to_settle(self) -> str | None:
+        """What the scenario's author could write in it, to get a better answer on this vendor."""
+        scenario, ground = self.scenario, self.position.ground
+        today = scenario.models[scenario.baseline_name]
+        if ground is Ground.NO_SIGNAL and feeds.fixed_inputs(scenario, today) and not self._is_told_by_key:
+            return (
+                f"If today's {'score' if today.score else 'rule'} is already built on its data, say so with `current`."
+            )
+        return _TO_SETTLE.get(ground)
+
+    @property
     def advice(self) -> str:
-        """The status and its reason, followed by the limits if there are any."""
+        """The status and its reason, followed by the limits if there are any. It names no key of the scenario."""
         if (fixed := _NOTHING_TO_PRICE.get(self.position.ground)) is not None:
             return fixed
         tried = (
@@ -81,19 +96,13 @@ class PositionWords:
                 return f"It is not needed from the start. The roadmap signs {date}, for a gain too small to matter."
             case Ground.DELIVERS_AFTER_PLAN:
                 wait = count(pricing.quote.lead_time, scenario.data.period)
-                return (
-                    f"It improves the predictions, but it delivers only after {wait}, when the plan has ended. Set a "
-                    "longer `horizon` to price it."
-                )
+                return f"It improves the predictions, but it delivers only after {wait}, when the plan has ended."
             case Ground.DOUBTED_TRIAL:
                 return "Untested: this trial may not show what it is worth, as the verdict's reason says."
             case Ground.SMALL_TRIAL:
                 return "Untested: it shows no clear signal, but the trial is too small to rule out a gain that matters."
             case Ground.NEEDS_BOOSTING:
-                return (
-                    "It needs a better model: your learners find no signal in it, but the built-in boosting does. Add "
-                    "a model with `learner: boosting` to price the two together."
-                )
+                return "It needs a better model: yours find no signal in it, but gradient boosting does."
             case Ground.NO_SIGNAL:
                 return self._no_signal()
             case Ground.OVER_BUDGET:
@@ -113,20 +122,25 @@ class PositionWords:
         is_targeted = position.deal.is_targeted_by(position.buyer) and not self.negotiator.keeps_included_units
         return stop is not None and self.terms.quote > stop * (1 + 1e-6) and is_targeted
 
+    @property
+    def _is_told_by_key(self) -> bool:
+        """Whether the vendor had to beat our own past outcomes for its key."""
+        grid = self.position.comparison.grid
+        return self.position.vendor in grid.recurring and bool(grid.key_names)
+
     def _no_signal(self) -> str:
-        grid, vendor, scenario = self.position.comparison.grid, self.position.vendor, self.scenario
-        today = scenario.models[scenario.baseline_name]
         text = "No evidence of value: it does not improve the predictions by more than luck explains"
-        if vendor in grid.recurring and grid.key_names:
-            return f"{text}, once the model has your own past outcomes for each {joined(grid.key_names)}."
-        if feeds.fixed_inputs(scenario, today):
-            kind = "score" if today.score else "rule"
-            return f"{text}. If today's {kind} is already built on this vendor's data, say so with `current`."
-        return f"{text}."
+        keys = joined(self.position.comparison.grid.key_names)
+        return (
+            f"{text}, once the model has your own past outcomes for each {keys}."
+            if self._is_told_by_key
+            else f"{text}."
+        )
 
     def _redundant(self) -> str:
         position = self.position
-        used = sorted(position.comparison.pays_for(position.plan.advice)[0] - {position.vendor})
+        others = position.comparison.pays_for(position.plan.advice)[0] - {position.vendor}
+        used = sorted(map(Names.of(self.scenario).vendor, others))
         if not used:
             return "It would pay, but the roadmap does better without it."
         if self.terms.walk_away is not None and self.terms.quote <= self.terms.walk_away:

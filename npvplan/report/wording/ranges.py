@@ -1,10 +1,11 @@
 """Words for the user's ranges, and for the values at which they change the choice."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from npvplan.advice.ranges import Bound
-from npvplan.report.wording.numbers import figure, money
-from npvplan.result import Result
+from npvplan.report.wording.keys import key_value
+from npvplan.result import Setting
 
 
 class FlipWords(NamedTuple):
@@ -20,16 +21,7 @@ class FlipWords(NamedTuple):
         return f"{self.side} {self.value}"
 
 
-def assumed(key: str, value: float, currency: str) -> str:
-    """Writes a value of a range in the unit that its scenario key implies. A number under `assume` has no unit."""
-    if key.startswith("assume."):
-        return figure(value)
-    if key.rpartition(".")[2] in ("discount", "growth", "rises", "finds", "explore"):
-        return f"{figure(100 * value)}%"
-    return figure(value) if key.startswith(("volume", "capacity")) else money(value, currency)
-
-
-def flips_of(bound: Bound, currency: str) -> list[FlipWords]:
+def flips_of(bound: Bound, setting: Setting) -> list[FlipWords]:
     """Returns every flip of a range, from its low end. An old file holds only the nearest."""
     if bound.values is None:
         return []
@@ -37,10 +29,13 @@ def flips_of(bound: Bound, currency: str) -> list[FlipWords]:
     found = [(flip.at, flip.below if flip.at < likely else flip.above) for flip in bound.flips]
     if not found and bound.flips_at is not None and bound.flips_to:
         found = [(bound.flips_at, bound.flips_to)]
-    return [FlipWords("below" if at < likely else "above", assumed(bound.key, at, currency), to) for at, to in found]
+    spelt = (key_value(bound.key, at, setting.names, setting.currency) for at, _ in found)
+    return [
+        FlipWords("below" if at < likely else "above", text, to) for (at, to), text in zip(found, spelt, strict=True)
+    ]
 
 
-def by_swing(result: Result) -> list[Bound]:
+def by_swing(bounds: Iterable[Bound]) -> list[Bound]:
     """Returns the single ranges, first those that flip the choice, and then by how far they move its cost."""
-    single = [bound for bound in result.bounds if bound.values]
+    single = [bound for bound in bounds if bound.values]
     return sorted(single, key=lambda bound: (bound.flips_at is None, -abs(bound.high - bound.low)))

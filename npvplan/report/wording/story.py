@@ -1,15 +1,24 @@
-"""Tells the verdict in a few plain sentences, which are the same in the terminal, the page and the workshop."""
+"""Tells the verdict in a few plain sentences, which are the same in the terminal, the page and the workshop.
 
+They are for a reader who has not seen the scenario, so they hold none of its keys and no strategy's id.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from npvplan.advice.ranges import Bound
 from npvplan.advice.readings import Question
 from npvplan.evidence.paired import Interval
 from npvplan.report.wording.advice import advised, paid_back
-from npvplan.report.wording.finding_out import in_the_headline, next_step, to_try
-from npvplan.report.wording.numbers import count, joined, money, probability, sentence
+from npvplan.report.wording.amounts import Amounts
+from npvplan.report.wording.finding_out import first_trial, in_the_headline, to_try
+from npvplan.report.wording.keys import key_name
+from npvplan.report.wording.next_step import next_step
+from npvplan.report.wording.numbers import capital, count, joined, percent, probability, records, sentence
+from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.report.wording.readings import LONGER
-from npvplan.result import Roadmap, RoadmapEvent, Setting, StrategyResult, VendorAdvice, Verdict
+from npvplan.result import Result, RoadmapEvent, Setting, StrategyResult, VendorAdvice, Verdict
 from npvplan.roadmap.events import EventKind
 
 
@@ -18,40 +27,65 @@ class Story:
     """The sentences of a verdict."""
 
     decision: str
-    gain: str
+    steps: list[tuple[str, str]]  # when, and what to do then
+    to_pay: str  # all that the advice spends, by year
+    gain: str  # over carrying on as today
+    spending: str | None  # what the spending buys beyond the free changes, and the chance that it pays
     scope: str  # the volume, the horizon and the records that the figures are for
     prices: list[str]  # one for each vendor that the advice buys from
     trials: list[str]  # one for each vendor to try, of which there is only a claim
+    refusals: list[str]  # one for each other vendor
     confidence: str
     lowest: str | None  # where the cheapest on paper is not the choice
+    would_change: list[str]  # the budget, and each range that changes the choice
+    next_step: str
 
     @classmethod
     def of(
-        cls, setting: Setting, verdict: Verdict, strategies: list[StrategyResult], vendors: dict[str, VendorAdvice]
+        cls,
+        setting: Setting,
+        verdict: Verdict,
+        strategies: list[StrategyResult],
+        vendors: dict[str, VendorAdvice],
+        bounds: Sequence[Bound] = (),
     ) -> "Story":
-        """Words a verdict."""
-        lines = {line.id: line for line in strategies}
-        choice, lowest = lines[verdict.choice], lines[verdict.lowest]
+        """Words a verdict. Without the `bounds`, which are slow to find, it does not say where the ranges flip it."""
+        lines, amounts, names = {line.id: line for line in strategies}, Amounts.of(setting, verdict), setting.names
+        choice, lowest, trying = lines[verdict.choice], lines[verdict.lowest], to_try(vendors)
         unproven = (
-            f"On paper {lowest.id} costs {money(choice.npv_cost - lowest.npv_cost, setting.currency)} less, "
+            f"On paper, {lowest.shown_as} does {amounts.about(choice.npv_cost - lowest.npv_cost)} better, "
             "but what it changes is not shown to help by more than luck explains."
         )
         rule = [f"The rule becomes `{verdict.rule}`."] if verdict.rule else []
+        advice = {name: f"{capital(names.vendor(name))}: {v.in_brief or v.advice}" for name, v in vendors.items()}
+        in_plan = [name for name, vendor in vendors.items() if vendor.is_in_plan(verdict)]
         return cls(
-            decision=" ".join(filter(None, [_decision(setting, verdict, choice), in_the_headline(vendors)])),
-            gain=" ".join([*rule, _gain(setting, verdict, choice), *_spending(setting, verdict)]),
+            decision=" ".join(filter(None, [_decision(setting, verdict, choice), in_the_headline(vendors, names)])),
+            steps=dated(verdict.steps, setting),
+            to_pay=_to_pay(verdict, choice, amounts),
+            gain=" ".join([*rule, _gain(setting, verdict, choice, amounts)]),
+            spending=_spending(setting, verdict, amounts),
             scope=" ".join([scope(setting), *_unused(setting, verdict)]),
-            prices=[f"{name}: {vendor.advice}" for name, vendor in vendors.items() if vendor.is_in_plan(verdict)],
-            trials=[next_step(name, v, setting.currency) for name, v in to_try(vendors).items()],
-            confidence=f"This is a {verdict.call} call. {verdict.reason}",
+            prices=[advice[name] for name in in_plan],
+            trials=[first_trial(name, vendor, setting) for name, vendor in trying.items()],
+            refusals=[text for name, text in advice.items() if name not in in_plan and name not in trying],
+            confidence=" ".join([f"This is a {verdict.call} call.", *(verdict.grounds or [verdict.reason])]),
             lowest=unproven if lowest is not choice and lowest.id not in verdict.compared_with else None,
+            would_change=[*_held_back(verdict, lines, amounts), *_flips(setting, verdict, lines, bounds)],
+            next_step=next_step(setting, verdict, vendors),
         )
+
+    @classmethod
+    def of_result(cls, result: Result) -> "Story":
+        """Words the verdict of a whole result."""
+        return cls.of(result.setting, result.verdict, result.strategies, result.vendors, result.bounds)
 
     @property
     def sentences(self) -> list[str]:
-        """All the sentences, in the order in which they are told."""
-        lowest = filter(None, [self.lowest])
-        return [self.decision, self.gain, self.scope, *self.prices, self.confidence, *lowest, *self.trials]
+        """The story as paragraphs, in the order in which it is told. It leaves out the steps and the refusals."""
+        parts = [self.decision, self.to_pay, self.gain, self.spending, *self.prices, self.confidence, self.lowest]
+        parts += [*self.would_change, *self.trials, f"Next step: {self.next_step}", self.scope]
+        return list(filter(None, parts))
 
 
 def span(setting: Setting) -> str:
@@ -61,10 +95,14 @@ def span(setting: Setting) -> str:
 
 def scope(setting: Setting) -> str:
     """Says which volume, which horizon and which records the figures are for."""
-    volume = "" if setting.volume is None else f", at {count(round(setting.volume, 1), 'record')} a {setting.period}"
+    volume = (
+        "" if setting.volume is None else f", at {records(round(setting.volume, 1), setting.names)} a {setting.period}"
+    )
     length = span(setting) if setting.projected else f"the {span(setting)} that were replayed"
-    declined = " It leaves out the records that today's rule declined." if setting.leaves_out_declined else ""
-    scored = f"{count(setting.records, 'scored record')}, {first_to_last(setting.batches)}"
+    declined = (
+        f" It leaves out the {setting.names.records} that today's rule declined." if setting.leaves_out_declined else ""
+    )
+    scored = f"{records(setting.records, setting.names, 'past')}, {first_to_last(setting.batches)}"
     return f"The plan covers {length}{volume}, and rests on {scored}.{declined}"
 
 
@@ -75,7 +113,8 @@ def first_to_last(names: list[str]) -> str:
 
 def _unused(setting: Setting, verdict: Verdict) -> list[str]:
     return [
-        f"The cost includes {count(periods, setting.period)} of the contract with {vendor} that fall after the plan."
+        f"The cost includes {count(periods, setting.period)} of the contract with {setting.names.vendor(vendor)} that "
+        "fall after the plan."
         for vendor, periods in verdict.unused_periods.items()
     ]
 
@@ -88,48 +127,67 @@ def _decision(setting: Setting, verdict: Verdict, choice: StrategyResult) -> str
     return sentence(verdict.roadmap.summary if verdict.roadmap else choice.summary)
 
 
-def _gain(setting: Setting, verdict: Verdict, choice: StrategyResult) -> str:
-    currency = setting.currency
+def _to_pay(verdict: Verdict, choice: StrategyResult, amounts: Amounts) -> str:
+    """An old file has no `years`, but its choice or its roadmap has the same sums."""
+    by_year = [year.total for year in verdict.years] or (verdict.roadmap or choice).spend_by_year
+    if not any(by_year):
+        return "There is nothing to pay for data or models."
+    years = joined(f"{amounts.exact(amount)} in year {year}" for year, amount in enumerate(by_year, 1))
+    total = f"You pay {amounts.exact(sum(by_year))} for data and models"
+    return f"{total}: {years}." if by_year[1:] else f"{total}."
+
+
+def _gain(setting: Setting, verdict: Verdict, choice: StrategyResult, amounts: Amounts) -> str:
+    over = f"over {span(setting)}, in today's money"
     if choice.id == setting.baseline and not verdict.roadmap:
-        return f"Carrying on costs {money(choice.npv_cost, currency)} over {span(setting)}, in today's money."
-    advice = advised(verdict)
-    text = f"Against {setting.baseline}, that {_change(advice.gain, currency)} over {span(setting)}, in today's money"
-    text += f" ({_interval(advice.gain, advice.interval, currency)})."
+        return f"Carrying on {'earns' if amounts.in_profit else 'costs'} {amounts.npv(choice.npv_cost)} {over}."
+    advice, after = advised(verdict), ", after what you pay" if any(year.total for year in verdict.years) else ""
+    text = f"Against carrying on as you are, the plan {amounts.change(advice.gain)} {over}{after}"
+    text += f" ({_interval(advice.gain, advice.interval, amounts)})."
     if verdict.roadmap:
-        further = money(verdict.roadmap.gain - verdict.gain, currency)
-        text += f" That is {further} better than the best fixed strategy, which is to {choice.summary}."
+        further = amounts.about(amounts.rounded(verdict.roadmap.gain) - amounts.rounded(verdict.gain))
+        text += f" That is {further} better than the best plan with no later steps, which is to {choice.summary}."
     return text
 
 
-def _change(gain: float, currency: str) -> str:
-    return f"saves {money(gain, currency)}" if gain >= 0 else f"costs {money(-gain, currency)} more"
+def _interval(gain: float, interval: Interval, amounts: Amounts) -> str:
+    return f"90% interval{'' if gain >= 0 else ' of the gain'}: {amounts.interval(interval)}"
 
 
-def _interval(gain: float, interval: Interval, currency: str) -> str:
-    low, high = (money(end, currency) for end in interval)
-    return f"90% interval{'' if gain >= 0 else ' of the gain'}: {low} to {high}"
-
-
-def _spending(setting: Setting, verdict: Verdict) -> list[str]:
+def _spending(setting: Setting, verdict: Verdict, amounts: Amounts) -> str | None:
     """Sets what the spending buys apart from what is free."""
     if (spending := verdict.spending) is None or verdict.p_gain is None:
-        return []
-    currency, gain = setting.currency, spending.gain
-    cost = money(abs(spending.cost), currency)
-    subject = f"Spending {cost}" if spending.cost > 0 else f"Changing what you pay for, which spends {cost} less,"
-    if gain < 0:
-        return [f"{subject} does not pay for itself: it is needed to meet your limits."]
-    chance = f"The chance that it pays is {probability(verdict.p_gain)}"
-    if payback := paid_back(spending, setting):
-        chance += f", and it is {payback}"
+        return None
+    subject = "The new spending" if spending.cost > 0 else "Changing what you pay for"
+    if spending.gain < 0:
+        floors = joined(f"{name} floor of {percent(setting.require[name])}" for name in verdict.floors_needing_it)
+        return f"{subject} does not pay for itself: it is needed to meet your {floors or 'limits'}."
+    chance = f"The chance that {subject.lower()} pays is {probability(verdict.p_gain)}"
+    chance += f", and it is {payback}." if (payback := paid_back(spending, setting)) else "."
     if spending.against == setting.baseline:
-        return [f"That is after spending {cost} {'more' if spending.cost > 0 else 'less'}.", f"{chance}."]
-    return [
-        f"Free changes bring {money(spending.free_gain, currency)} of {'the whole gain' if verdict.roadmap else 'it'}.",
-        f"{subject} brings the other {money(gain, currency)}, net of that cost "
-        f"({_interval(gain, spending.interval, currency)}).",
-        f"{chance}.",
-    ]
+        return chance
+    free, bought = amounts.parts([spending.free_gain, spending.gain])
+    return (
+        f"Free changes bring {amounts.about(free)} of the gain. {subject} brings the other {amounts.about(bought)}, "
+        f"net of its cost ({_interval(spending.gain, spending.interval, amounts)}). {chance}"
+    )
+
+
+def _held_back(verdict: Verdict, lines: dict[str, StrategyResult], amounts: Amounts) -> list[str]:
+    if (held := verdict.held_back) is None:
+        return []
+    better = f"{lines[held.strategy].summary}, and do {amounts.about(held.gain)} better"
+    return [f"The budget holds this plan back. With no limit you would {better}."]
+
+
+def _flips(setting: Setting, verdict: Verdict, lines: dict[str, StrategyResult], bounds: Sequence[Bound]) -> list[str]:
+    """A sentence for each range that changes the choice, with every flip and what it leads to."""
+    what, found = "best plan with no later steps" if verdict.roadmap else "best option", []
+    for bound in by_swing(bounds):
+        flips = [f"{flip.point}, the {what} is {lines[flip.choice].shown_as}" for flip in flips_of(bound, setting)]
+        if flips:
+            found.append(f"If {key_name(bound.key, setting.names)} is {'; '.join(flips)}.")
+    return found
 
 
 def roadmap_in_brief(events: list[RoadmapEvent]) -> tuple[str, str]:
@@ -147,7 +205,17 @@ def _by_period(events: list[RoadmapEvent]) -> list[list[RoadmapEvent]]:
     return [list(dated) for _, dated in groupby(events, lambda event: event.period)]
 
 
-def dated_steps(roadmap: Roadmap) -> list[str]:
-    """Returns one sentence for each period of the roadmap in which something happens."""
-    by_period = _by_period(roadmap.events)
-    return [sentence(f"{events[0].when}: " + "; ".join(event.text for event in events)) for events in by_period]
+def dated(events: list[RoadmapEvent], setting: Setting) -> list[tuple[str, str]]:
+    """Returns each period in which something happens, as its name and a sentence."""
+    return [
+        (
+            capital(setting.periods[some[0].period]) if some[0].period else "Now",
+            sentence("; ".join(e.text for e in some)),
+        )
+        for some in _by_period(events)
+    ]
+
+
+def dated_steps(events: list[RoadmapEvent], setting: Setting) -> list[str]:
+    """Returns the same, each as one line."""
+    return [f"{when}: {text}" for when, text in dated(events, setting)]

@@ -9,11 +9,12 @@ from npvplan.decision.strategies import Purchase, Strategy
 from npvplan.history.history import History
 from npvplan.ledger.ledger import Ledger
 from npvplan.ledger.returns import InternalRate, IrrStatus
-from npvplan.report.wording.numbers import count, figure, joined, money, percent
+from npvplan.report.wording.numbers import count, figure, joined, money, percent, records
 from npvplan.result import StrategyResult
 from npvplan.roadmap import events
 from npvplan.roadmap.routes import RouteStatus
 from npvplan.scenario import Scenario
+from npvplan.scenario.names import Names
 
 _HIGHEST_IRR = 100
 _EXCLUSIONS = {
@@ -26,45 +27,75 @@ _EXCLUSIONS = {
 NO_IRR = {  # in a table's cell
     IrrStatus.SEVERAL: "several",
     IrrStatus.SAME_CASH: "its cash is the baseline's",
-    IrrStatus.ALWAYS_GAINS: "gains at any rate",
-    IrrStatus.ALWAYS_LOSES: "loses at any rate",
+    IrrStatus.ALWAYS_GAINS: "pays from the start",
+    IrrStatus.ALWAYS_LOSES: "never pays",
 }
 
 
 def summary(strategy: Strategy, ledger: Ledger, scenario: Scenario) -> str:
     """Says what taking up a strategy means, as an instruction."""
-    grid = ledger.grid
+    grid, names = ledger.grid, Names.of(scenario)
     order = strategy.policy.targeted_vendors
     new = (purchase for purchase in _outside_waterfall(strategy) if purchase.vendor not in grid.incumbents)
-    parts = [_model(strategy.model, grid), *(_incumbent(vendor, strategy, ledger) for vendor in scenario.incumbents)]
+    parts = [_model(strategy.model, grid, names)]
+    parts += [_incumbent(vendor, strategy, ledger, names) for vendor in scenario.incumbents]
     parts += [_purchase(purchase, strategy, scenario) for purchase in new]
     if len(order) > 1:
-        parts.append(_in_turn(order))
+        parts.append(_in_turn(order, names))
     return f"{parts[0]}, and buy nothing" if strategy == grid.baseline and not strategy.vendors else joined(parts)
 
 
-def _incumbent(vendor: str, strategy: Strategy, ledger: Ledger) -> str:
-    ends_in = ledger.ends_in(vendor)
+def name(strategy: Strategy, grid: Grid, names: Names) -> str:
+    """Names a strategy in the user's words, shortly enough for a table or a chart."""
+    parts = [_model_name(strategy.model, grid, names)]
+    for purchase in strategy.policy.for_all.purchases:
+        rows = "" if purchase.amount is None else f" ({purchase.amount:.12g}x rows)"
+        parts.append(names.vendor(purchase.vendor) + rows)
+    if order := strategy.policy.targeted_vendors:
+        parts.append(", then ".join(map(names.vendor, order)) + ("" if order[1:] else " where it pays"))
+    return " + ".join(parts)
+
+
+def _model_name(model: str, grid: Grid, names: Names) -> str:
+    if (parent := grid.parent_of(model)) != model:
+        return f"{_model_name(parent, grid, names)} with past outcomes"
+    if model == grid.retuned:
+        return f"{names.model(grid.baseline.model)}, tuned"
+    return _for_every_record(model, grid, names) if model in grid.constants else names.model(model)
+
+
+def _for_every_record(model: str, grid: Grid, names: Names) -> str:
+    """What one of the free rivals that use no column does."""
+    word, verbs = grid.constants[model], {"flag": names.flag, "pass": names.pass_}
+    if grid.models[model].training:
+        return f"guess the past {word}"
+    if set(grid.constants.values()) == set(verbs):
+        return f"{verbs[word]} every {names.record}"
+    return f"give every {names.record} the action {word}"
+
+
+def _incumbent(vendor: str, strategy: Strategy, ledger: Ledger, names: Names) -> str:
+    ends_in, label = ledger.ends_in(vendor), names.vendor(vendor)
     if vendor in strategy.vendors_for_all:
         is_decided = ends_in < len(ledger.horizon) and vendor not in ledger.backtest.unjudged_incumbents
-        return f"renew {vendor}" if is_decided else f"keep {vendor} as it is"
-    change = f"cut {vendor} down to the look-ups that pay" if vendor in strategy.vendors else f"cancel {vendor}"
+        return f"renew {label}" if is_decided else f"keep {label} as it is"
+    change = f"cut {label} down to the look-ups that pay" if vendor in strategy.vendors else f"cancel {label}"
     if ledger.bridges(strategy, vendor):
-        return f"{change} after renewing it until {strategy.model} is ready"
+        return f"{change} after renewing it until {names.model(ledger.grid.build_of(strategy.model))} is ready"
     return f"{change} when its contract ends" if ends_in else change
 
 
-def _model(name: str, grid: Grid) -> str:
-    if (parent := grid.parent_of(name)) != name:
-        link = ", adding" if grid.build_of(name) == grid.baseline.model else " with"
-        return f"{_model(parent, grid)}{link} {past_outcomes(grid)}"
-    if name == grid.baseline.model:
-        return f"keep {name}"
-    if name == grid.retuned:
-        return f"retune {grid.baseline.model} to your costs"
-    if word := grid.constants.get(name):
-        return f"use no model: {f'guess the past {word}' if grid.models[name].training else f'{word} every record'}"
-    return f"{'build' if grid.model_costs[name].build else 'switch to'} {name}"
+def _model(model: str, grid: Grid, names: Names) -> str:
+    if (parent := grid.parent_of(model)) != model:
+        link = ", adding" if grid.build_of(model) == grid.baseline.model else " with"
+        return f"{_model(parent, grid, names)}{link} {past_outcomes(grid)}"
+    if model == grid.baseline.model:
+        return f"keep {names.model(model)}"
+    if model == grid.retuned:
+        return f"tune {names.model(grid.baseline.model)} to what mistakes really cost"
+    if model in grid.constants:
+        return f"use no model: {_for_every_record(model, grid, names)}"
+    return f"{'build' if grid.model_costs[model].build else 'switch to'} {names.model(model)}"
 
 
 def past_outcomes(grid: Grid) -> str:
@@ -75,12 +106,14 @@ def past_outcomes(grid: Grid) -> str:
 
 
 def _purchase(purchase: Purchase, strategy: Strategy, scenario: Scenario) -> str:
+    names = Names.of(scenario)
+    label = names.vendor(purchase.vendor)
     if purchase.amount is not None:
-        return f"buy rows from {purchase.vendor} ({figure(purchase.amount)} for each of your own)"
+        return f"buy rows from {label} ({figure(purchase.amount)} for each of your own)"
     if purchase.vendor in strategy.policy.targeted_vendors:
-        return f"buy {purchase.vendor} only where it pays"
+        return f"buy {label} only where it pays"
     fills_gaps = scenario.vendors[purchase.vendor].sells == "missing_values"
-    return f"buy {purchase.vendor} for every {'gap' if fills_gaps else 'record'}"
+    return f"buy {label} for every {'gap' if fills_gaps else names.record}"
 
 
 def _outside_waterfall(strategy: Strategy) -> tuple[Purchase, ...]:
@@ -88,8 +121,8 @@ def _outside_waterfall(strategy: Strategy) -> tuple[Purchase, ...]:
     return (strategy.policy.for_all if len(strategy.policy.targeted_vendors) > 1 else strategy.policy).purchases
 
 
-def _in_turn(order: tuple[str, ...]) -> str:
-    return f"ask {', then '.join(order)}, each only where it pays"
+def _in_turn(order: tuple[str, ...], names: Names) -> str:
+    return f"ask {', then '.join(map(names.vendor, order))}, each only where it pays"
 
 
 def excluded(exclusions: list[Exclusion]) -> str | None:
@@ -103,8 +136,7 @@ def irr_note(irr: InternalRate) -> str | None:
         case IrrStatus.SINGLE:
             return None
         case IrrStatus.SEVERAL:
-            rates = " and ".join(f"{rate:.0%}" if rate < 1e4 else "over a million percent" for rate in irr.roots[:3])
-            return f"no single IRR: the savings change sign more than once, so the NPV is zero at {rates}"
+            return "no single IRR, since the savings change sign more than once"
         case IrrStatus.SAME_CASH:
             return f"no IRR: {NO_IRR[irr.status]}"
     return f"no IRR: it {NO_IRR[irr.status]}"
@@ -150,20 +182,22 @@ def when(period: int, names: list[str]) -> str:
 
 def event_text(event: events.Event, grid: Grid, scenario: Scenario) -> str:
     """Says what to do at a step of the roadmap."""
+    names = Names.of(scenario)
+    vendor = names.vendor(event.subject)
     match event:
         case events.Build(cost=cost):
-            return f"start the build of {event.subject}" + (f" ({money(cost, scenario.currency)})" if cost else "")
+            price = f" ({money(cost, scenario.currency)})" if cost else ""
+            return f"start building {names.model(event.subject)}{price}"
         case events.Sign(grown_volume=None):
-            return f"sign for {event.subject}"
+            return f"sign for {vendor}"
         case events.Sign(grown_volume=float() as volume):
-            reached = f"{figure(round(volume))} a {scenario.data.period}"
-            return f"sign for {event.subject}, for when the volume has reached {reached}"
+            return f"sign for {vendor}, for when you reach {records(round(volume), names)} a {scenario.data.period}"
         case events.Switch():
             return _switch(event.before, event.after, grid, scenario)
         case events.Renew():
-            return f"renew {event.subject}"
+            return f"renew {vendor}"
         case events.Leave():
-            return f"leave {event.subject}"
+            return f"leave {vendor}"
     raise NotImplementedError(f"{type(event).__name__} has no wording")
 
 
@@ -176,29 +210,30 @@ def route_summary(steps: list[events.Event], grid: Grid, scenario: Scenario, nam
 
 
 def _switch(before: Strategy, after: Strategy, grid: Grid, scenario: Scenario) -> str:
+    names = Names.of(scenario)
     if after == before:
-        return f"keep {after.model}"
+        return f"keep {_model_name(after.model, grid, names)}"
     parts = []
     if after.model != before.model:
-        parts.append(_change_of_model(before.model, after.model, grid))
+        parts.append(_change_of_model(before.model, after.model, grid, names))
     order = after.policy.targeted_vendors
     for purchase in _outside_waterfall(after):
         alone = frozenset([purchase.vendor])
         if after.policy.keeping(alone) != before.policy.keeping(alone):
             parts.append(_purchase(purchase, after, scenario))
-    parts += [f"stop using {vendor}" for vendor in sorted(before.vendors - after.vendors)]
+    parts += [f"stop using {names.vendor(vendor)}" for vendor in sorted(before.vendors - after.vendors)]
     if len(order) > 1 and order != before.policy.targeted_vendors:
-        parts.append(_in_turn(order))
+        parts.append(_in_turn(order, names))
     return joined(parts)
 
 
-def _change_of_model(before: str, after: str, grid: Grid) -> str:
+def _change_of_model(before: str, after: str, grid: Grid, names: Names) -> str:
     parent = grid.parent_of(after)
     if parent == grid.parent_of(before):
         return f"{'stop using' if after == parent else 'start using'} {past_outcomes(grid)}"
     if parent == grid.retuned or after in grid.constants:
-        return _model(after, grid)
-    return f"put {parent} to work" + ("" if after == parent else f" with {past_outcomes(grid)}")
+        return _model(after, grid, names)
+    return f"put {names.model(parent)} to work" + ("" if after == parent else f" with {past_outcomes(grid)}")
 
 
 def roadmap_note(status: RouteStatus, stride: int, period: str) -> str | None:

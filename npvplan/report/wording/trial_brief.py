@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from npvplan.advice.claims import ClaimValue
+from npvplan.advice.claims import ClaimValue, Obstacle
 from npvplan.advice.trials import TrialOption, TrialValue
 from npvplan.report.wording import claims
 from npvplan.report.wording.finding_out import OF_A_TRIAL
@@ -24,6 +24,10 @@ def trial_asks(price: TrialPrice) -> list[str]:
 
 def instead_of_a_trial(claim: ClaimValue, trial: TrialValue, currency: str) -> str:
     """Says what to do about a claim that is not worth a trial."""
+    if claim.obstacle is Obstacle.FLOORS_UNMET:
+        return f"Ask for {FREE_TRIAL}, to see whether the data would let you meet your floors, and name no price yet."
+    if claim.obstacle is Obstacle.DELIVERS_AFTER_PLAN:
+        return "Ask for an earlier delivery before you discuss a trial."
     if not claim.fits_budget:
         return "Run no trial until the budget allows a purchase, or ask for a new quote that fits the budget."
     if claim.gain.high > 0 and not trial.sizes:
@@ -62,7 +66,10 @@ def longer_trial_sections(brief: Brief) -> Iterator[Section]:
     """Yields the section that puts a longer trial before any commitment, if one is worth its cost."""
     trial = brief.vendor.trial
     if trial and (option := trial.best_option):
-        text = [longer_trial(brief.name, option, brief.currency, brief.period), *_how_to_run(brief, option)]
+        text = [
+            longer_trial(brief.name, option, brief.currency, brief.period, brief.names),
+            *_how_to_run(brief, option),
+        ]
         yield Section("A longer trial comes first", text)
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 from npvplan.advice.trials import TrialOption, TrialValue
-from npvplan.report.wording.numbers import at_most, count, joined, money
+from npvplan.report.wording.numbers import at_most, count, joined, money, records
+from npvplan.scenario import Scenario
+from npvplan.scenario.names import Names
 
 DECIDE_NOW = "decide now"
 
@@ -16,7 +18,8 @@ def trial_terms(option: TrialOption, currency: str, period: str) -> str:
     if waiting > 1e-6 * option.value:
         costs.append(f"{money(waiting, currency)} lost by waiting {count(option.periods, period)}")
     against = f", against {' and '.join(costs)}" if costs else ""
-    return f"That is expected to improve the decision by {money(option.value, currency)}{against}."
+    free = "" if option.price else ", and is taken to be free of charge"
+    return f"That is expected to improve the decision by {money(option.value, currency)}{against}{free}."
 
 
 def most_to_pay(option: TrialOption, currency: str) -> str:
@@ -24,34 +27,41 @@ def most_to_pay(option: TrialOption, currency: str) -> str:
     return f"Pay at most {at_most(option.most_to_pay, currency)} for the trial."
 
 
-def longer_trial(vendor: str | None, option: TrialOption, currency: str, period: str) -> str:
+def longer_trial(vendor: str | None, option: TrialOption, currency: str, period: str, names: Names) -> str:
     """Advises a longer trial of a vendor, or waiting for more of our own records."""
-    records, terms = count(option.records, "more record"), trial_terms(option, currency, period)
+    terms = trial_terms(option, currency, period)
     batches = count(option.new_batches, f"more {period}")
     if vendor is None:
-        return f"It is worth waiting for {batches} of your own records before you decide. {terms}"
+        return f"It is worth waiting for {batches} of your own {names.records} before you decide. {terms}"
     needs = f", which takes {batches} of new ones" if option.new_batches else ""
-    advice = f"A longer trial of {vendor} is worth it before you commit: send {records}{needs}."
+    send = f"send {records(option.records, names, 'more')}{needs}"
+    advice = f"A longer trial of {names.vendor(vendor)} is worth it before you commit: {send}."
     return f"{advice} {terms} {most_to_pay(option, currency)}"
 
 
-def trial_first(option: TrialOption) -> str:
+def trial_first(option: TrialOption, names: Names) -> str:
     """Follows the advice on a tested vendor, where a longer trial of it is worth its cost."""
-    return f"Before you settle that, a trial of {count(option.records, 'more record')} is worth its cost."
+    return f"That is on today's evidence: first, a trial of {records(option.records, names, 'more')} is worth its cost."
+
+
+def paying(trials: Mapping[str | None, TrialValue | None]) -> list[tuple[str | None, TrialOption]]:
+    """Returns each trial that is worth its cost, by its vendor, from the highest net value."""
+    found = [(vendor, trial.best_option) for vendor, trial in trials.items() if trial and trial.best_option]
+    return sorted(found, key=lambda pair: -pair[1].net)
 
 
 def after_a_close_call(
-    trials: Mapping[str | None, TrialValue], is_only_doubt: bool, has_own_length: bool, currency: str, period: str
+    trials: Mapping[str | None, TrialValue], is_only_doubt: bool, is_short: bool, scenario: Scenario
 ) -> str:
     """Advises the trial with the highest net value, or says that none is worth its cost.
 
-    `is_only_doubt` is whether the luck of the sample is all that makes the call close.
+    `is_only_doubt` is whether the luck of the sample is all that makes the call close, and `is_short` whether the plan
+    lasts only as long as the history that was scored.
     """
-    paying = [(vendor, option) for vendor, trial in trials.items() if (option := trial.best_option)]
-    if paying:
-        best, *others = sorted(paying, key=lambda pair: -pair[1].net)
-        also = joined(vendor for vendor, _ in others if vendor)
-        return longer_trial(*best, currency, period) + (f" A longer trial of {also} would pay too." if also else "")
-    within = "" if has_own_length else " over a plan this short (`horizon` sets a longer one)"
-    text = f"A longer trial is not worth its price and the wait{within}"
+    if found := paying(trials):
+        names = Names.of(scenario)
+        advice = longer_trial(*found[0], scenario.currency, scenario.data.period, names)
+        also = joined(names.vendor(vendor) for vendor, _ in found[1:] if vendor)
+        return f"{advice} A longer trial of {also} would pay too." if also else advice
+    text = f"A longer trial is not worth its price and the wait{' over a plan this short' if is_short else ''}"
     return f"{text}, so {DECIDE_NOW}." if is_only_doubt else f"{text}."

@@ -30,7 +30,7 @@ def write(sheet: SheetWriter, result: Result, factors: cash.DiscountTable, basel
     )
     write_rate_notice(sheet, setting, "The steps")
     sheet.section("Steps")
-    for text in [*dated_steps(roadmap), *filter(None, [roadmap.note])]:
+    for text in [*dated_steps(roadmap.events, result.setting), *filter(None, [roadmap.note])]:
         sheet.paragraph(text, CellStyle.WRAPPED)
     sheet.section("Cash by period")
     sheet.headings(_COLUMNS)
