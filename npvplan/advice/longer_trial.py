@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -69,7 +69,8 @@ class LongerTrial:
     @cached_property
     def value(self) -> TrialValue:
         """Every size that would leave some of the plan to decide on."""
-        return TrialValue.of(self._options(), self._estimate.belief.perfect_value, self.comparison.material)
+        found = TrialValue.of(self._options(), self._estimate.belief.perfect_value, self.comparison.material)
+        return replace(found, holds_up_advice=self._meanwhile != self.comparison.choice)
 
     def _options(self) -> Iterator[TrialOption]:
         comparison, design, timeline = self.comparison, self.design, self.comparison.ledger.history.timeline

@@ -41,6 +41,7 @@ class TrialValue:
     most_to_pay: float  # for the best size or, if none pays, for the size that could bear the highest price
     perfect: float  # the value of knowing the gain exactly, which no trial can exceed
     is_over_budget: bool = False  # whether a size that would pay is ruled out by its price, and none other pays
+    holds_up_advice: bool = False  # whether a part of the advice would have to wait for it
 
     @classmethod
     def of(cls, sizes: Iterable[TrialOption], perfect: float, material: float) -> "TrialValue":

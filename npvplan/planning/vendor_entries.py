@@ -62,7 +62,11 @@ def with_trial(
     advice: result.VendorAdvice, claim: ClaimValue | None, trial: TrialValue | None, scenario: Scenario
 ) -> result.VendorAdvice:
     """Adds to a tested vendor what a longer trial is worth, and how its claim held up."""
-    more = [trial_first(trial.best_option, Names.of(scenario))] if trial and trial.best_option else []
+    more = (
+        [trial_first(trial.best_option, Names.of(scenario), trial.holds_up_advice)]
+        if trial and trial.best_option
+        else []
+    )
     more += [claim_words.against_the_data(claim)] if claim else []
     texts = (" ".join([str(text), *more]) for text in (advice.advice, advice.in_brief))
     return replace(advice, advice=next(texts), in_brief=next(texts), claim=claim, trial=trial)

@@ -9,29 +9,27 @@ from npvplan.roadmap.events import EventKind
 
 
 def next_step(setting: Setting, verdict: Verdict, vendors: dict[str, VendorAdvice]) -> str:
-    """Says what comes first: settling a doubt, a trial that is worth its cost, or else the plan's first commitment."""
+    """Says what comes first: settling a doubt, a trial that the plan should wait for, or its first commitment."""
     if verdict.must_be_settled:
         return "Have the doubt about the inputs settled, before you commit to anything."
-    tested = {name: vendor.trial for name, vendor in vendors.items() if not vendor.is_claimed}
-    if longer := paying({None: verdict.longer_history} | tested):
-        return _finding_out(*longer[0], setting)
+    trials = {None: verdict.longer_history} | {name: vendor.trial for name, vendor in vendors.items()}
+    if holding_up := paying({name: trial for name, trial in trials.items() if trial and trial.holds_up_advice}):
+        return _finding_out(*holding_up[0], setting)
+    finding_out = [_finding_out(*found, setting) for found in paying(trials)[:1]]
     commitments = [event for event in verdict.steps if event.kind is not EventKind.SWITCH]
-    changes = [event for event in verdict.steps if event.subject != setting.baseline]
-    first = paying({name: vendor.trial for name, vendor in vendors.items() if vendor.is_claimed})
-    if first and not any(event.period == 0 for event in commitments):
-        return _finding_out(*first[0], setting)
-    if not (events := commitments or changes):
-        return "Nothing needs to change."
+    if not (events := commitments or [event for event in verdict.steps if event.subject != setting.baseline]):
+        return next(iter(finding_out), "Nothing needs to change.")
     due = [event for event in events if event.period == events[0].period]
-    text = sentence(f"{due[0].when}, {joined(event.text for event in due)}")
-    return " ".join([text, *filter(None, (_opening(event, setting, vendors) for event in due))])
+    action = joined(event.text for event in due)
+    openings = filter(None, (_opening(event, setting, vendors) for event in due))
+    return " ".join([sentence(f"{due[0].when}, {action}" if due[0].period else action), *openings, *finding_out])
 
 
 def _finding_out(vendor: str | None, option: TrialOption, setting: Setting) -> str:
     names = setting.names
     if vendor is None:
         return f"Wait for {count(option.new_batches, f'more {setting.period}')} of {names.records}, and plan again."
-    return f"Try {names.vendor(vendor)} on {records(option.records, names)} that it has not seen, and then plan again."
+    return f"Try {names.vendor(vendor)} on {records(option.records, names)}, and plan again with the answers."
 
 
 def _opening(event: RoadmapEvent, setting: Setting, vendors: dict[str, VendorAdvice]) -> str | None:

@@ -21,6 +21,8 @@ from npvplan.report.wording.readings import LONGER
 from npvplan.result import Result, RoadmapEvent, Setting, StrategyResult, VendorAdvice, Verdict
 from npvplan.roadmap.events import EventKind
 
+_MOST_YEARS = 5  # whose spending is listed in a sentence
+
 
 @dataclass(frozen=True)
 class Story:
@@ -132,9 +134,11 @@ def _to_pay(verdict: Verdict, choice: StrategyResult, amounts: Amounts) -> str:
     by_year = [year.total for year in verdict.years] or (verdict.roadmap or choice).spend_by_year
     if not any(by_year):
         return "There is nothing to pay for data or models."
-    years = joined(f"{amounts.exact(amount)} in year {year}" for year, amount in enumerate(by_year, 1))
     total = f"You pay {amounts.exact(sum(by_year))} for data and models"
-    return f"{total}: {years}." if by_year[1:] else f"{total}."
+    years = [f"{amounts.exact(amount)} in year {year}" for year, amount in enumerate(by_year, 1) if amount]
+    if len(years) > _MOST_YEARS:
+        return f"{total}: {years[0]}, and up to {amounts.exact(max(by_year[1:]))} in each later year."
+    return f"{total}: {joined(years)}." if by_year[1:] else f"{total}."
 
 
 def _gain(setting: Setting, verdict: Verdict, choice: StrategyResult, amounts: Amounts) -> str:
@@ -181,12 +185,16 @@ def _held_back(verdict: Verdict, lines: dict[str, StrategyResult], amounts: Amou
 
 
 def _flips(setting: Setting, verdict: Verdict, lines: dict[str, StrategyResult], bounds: Sequence[Bound]) -> list[str]:
-    """A sentence for each range that changes the choice, with every flip and what it leads to."""
+    """Says of each range that changes the choice where it first does so, on either side of its likely value."""
     what, found = "best plan with no later steps" if verdict.roadmap else "best option", []
     for bound in by_swing(bounds):
-        flips = [f"{flip.point}, the {what} is {lines[flip.choice].shown_as}" for flip in flips_of(bound, setting)]
-        if flips:
-            found.append(f"If {key_name(bound.key, setting.names)} is {'; '.join(flips)}.")
+        flips = flips_of(bound, setting)
+        nearest = [*[flip for flip in flips if flip.side == "below"][-1:], *[f for f in flips if f.side == "above"][:1]]
+        for choice, alike in groupby(nearest, lambda flip: flip.choice):
+            points = joined((flip.point for flip in alike), "or")
+            found.append(
+                f"If {key_name(bound.key, setting.names)} is {points}, the {what} is {lines[choice].shown_as}."
+            )
     return found
 
 

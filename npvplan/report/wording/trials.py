@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from npvplan.advice.trials import TrialOption, TrialValue
-from npvplan.report.wording.numbers import at_most, count, joined, money, records
+from npvplan.report.wording.numbers import at_most, count, joined, money, records, sentence
 from npvplan.scenario import Scenario
 from npvplan.scenario.names import Names
 
@@ -28,20 +28,24 @@ def most_to_pay(option: TrialOption, currency: str) -> str:
 
 
 def longer_trial(vendor: str | None, option: TrialOption, currency: str, period: str, names: Names) -> str:
-    """Advises a longer trial of a vendor, or waiting for more of our own records."""
-    terms = trial_terms(option, currency, period)
+    """Advises a longer trial of a vendor, or waiting for more of our own records, with what that is worth."""
+    figures = [trial_terms(option, currency, period), *([most_to_pay(option, currency)] if vendor else [])]
+    return " ".join([_worth_it(vendor, option, period, names), *figures])
+
+
+def _worth_it(vendor: str | None, option: TrialOption, period: str, names: Names) -> str:
     batches = count(option.new_batches, f"more {period}")
     if vendor is None:
-        return f"It is worth waiting for {batches} of your own {names.records} before you decide. {terms}"
+        return f"It is worth waiting for {batches} of your own {names.records} before you settle on a model."
     needs = f", which takes {batches} of new ones" if option.new_batches else ""
     send = f"send {records(option.records, names, 'more')}{needs}"
-    advice = f"A longer trial of {names.vendor(vendor)} is worth it before you commit: {send}."
-    return f"{advice} {terms} {most_to_pay(option, currency)}"
+    return f"A longer trial of {names.vendor(vendor)} is worth it before you decide on it: {send}."
 
 
-def trial_first(option: TrialOption, names: Names) -> str:
+def trial_first(option: TrialOption, names: Names, holds_up_advice: bool) -> str:
     """Follows the advice on a tested vendor, where a longer trial of it is worth its cost."""
-    return f"That is on today's evidence: first, a trial of {records(option.records, names, 'more')} is worth its cost."
+    worth_it = f"a trial of {records(option.records, names, 'more')} is worth its cost"
+    return f"That is on today's evidence, and first {worth_it}." if holds_up_advice else sentence(worth_it)
 
 
 def paying(trials: Mapping[str | None, TrialValue | None]) -> list[tuple[str | None, TrialOption]]:
@@ -52,16 +56,17 @@ def paying(trials: Mapping[str | None, TrialValue | None]) -> list[tuple[str | N
 
 def after_a_close_call(
     trials: Mapping[str | None, TrialValue], is_only_doubt: bool, is_short: bool, scenario: Scenario
-) -> str:
-    """Advises the trial with the highest net value, or says that none is worth its cost.
+) -> tuple[str, str]:
+    """Advises the trial with the highest net value, or says that none is worth its cost: in brief, and in full.
 
     `is_only_doubt` is whether the luck of the sample is all that makes the call close, and `is_short` whether the plan
     lasts only as long as the history that was scored.
     """
     if found := paying(trials):
-        names = Names.of(scenario)
-        advice = longer_trial(*found[0], scenario.currency, scenario.data.period, names)
-        also = joined(names.vendor(vendor) for vendor, _ in found[1:] if vendor)
-        return f"{advice} A longer trial of {also} would pay too." if also else advice
+        names, period = Names.of(scenario), scenario.data.period
+        others = joined(names.vendor(vendor) for vendor, _ in found[1:] if vendor)
+        also = f" A longer trial of {others} would pay too." if others else ""
+        return _worth_it(*found[0], period, names), longer_trial(*found[0], scenario.currency, period, names) + also
     text = f"A longer trial is not worth its price and the wait{' over a plan this short' if is_short else ''}"
-    return f"{text}, so {DECIDE_NOW}." if is_only_doubt else f"{text}."
+    text += f", so {DECIDE_NOW}." if is_only_doubt else "."
+    return text, text

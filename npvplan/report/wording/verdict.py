@@ -27,7 +27,7 @@ class Reason:
 
     plain: str  # for a reader who has not seen the scenario
     to_settle: str | None = None  # for its author: what to write in it
-    in_full: str | None = None  # stands for both, where the plain words only point to the audit
+    in_full: str | None = None  # stands for both in `Verdict.reason`, where the plain words leave details out
 
     @property
     def text(self) -> str:
@@ -58,8 +58,8 @@ class CallWords:
         if (pays := any(trial.best for trial in self.trials.values())) or judgement.is_open_to_a_trial:
             only_luck = all(isinstance(doubt, Contender | LateReversal) for doubt in judgement.doubts)
             is_short = not pays and not scenario.has_own_length
-            text = after_a_close_call(self.trials, only_luck, is_short, scenario)
-            yield Reason(text, "Set `horizon` if the purchase would last longer." if is_short else None, text)
+            plain, in_full = after_a_close_call(self.trials, only_luck, is_short, scenario)
+            yield Reason(plain, "Set `horizon` if the purchase would last longer." if is_short else None, in_full)
 
     def _name(self, strategy: Strategy) -> str:
         return strategies.name(strategy, self.ledger.grid, self._names)
