@@ -306,11 +306,12 @@ class VendorAdvice:
     is_claimed: bool = False  # whether there is only a claim. `best` is then the strategy that the data would join
     in_brief: str | None = None  # `advice` for a reader who has not seen the scenario; None only in an old file
     to_settle: str | None = None  # the rest of `advice`: what to write in the scenario for a better answer
+    is_bridged: bool = False  # whether the choice renews it only until a new model is ready
 
     def is_in_plan(self, verdict: Verdict) -> bool:
         """Tells whether the advice buys from the vendor, now or later."""
         if verdict.roadmap is None:
-            return self.chosen
+            return self.chosen or self.is_bridged
         return self.is_kept_untested or self.status in (VendorStatus.BUY, VendorStatus.LATER, VendorStatus.RENEW)
 
     @property

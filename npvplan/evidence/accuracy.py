@@ -41,7 +41,7 @@ def _auc(score: np.ndarray, is_positive: np.ndarray, weight: np.ndarray) -> Accu
     shares = [weight * side / (weight @ side) for side in (~is_positive, is_positive)]
     negatives, positives = (np.bincount(rank, share) for share in shares)
     below, above = np.cumsum(negatives) - negatives / 2, 1 - np.cumsum(positives) + positives / 2
-    auc = float(positives @ below)
+    auc = min(float(positives @ below), 1.0)
     return Accuracy(auc, shares[1] * (below[rank] - auc) + shares[0] * (above[rank] - auc))
 
 

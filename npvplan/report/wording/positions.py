@@ -182,6 +182,8 @@ class PositionWords:
         if terms.safe is None:
             stop = price_with_basis(terms.walk_away, terms, currency, is_limit=True)
             limits = f"it breaks even at {stop}, but the gain is too unsure for any price to be safe"
+            if position.signs:
+                limits = f"it is expected to pay at up to {stop}, though that is not proven"
         else:
             safe = price_with_basis(terms.safe, terms, currency, is_limit=True)
             stop = price(terms.walk_away, terms, currency, is_limit=True)
