@@ -15,7 +15,7 @@ def with_columns(**columns):
 
 def test_a_vendor_who_never_delivers_meets_no_floor():
     found = plan(by_hand(), FLOORS | {"vendors.vendor.price.lead_time": 3})
-    assert found.verdict.choice == "today" and "No strategy meets" in found.verdict.reason
+    assert found.verdict.choice == "today" and "No option meets" in found.verdict.reason
     assert lines(found)["today-retuned+vendor"].precision == 0.2
 
 

@@ -120,7 +120,7 @@ def test_a_floor_already_met_changes_nothing(found):
 def test_floors_that_no_strategy_meets_keep_the_baseline_and_say_so(found):
     stuck = found.what_if({"require": {"precision": 0.95, "recall": 0.95}})
     assert (stuck.verdict.choice, [step.strategy for step in stuck.result.roadmap.steps]) == ("today", ["today"])
-    assert "No strategy meets the precision floor of 95% in `require` and the recall floor" in stuck.verdict.reason
+    assert "No option meets the precision floor of 95% and the recall floor" in stuck.verdict.reason
 
 
 def test_capacity_keeps_the_flags_with_most_to_gain(found):

@@ -41,7 +41,7 @@ def earlier_output(folder="out"):
 def test_run_prints_the_verdict_first_and_writes_three_files(scenario):
     done = command("run", scenario)
     assert done.stdout.startswith(
-        "Keep today and buy vendor for every record.\nAgainst today, that saves 41,504 over 3 years"
+        "Keep today's model and buy vendor for every record.\nYou pay 14,000 for data and models"
     )
     assert "\x1b" not in done.stdout and done.stderr == ""
     assert list(contents("reports/hand")) == OUTPUTS
@@ -149,7 +149,7 @@ def test_another_package_needs_leave_to_be_imported(scenario):
 def test_negotiate(scenario):
     brief = command("negotiate", scenario, "vendor", "--out", "brief.html").stdout
     offer = command("negotiate", scenario, "vendor", "--for-vendor", "--out", "offer").stdout
-    for secret in ("6.17", "21,884", "retune"):
+    for secret in ("6.17", "21,884", "what mistakes really cost"):
         assert secret in brief and secret in Path("brief.html").read_text()
         assert secret not in offer + Path("offer/counter-offer.html").read_text()
     assert "2.40" in offer and "2.40" in brief

@@ -29,7 +29,7 @@ def test_with_a_horizon_the_verdict_mentions_paid_months_that_go_unused():
     found = plan(monthly_by_hand(vendor={"price": {"licence": 48_000}}, horizon=20))
     assert (lines(found)["today+v"].cost.data, found.verdict.unused_periods) == (96_000, {"v": 4})
     assert found.story.scope == (
-        "The plan covers 20 months, at 1,000 records a month, and rests on 3,000 scored records, from Feb 2023 to "
+        "The plan covers 20 months, at 1,000 records a month, and rests on 3,000 past records, from Feb 2023 to "
         "Apr 2023. The cost includes 4 months of the contract with v that fall after the plan."
     )
 
@@ -112,7 +112,7 @@ def test_a_short_history_leads_with_the_answer_for_a_longer_plan():
     (reading,) = found.verdict.readings
     assert (found.verdict.choice, found.verdict.call, reading.key) == ("today", "close", "horizon")
     assert reading.gain == pytest.approx(12 * 8000 - 40_000)
-    assert found.story.decision.startswith("Over 1 or 3 years, keep today and buy v for every record.")
+    assert found.story.decision.startswith("Over 1 or 3 years, keep today's model and buy v for every record.")
     for change in {"horizon": 3}, {"vendors.v.price.setup": 200_000}:  # with the second, one year and three disagree
         assert found.what_if(change).verdict.call == "clear"
 

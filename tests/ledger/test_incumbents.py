@@ -37,7 +37,7 @@ def test_a_renewal_that_costs_more_than_it_saves_is_cancelled_when_the_contract_
     assert spent["today"] == pytest.approx([5000] * 2 + [8000] * 4)
     assert spent["today+v"] == pytest.approx([5000] * 2 + [9000] * 4)
     assert (found.advisor.setting.baseline, found.verdict.choice, found.verdict.gain) == ("today+v", "today", 4000)
-    assert found.story.decision == "Keep today and cancel v when its contract ends." and events(found) == [
+    assert found.story.decision == "Keep today's model and cancel v when its contract ends." and events(found) == [
         (2, "leave", "v")
     ]
     vendor = found.result.vendors["v"]
@@ -191,7 +191,9 @@ def test_a_contract_that_ends_before_the_new_model_is_ready_is_renewed_until_the
     changes = {"models.new": {"learner": "logistic", "lead_time": 4}, "models.today.running": 900, "free_rivals": False}
     found = plan(by_hand(renewal={"each": 9, "licence": 100}, horizon=20), changes)
     vendor = found.result.vendors["v"]
-    assert found.story.decision == "Switch to new and cancel v after renewing it until new is ready."
+    assert (
+        found.story.decision == "Switch to the new model and cancel v after renewing it until the new model is ready."
+    )
     assert vendor.advice.startswith("Renew for as short a term") and found.counter_offer("v").offered
     assert lines(found)["new"].cost.data == 2 * 5000 + 2 * 9000 + 100 and not found.verdict.unused_periods
     tied = npvs(found.what_if({"vendors.v.price.each": vendor.walk_away}))

@@ -64,7 +64,7 @@ def test_two_irrs_are_none_and_say_why(yearly):
 
 def test_no_outlay_has_no_irr(yearly):
     line = lines(yearly)["today-retuned"]
-    assert (line.irr, line.payback, line.irr_note) == (None, 0, "no IRR: it gains at any rate")
+    assert (line.irr, line.payback, line.irr_note) == (None, 0, "no IRR: it pays from the start")
 
 
 @given(st.floats(0.01, 3), st.lists(st.floats(1, 100), min_size=1, max_size=30), st.sampled_from([0, 0.5, 1]))

@@ -106,7 +106,7 @@ def test_profits_are_called_profits(tmp_path):
     assert found.result.setting.in_profit and story_of(found).gain.startswith("Carrying on earns $")
     said = command("run", on_disk(scenario, tmp_path), "--out", tmp_path, "--jobs", 1).output
     said = " ".join(said.split())
-    assert "NPV of profit" in said and re.search(r"the plan earns \$[\d,]+ more", said)
+    assert "NPV of profit" in said and re.search(r"the plan earns \$[\d,.]+ more", said)
     assert "NPV of costs" not in said and "micro" not in said
 
 

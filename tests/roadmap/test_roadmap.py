@@ -191,5 +191,5 @@ def test_a_long_plan_turns_less_often_and_says_so(exact):
 
 def test_a_budget_that_nothing_fits(exact):
     found = exact.what_if({"budget": 5, "models.today.running": 10, "free_rivals": False})
-    assert "No strategy meets the budget" in found.verdict.reason
+    assert "No option meets the budget" in found.verdict.reason
     assert "No sequence fits the budget" in found.result.roadmap.note

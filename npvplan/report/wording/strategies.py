@@ -16,7 +16,7 @@ from npvplan.roadmap.routes import RouteStatus
 from npvplan.scenario import Scenario
 from npvplan.scenario.names import Names
 
-_HIGHEST_IRR = 100
+_LOWEST_IRR, _HIGHEST_IRR = -0.9, 100  # a rate outside these tells a reader nothing
 _EXCLUSIONS = {
     Exclusion.PRECISION_FLOOR: "under the precision floor",
     Exclusion.RECALL_FLOOR: "under the recall floor",
@@ -136,7 +136,9 @@ def irr_note(irr: InternalRate) -> str | None:
         case IrrStatus.SINGLE:
             return None
         case IrrStatus.SEVERAL:
-            return "no single IRR, since the savings change sign more than once"
+            rates = [percent(rate) for rate in irr.roots if _LOWEST_IRR < rate < _HIGHEST_IRR]
+            where = f", so the NPV is zero at {joined(rates[:3])}" if rates[1:] else ""
+            return f"no single IRR: the savings change sign more than once{where}"
         case IrrStatus.SAME_CASH:
             return f"no IRR: {NO_IRR[irr.status]}"
     return f"no IRR: it {NO_IRR[irr.status]}"
