@@ -555,9 +555,16 @@ class Brief:
     leaves_budget_aside: bool = (
         False  # whether the limits hold the roadmap's dates, which the budget may then not allow
     )
-    doubt: str | None = None  # the verdict's reason, if the call is close
+    doubt: str | None = None  # the verdict's grounds, if the call is close
     period: str = "period"  # such as "month"
     trial_asks: list[str] = field(default_factory=list)  # what to ask of the trial, if `vendor.trial` advises one
+    rounded_to: float = 0.0  # as in `Verdict`
+    in_profit: bool = False  # as in `Setting`
+
+    @property
+    def shown_as(self) -> str:
+        """What to call the vendor in front of our own people."""
+        return self.names.vendor(self.name)
 
 
 @dataclass(frozen=True)
@@ -590,3 +597,4 @@ class CounterOffer:
     trial_lasts: str | None = None  # how long it runs, in words, if it has to wait for new records
     is_first_trial: bool = False  # whether we have seen none of the vendor's data
     is_open_to_a_trial: bool = True  # False if a trial was valued, and is not worth its cost
+    record_nouns: tuple[str, str] = ("record", "records")  # of the user's words, only these may reach the vendor

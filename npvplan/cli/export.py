@@ -30,12 +30,16 @@ def export(scenario: Path, strategy: str | None, out: Path | None, options: Shar
         policy = plan.policy(strategy)
     from npvplan.policy.export import export_of
     from npvplan.report.wording import export as wording
+    from npvplan.report.wording import strategies
 
     with source.locating():
         found = export_of(plan.scenario, plan.advisor.backtest, policy)
+    names = plan.advisor.setting.names
+    shown_as = strategies.name(found.strategy, plan.advisor.backtest.grid, names)
     if out:
-        saving.save(out.parent, {out.name: wording.sql_file(found, plan.scenario).encode()}, plan.inputs)
-    console.say("\n".join(wording.rule_lines(found)), "bold")
-    for lines in filter(None, [wording.gain_lines(found, plan.scenario), wording.notes(found, plan.scenario)]):
+        saving.save(out.parent, {out.name: wording.sql_file(found, plan.scenario, shown_as).encode()}, plan.inputs)
+    console.say("\n".join(wording.rule_lines(found, names)), "bold")
+    notes = wording.notes(found, plan.scenario, shown_as)
+    for lines in filter(None, [wording.gain_lines(found, plan.scenario), notes]):
         console.say("\n".join(["", *lines]))
     console.say(f"\nWrote {out}." if out else f"\n{found.query.rstrip()}")

@@ -235,7 +235,10 @@ class Advisor:
             perspective_choices={
                 party: groups.preferred_by(comparison, costs) for party, costs in perspectives.items()
             },
-            audit=list(map(audit_entry, [*self.findings, *unpriced_ranges(history, self.source)])),
+            audit=[
+                audit_entry(finding, self.setting.names, comparison.grid)
+                for finding in [*self.findings, *unpriced_ranges(history, self.source)]
+            ],
             waterfall=self.waterfall,
             to_find_out=to_find_out(self.ranges, self.advice, self.trials),
             impact=impact(comparison, strategies_of(self.advice)[-1]),
@@ -261,12 +264,10 @@ class Advisor:
         return self._briefing(vendor).counter_offer(date)
 
     def _briefing(self, vendor: str) -> Briefing | ClaimBriefing:
+        plan = self.scenario, self.setting, self.verdict
         if vendor in self.scenario.claimed_vendors:
-            return ClaimBriefing(
-                self.claims[vendor], self.trials[vendor], self.vendor(vendor), self.scenario, self.setting.periods
-            )
-        doubt = self.verdict.reason if self.verdict.call is verdict.Call.CLOSE else None
-        return Briefing(self._negotiator(vendor), self.scenario, self.setting.periods, doubt, self.trials.get(vendor))
+            return ClaimBriefing(self.claims[vendor], self.trials[vendor], self.vendor(vendor), *plan)
+        return Briefing(self._negotiator(vendor), self.trials.get(vendor), *plan)
 
     def _negotiator(self, vendor: str) -> Negotiator:
         if vendor not in self.negotiators:

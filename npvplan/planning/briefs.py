@@ -11,6 +11,7 @@ from npvplan.advice.negotiation import Negotiator
 from npvplan.advice.positions import Ground, Position, VendorStatus
 from npvplan.advice.readings import OtherAnswer
 from npvplan.advice.trials import TrialValue
+from npvplan.advice.verdict import Call
 from npvplan.audit.findings import FadingGain, Finding
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import Course, strategies_of
@@ -24,11 +25,10 @@ from npvplan.report.wording.readings import other_answer
 from npvplan.report.wording.strategies import route_summary, summary
 from npvplan.report.wording.trial_brief import trial_asks
 from npvplan.report.wording.vendors import commitment, concession, current_contract
-from npvplan.result import Brief, BuyingWay, Concession, CounterOffer, VendorAdvice
+from npvplan.result import Brief, BuyingWay, Concession, CounterOffer, Setting, VendorAdvice, Verdict
 from npvplan.roadmap.events import events_of
 from npvplan.roadmap.routes import Route
 from npvplan.scenario import Price, Scenario
-from npvplan.scenario.names import Names
 
 _UNPRICED = (VendorStatus.NO_SIGNAL, VendorStatus.UNTESTED, VendorStatus.NEEDS_MODEL)
 
@@ -38,10 +38,10 @@ class Briefing:
     """The two papers of one negotiation. They share the opening and the asks, so that they cannot disagree."""
 
     negotiator: Negotiator
-    scenario: Scenario
-    period_names: list[str]
-    doubt: str | None  # the verdict's reason, if the call is close
     trial: TrialValue | None  # what a longer trial is worth, if the vendor is in question in a close call
+    scenario: Scenario
+    setting: Setting
+    verdict: Verdict
 
     @property
     def _position(self) -> Position:
@@ -73,10 +73,12 @@ class Briefing:
         findings = [finding for finding in findings if finding.vendors == (name,)]
         fades = any(isinstance(finding, FadingGain) for finding in findings)  # its advice is not to commit
         readings = (o for o in other_answers if name in (o.ambiguity.vendor, *o.strategy.vendors ^ choice.vendors))
-        ways = self.negotiator.ways if is_priced else []
+        ways, makes_no_offer = self.negotiator.ways if is_priced else [], self.negotiator.opening is None
         return Brief(
             title=scenario.title,
-            names=Names.of(scenario),
+            names=self.setting.names,
+            rounded_to=self.verdict.rounded_to,
+            in_profit=self.setting.in_profit,
             currency=scenario.currency,
             name=name,
             vendor=vendor,
@@ -88,11 +90,11 @@ class Briefing:
             break_even_discount=break_even_discount(deal),
             concessions=[_concession(concession(trade.key), trade) for trade in trades.wanted],
             columns=column_values(pricing, scenario, replay) if is_priced else [],
-            findings=list(map(audit_entry, findings)),
+            findings=[audit_entry(finding, self.setting.names, comparison.grid) for finding in findings],
             current=current_contract(pricing, scenario),
             readings=[other_answer(other, comparison.ledger, choice, scenario) for other in readings],
             is_priced=is_priced,
-            instead=instead_of_an_offer(position, self.trial) if self.negotiator.opening is None else None,
+            instead=instead_of_an_offer(position, self.trial, self.setting.names) if makes_no_offer else None,
             has_alternative=pricing.has_alternative,
             bill=comparison.ledger.horizon.schedule.present(position.bill.cash),
             worth=deal.worth,
@@ -103,7 +105,7 @@ class Briefing:
             budget_sets_walk_away=is_priced and self.negotiator.break_even_past_budget is not None,
             keeps_included_units=self.negotiator.keeps_included_units,
             leaves_budget_aside=deal.is_sequence and comparison.budget is not None,
-            doubt=self.doubt,
+            doubt=" ".join(self.verdict.grounds) if self.verdict.call is Call.CLOSE else None,
             leaves_roadmap_aside=position.plan.advice != choice and not deal.is_sequence,
             to_give=[
                 _concession(commitment(trade.key, trade.value, scenario), trade)
@@ -134,15 +136,16 @@ class Briefing:
             key=None if opening is None else item.key,
             opening=opening,
             terms=quotes.side_by_side(self.scenario, name, offer, asks),
-            start=start_of_contract(position, self.scenario, self.period_names),
+            start=start_of_contract(position, self.scenario, self.setting.periods),
             trial_records=self.trial.best if self.trial else None,
             trial_asks=self._trial_asks,
             trial_lasts=count(longer.new_batches, self.scenario.data.period) if longer and longer.new_batches else None,
             is_open_to_a_trial=self.trial is None or self.trial.best is not None,
+            record_nouns=(self.setting.names.record, self.setting.names.records),
         )
 
     def _in_words(self, course: Course) -> str:
-        return in_words(course, self._position.comparison.ledger, self.scenario, self.period_names)
+        return in_words(course, self._position.comparison.ledger, self.scenario, self.setting.periods)
 
 
 def in_words(course: Course, ledger: Ledger, scenario: Scenario, period_names: list[str]) -> str:

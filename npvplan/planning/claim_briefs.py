@@ -11,9 +11,8 @@ from npvplan.report.wording import quotes
 from npvplan.report.wording.strategies import summary
 from npvplan.report.wording.trial_brief import FREE_TRIAL, instead_of_a_trial, trial_asks
 from npvplan.report.wording.vendors import concession
-from npvplan.result import Brief, CounterOffer, VendorAdvice
+from npvplan.result import Brief, CounterOffer, Setting, VendorAdvice, Verdict
 from npvplan.scenario import Scenario
-from npvplan.scenario.names import Names
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +23,8 @@ class ClaimBriefing:
     trial: TrialValue
     vendor: VendorAdvice
     scenario: Scenario
-    period_names: list[str]
+    setting: Setting
+    verdict: Verdict
 
     @property
     def _trial_asks(self) -> list[str]:
@@ -36,14 +36,16 @@ class ClaimBriefing:
         ledger, formula = pricing.comparison.ledger, pricing.vendor.price.fee_formula
         return Brief(
             title=scenario.title,
-            names=Names.of(scenario),
+            names=self.setting.names,
+            rounded_to=self.verdict.rounded_to,
+            in_profit=self.setting.in_profit,
             currency=scenario.currency,
             name=pricing.name,
             vendor=self.vendor,
             best=summary(pricing.base.strategy, ledger, scenario),
             gain=value.gain.likely,
             interval=(value.gain.low, value.gain.high),
-            alternative=in_words(pricing.alternative, ledger, scenario, self.period_names),
+            alternative=in_words(pricing.alternative, ledger, scenario, self.setting.periods),
             alternative_cost=pricing.comparison.npv(pricing.alternative),
             break_even_discount=None,
             concessions=[],
@@ -78,4 +80,5 @@ class ClaimBriefing:
             trial_asks=self._trial_asks,
             is_first_trial=True,
             is_open_to_a_trial=self.trial.best is not None,
+            record_nouns=(self.setting.names.record, self.setting.names.records),
         )

@@ -20,6 +20,7 @@ from npvplan.planning.advisor import Advisor
 from npvplan.report import saving
 from npvplan.report.wording.picking import SEND, SENT, PickSummary, headline
 from npvplan.scenario import Scenario
+from npvplan.scenario.names import Names
 from npvplan.tables.guard import guarded
 
 _NOTABLY = 1.1  # times a variance
@@ -92,6 +93,7 @@ def pick_trial(advisor: Advisor, name: str, records: int | None) -> PickedTrial:
     )
     summary = PickSummary(
         name=name,
+        names=Names.of(advisor.scenario),
         vendor=advisor.scenario.vendors[name],
         match=match,
         picked=int(new.sum()),

@@ -98,9 +98,9 @@ def test_a_vendor_that_alone_meets_the_floors_gets_terms_and_no_gain_is_shown(ex
 def test_a_vendor_that_only_the_roadmap_signs_with_gets_terms_and_a_start_date():
     found = npvplan.plan(Path(__file__).parents[2] / "scenarios/roadmap/roadmap.yaml", jobs=1)
     brief, offer, said, sent = papers(found, "devices")
-    signing = next(event for event in found.result.roadmap.events if event.text.startswith("sign for devices"))
+    signing = next(event for event in found.result.roadmap.events if event.text.startswith("sign for the device"))
     assert offer.offered == [0.24, 0.16] and f"would sign {signing.when}." in sent
-    assert "devices" not in brief.alternative and "put quarterly to work" in brief.alternative
+    assert "device" not in brief.alternative and "put the quarterly model to work" in brief.alternative
     assert brief.gain == pytest.approx(brief.alternative_cost - found.result.roadmap.npv_cost)
     assert brief.worth == pytest.approx(brief.gain + brief.bill)
     assert "Press first for this: no minimum." in said

@@ -53,7 +53,7 @@ def test_a_low_match_rate_is_said_once(check):
 @pytest.mark.parametrize(
     ("current", "text"),
     [
-        ({"ends_in": 3}, "ends in 3 months. It feeds 'x'. Without it, today cannot run.\n"),
+        ({"ends_in": 3}, "ends in 3 months. It feeds 'x'. Without it, today's score cannot run.\n"),
         ({"feeds": []}, "can end now. It feeds none of our columns.\n"),
     ],
 )

@@ -40,6 +40,6 @@ def test_an_id_inside_another_does_not_hide_the_lowest_strategy():
     verdict = replace(
         result.verdict, choice="today", reason=f"The option {longer} looks cheaper.", compared_with=[longer]
     )
-    assert "On paper today+vendor costs" in Story.of(result.setting, verdict, result.strategies, {}).lowest
+    assert "On paper, today's model + vendor does" in Story.of(result.setting, verdict, result.strategies, {}).lowest
     named = replace(verdict, compared_with=["today+vendor"])
     assert Story.of(result.setting, named, result.strategies, {}).lowest is None

@@ -17,9 +17,10 @@ from npvplan.replay.workload import Workload
 from npvplan.report.console import say, table
 from npvplan.report.terminal import show_findings
 from npvplan.report.wording.findings import audit_entry
-from npvplan.report.wording.numbers import count, figure, percent
+from npvplan.report.wording.numbers import count, figure, percent, records
 from npvplan.report.wording.waterfall import left_out
 from npvplan.scenario import Scenario, Source
+from npvplan.scenario.names import Names
 from npvplan.scenario.salvage import salvaged
 
 _MOST_BATCHES = 40
@@ -38,15 +39,16 @@ def check_and_show(source: Source) -> None:
     say(f"{scenario.title}: no mistakes found.\n", "bold")
     _show_records(history, scenario)
     say(_volume(history, scenario))
-    audit = data_findings(history, scenario, grid)
+    audit, names = data_findings(history, scenario, grid), Names.of(scenario)
     for name in (name for name, vendor in scenario.vendors.items() if vendor.enabled):
         if lines := list(vendor_lines(history, scenario, name, audit)):
-            say(f"\n{name}:", "bold")
+            label = names.vendor(name)
+            say(f"\n{name}:" if label == name else f"\n{label} ({name}):", "bold")
             say("\n".join(f"  {line}" for line in lines))
     say(f"\n{len(grid.strategies):,} strategies, needing {count(fits, 'fit')}.")
     if grid.waterfalls_cut_to:
         say(left_out(grid.waterfalls_cut_to))
-    show_findings(list(map(audit_entry, audit)))
+    show_findings([audit_entry(finding, names, grid) for finding in audit])
 
 
 def _history_if_sound(source: Source) -> History:
@@ -73,10 +75,12 @@ def _history_if_sound(source: Source) -> History:
 
 def _show_records(history: History, scenario: Scenario) -> None:
     """Prints the size of each batch with its share of positives or its mean quantity, and the class balance."""
-    timeline, costs, records = history.timeline, scenario.costs, history.records
-    batch, outcome, weight = (part[: timeline.own] for part in (timeline.batch, records.outcome, records.weight))
+    timeline, costs, own, names = history.timeline, scenario.costs, history.records, Names.of(scenario)
+    batch, outcome, weight = (part[: timeline.own] for part in (timeline.batch, own.outcome, own.weight))
     sizes, cases, sums = (np.bincount(batch, by, timeline.count) for by in (None, weight, weight * outcome))
-    heading, spell = ("positive", percent) if costs.has_two_classes else ("mean" if costs.is_quantity else "", figure)
+    heading, spell = (
+        (names.positive, percent) if costs.has_two_classes else ("mean" if costs.is_quantity else "", figure)
+    )
     has_mean = costs.has_two_classes or costs.is_quantity
     rows = [
         [
@@ -90,9 +94,9 @@ def _show_records(history: History, scenario: Scenario) -> None:
     rows += _unfinished_rows(history, scenario)
     if len(rows) > _MOST_BATCHES:
         rows[_MOST_BATCHES // 2 : -_MOST_BATCHES // 2] = [["...", "", "", ""]]
-    table(["batch", "use", "records", heading], rows, left=2)
+    table(["batch", "use", names.records, heading], rows, left=2)
     replayed = " are replayed" if history.flow.unfinished else ""
-    say(f"\n{count(timeline.own, 'record')} in {count(timeline.count, 'batch')}{replayed}.")
+    say(f"\n{records(timeline.own, names)} in {count(timeline.count, 'batch')}{replayed}.")
     if costs.class_names:
         shares = (weight[outcome == at].sum() / weight.sum() for at in range(len(costs.class_names)))
         balance = (f"{name} {percent(share)}" for name, share in zip(costs.class_names, shares, strict=True))
@@ -111,7 +115,8 @@ def _unfinished_rows(history: History, scenario: Scenario) -> list[list[str]]:
 def _volume(history: History, scenario: Scenario) -> str:
     """States the real flow in a period, and whether the scenario's own `volume` replaces it."""
     flow, data = history.flow, scenario.data
-    usual = f"{figure(flow.usual_volume(scenario.per_year))} {'cases' if data.weight else 'records'} a {data.period}"
+    unit = "cases" if data.weight else Names.of(scenario).records
+    usual = f"{figure(flow.usual_volume(scenario.per_year))} {unit} a {data.period}"
     whole = f"in the whole {data.period}s of the latest year" if data.period != "year" else "in the latest whole year"
     basis = whole if (flow.coverage == 1).any() else f"at the rate so far, since no {data.period} is whole"
     declined = ", not counting those taken as declined" if flow.declined.any() else ""

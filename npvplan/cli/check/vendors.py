@@ -8,8 +8,9 @@ from npvplan.audit.matching import match_rates
 from npvplan.audit.trials import TrialCoverage, trial_coverage
 from npvplan.history.coverage import TrialBasis
 from npvplan.history.history import History
-from npvplan.report.wording.numbers import count, joined, percent
+from npvplan.report.wording.numbers import count, joined, percent, records
 from npvplan.scenario import Scenario, feeds
+from npvplan.scenario.names import Names
 
 _HOW_KNOWN = {
     TrialBasis.DECLARED: "as its `trial` says",
@@ -28,7 +29,7 @@ def vendor_lines(history: History, scenario: Scenario, name: str, audit: list[Fi
     if name in scenario.incumbents:
         yield _contract(history, scenario, name)
     if covered := trial_coverage(history, name):
-        yield from _trial(covered, audited, is_sampled=history.lookups[name].is_sampled)
+        yield from _trial(covered, audited, Names.of(scenario), is_sampled=history.lookups[name].is_sampled)
     if (rate := match_rates(history, name).overall) is None:
         if findings.NothingToBuy not in audited:
             yield "There is nothing to buy."
@@ -44,22 +45,22 @@ def _contract(history: History, scenario: Scenario, name: str) -> str:
     ends = f"ends in {count(left, scenario.data.period)}" if left else "can end now"
     text = f"Current: its contract {ends}. It feeds {joined(map(repr, fed)) if fed else 'none of our columns'}."
     dependent = [
-        key
+        Names.of(scenario).model(key)
         for key, model in scenario.models.items()
         if model.enabled and name in feeds.feeders(scenario, feeds.fixed_inputs(scenario, model), history.sold)
     ]
     return f"{text} Without it, {joined(dependent)} cannot run." if dependent else text
 
 
-def _trial(covered: TrialCoverage, audited: set[type[Finding]], is_sampled: bool) -> Iterator[str]:
+def _trial(covered: TrialCoverage, audited: set[type[Finding]], names: Names, is_sampled: bool) -> Iterator[str]:
     """Says which records were sent, how that is known, and how the gain on a sample is measured."""
     if findings.TrialDatesAssumed not in audited:
         if not is_sampled:
-            sent = f"all {count(covered.records, 'record')} that it could be asked about"
+            sent = f"all {records(covered.records, names)} that it could be asked about"
         elif findings.SampledTrial in audited:
             sent = "a sample"
         else:
-            sent = f"{count(covered.records, 'record')} ({percent(covered.share)})"
+            sent = f"{records(covered.records, names)} ({percent(covered.share)})"
         when = f"in {covered.first}" if covered.first == covered.last else f"from {covered.first} to {covered.last}"
         how = "" if findings.TrialDrawnByOutcome in audited else f", {_HOW_KNOWN[covered.basis]}"
         yield f"Sent: {sent}, {when}{how}."

@@ -4,6 +4,7 @@ from npvplan.advice.bridge import BridgeKind, BridgeStep, Spending
 from npvplan.report.wording.numbers import count, joined, money
 from npvplan.report.wording.strategies import periods_to_pay_back
 from npvplan.result import AdvisedRoadmap, Result, Setting, Verdict
+from npvplan.scenario.names import Names
 
 THE_ROADMAP = "the roadmap"  # its name in a table of strategies
 PASSED_OVER = "shows no signal, or drops a current vendor without proof"  # why a cheaper strategy is not chosen
@@ -19,9 +20,12 @@ def advised(verdict: Verdict) -> AdvisedRoadmap | Verdict:
     return verdict.roadmap or verdict
 
 
-def step_name(step: BridgeStep) -> str:
-    """Names one step of the bridge."""
-    return "free changes" if step.kind is BridgeKind.FREE else f"{step.kind} {step.step}"
+def step_name(step: BridgeStep, names: Names | None = None) -> str:
+    """Names one step of the bridge by what it adds."""
+    names = names or Names()
+    if step.kind is BridgeKind.FREE:
+        return "free changes"
+    return names.model(step.step) if step.kind is BridgeKind.MODEL else names.vendor(step.step)
 
 
 def paid_back(spending: Spending, setting: Setting) -> str | None:

@@ -7,31 +7,33 @@ from npvplan.advice.limits import SCALE
 from npvplan.advice.positions import Ground, Position
 from npvplan.advice.trials import TrialValue
 from npvplan.report.wording import trial_brief
-from npvplan.report.wording.numbers import as_typed, at_most, figure, joined, money, percent, sentence
+from npvplan.report.wording.amounts import Amounts
+from npvplan.report.wording.numbers import as_typed, at_most, capital, figure, joined, money, percent, sentence
 from npvplan.report.wording.prices import basis, price
 from npvplan.report.wording.quotes import share_of_formula
 from npvplan.report.wording.sections import Section
 from npvplan.result import Brief, Concession, Negotiation
+from npvplan.scenario.names import Names
 
 _PRIVATE = "This brief holds your limits: keep it from the vendor. `--for-vendor` writes a page to send."
 _EXTEND = "Ask to extend the contract briefly on its current terms, and use the time to test it on a random sample."
-_INSTEAD = {
+_INSTEAD = {  # in these, {records} stands for the user's word
     Ground.BEHIND_DECLINES: _EXTEND,
     Ground.SMALL_TEST: _EXTEND,
     Ground.RENEWAL_AFTER_PLAN: "Make no offer until you have priced the renewal.",
     Ground.NOTHING_ELIGIBLE: "Make no offer until some option meets your limits.",
     Ground.DOUBTED_TRIAL: (
         "Name no price yet. Settle the doubt about the trial, and if you cannot, ask for a new free one on a random "
-        "sample of your records, with the values as they stood on each date."
+        "sample of your {records}, with the values as they stood on each date."
     ),
-    Ground.SMALL_TRIAL: "Name no price yet. Ask for a larger free trial, on a random sample of your records.",
+    Ground.SMALL_TRIAL: "Name no price yet. Ask for a larger free trial, on a random sample of your {records}.",
     Ground.NEEDS_BOOSTING: (
         "Name no price yet. Ask the vendor to hold the quote, and to let you keep the trial data while you try a "
         "better model on it."
     ),
     Ground.NO_SIGNAL: (
         "Name no price: no discount makes this data worth buying. If the vendor has other data, or can match more of "
-        "your records, ask for a larger free trial with that."
+        "your {records}, ask for a larger free trial with that."
     ),
     Ground.DELIVERS_AFTER_PLAN: "Ask for an earlier delivery before you discuss the price.",
     Ground.OVER_BUDGET: "Make no offer until the budget allows it, or ask for a new quote that fits the budget.",
@@ -47,17 +49,17 @@ _AFTER_THE_TRIAL = "Name no price until you have the result of the longer trial.
 _WITH_A_TRIAL = {
     Ground.SMALL_TRIAL: _AFTER_THE_TRIAL,
     Ground.NO_SIGNAL: _AFTER_THE_TRIAL,
-    Ground.DOUBTED_TRIAL: f"{_AFTER_THE_TRIAL} Settle the doubt about the first one before you send more records.",
+    Ground.DOUBTED_TRIAL: f"{_AFTER_THE_TRIAL} Settle the doubt about the first one before you send more {{records}}.",
 }
 
 
-def instead_of_an_offer(position: Position, trial: TrialValue | None) -> str:
+def instead_of_an_offer(position: Position, trial: TrialValue | None, names: Names) -> str:
     """Says what to do where there is no figure to open with. Where a longer trial was valued, that has the say."""
     if position.signs:
         return "There is no price to bargain down, so the counter-offer repeats the quote."
     by_ground = _INSTEAD if trial is None else _INSTEAD | (_WITH_A_TRIAL if trial.best else _WITHOUT_A_TRIAL)
     if position.ground in by_ground:
-        return by_ground[position.ground]
+        return by_ground[position.ground].format(records=names.records)
     if not position.deal.worth:
         return "Make no offer: as things stand, you would not gain even if the data were free."
     return "Make no offer on this quote, since no credible cut in one figure would be enough. Ask for a new one."
@@ -90,7 +92,8 @@ class _BriefWords:
         """Yields the sections that this vendor's status calls for."""
         brief = self.brief
         lead = [brief.vendor.advice, *filter(None, [brief.current]), *brief.readings, _PRIVATE]
-        yield Section(f"Negotiating with {brief.name}", lead)
+        link = "with" if brief.shown_as == brief.name else "over"  # a label may name the data, and not its seller
+        yield Section(f"Negotiating {link} {brief.shown_as}", lead)
         if not brief.vendor.is_claimed:
             yield from trial_brief.longer_trial_sections(brief)
         if brief.instead:
@@ -102,14 +105,20 @@ class _BriefWords:
             yield from self._figures()
             yield from self._ways()
             yield self._alternative()
+            if brief.doubt:
+                yield Section("Why the call is close", [brief.doubt])
         if brief.is_priced or brief.vendor.is_kept_untested:
             yield from self._trades()
         yield from self._columns()
         if brief.findings:
             yield Section("Raise these", [finding.message for finding in brief.findings])
 
+    @property
+    def _amounts(self) -> Amounts:
+        return trial_brief.amounts_of(self.brief)
+
     def _cash(self, amount: float) -> str:
-        return money(amount, self.brief.currency)
+        return self._amounts.exact(amount)
 
     def _price(self, value: float, is_limit: bool = False) -> str:
         return price(value, self.terms, self.brief.currency, is_limit)
@@ -153,7 +162,7 @@ class _BriefWords:
         if brief.leaves_budget_aside:
             text.append("The limits leave the budget aside. Above the quote, it may allow only a shorter contract.")
         if brief.doubt:
-            text.append(f"The verdict is a close call. {brief.doubt}")
+            text.append("The verdict is a close call, for the reasons below.")
         rows = [[f"{mark.name}: {mark.meaning}", self._price(mark.value, mark.is_limit)] for mark in marks]
         yield Section("Where to open, aim and stop", text, ["Figure", basis(terms)], rows)
         if terms.key != SCALE:
@@ -162,7 +171,7 @@ class _BriefWords:
             rows = [[m.name, share_of_formula(self._price(m.value, m.is_limit), brief.formula)] for m in marks]
             yield Section("The fee at each figure", [], ["Figure", f"a {brief.vendor.unit}"], rows)
         else:
-            rows = [[tier.volume.capitalize(), *(self._tier(tier.each, m) for m in marks)] for tier in brief.tiers]
+            rows = [[capital(tier.volume), *(self._tier(tier.each, m) for m in marks)] for tier in brief.tiers]
             headers = [f"A {brief.vendor.unit}", *(mark.name.lower() for mark in marks)]
             yield Section("The tiers at each figure", [], headers, rows)
 
@@ -188,12 +197,12 @@ class _BriefWords:
         bill = f"{use} bill is {self._cash(brief.bill or 0.0)} in today's money"
         bill += "." if brief.fits_budget else ", and that way of buying does not fit the budget."
         if not brief.has_alternative:
-            none = f"There is none: no option without {brief.name} meets your limits, so no gain can be measured."
+            none = f"There is none: no option without {brief.shown_as} meets your limits, so no gain can be measured."
             return Section("Your alternative", [none, bill])
-        low, high = map(self._cash, brief.interval)
+        gain, interval = self._amounts.about(brief.gain), self._amounts.interval(brief.interval)
         text = [
-            f"Without {brief.name}: {brief.alternative}. Its NPV of costs is {self._cash(brief.alternative_cost)}.",
-            f"{bill} The gain over the alternative is {self._cash(brief.gain)} (90% interval {low} to {high}).",
+            trial_brief.alternative(brief),
+            f"{bill} The gain over the alternative is {gain} (90% interval: {interval}).",
             *self._worth(),
         ]
         if brief.leaves_roadmap_aside:
@@ -244,15 +253,18 @@ class _BriefWords:
         return f"You could give {gift.name}, which costs {self._cash(cost)}{back}."
 
     def _columns(self) -> Iterator[Section]:
-        cash, columns = self._cash, self.brief.columns
+        amounts, columns = self._amounts, self.brief.columns
         if not columns:
             return
-        rows = [[c.column, cash(c.alone), " to ".join(map(cash, c.interval)), cash(c.needed)] for c in columns]
+        rows = [
+            [c.column, amounts.about(c.alone), amounts.interval(c.interval), amounts.about(c.needed)] for c in columns
+        ]
         proven = [column.column for column in columns if column.interval[0] > 0]
+        verb, what = ("raise", "the profit") if amounts.in_profit else ("cut", "the cost of mistakes")
         text = (
-            f"Alone, {joined(proven)} clearly {'cuts' if len(proven) == 1 else 'cut'} the cost of mistakes."
+            f"Alone, {joined(proven)} clearly {verb}{'' if proven[1:] else 's'} {what}."
             if proven
-            else "No column clearly cuts the cost of mistakes alone."
+            else f"No column clearly {verb}s {what} alone."
         )
-        headers = ["Column", "saves alone", "90% interval", "lost without it"]
+        headers = ["Column", f"{'earns' if amounts.in_profit else 'saves'} alone", "90% interval", "lost without it"]
         yield Section("Which columns carry the value", [text], headers, rows)

@@ -45,7 +45,7 @@ def worth(claim: ClaimValue, currency: str) -> str:
     return f"{text} in all (from {low} to {high})."
 
 
-def break_even(claim: ClaimValue) -> str:
+def break_even(claim: ClaimValue, names: Names | None = None) -> str:
     """Says in a sentence which is the least claim that pays for the quote."""
     least, for_all = claim.break_even, claim.break_even_for_all
     if least is None and claim.obstacle in (Obstacle.DELIVERS_AFTER_PLAN, Obstacle.OVER_BUDGET):
@@ -61,7 +61,8 @@ def break_even(claim: ClaimValue) -> str:
         )
     if amount(for_all, claim.measure) == amount(least, claim.measure):
         return f"{text}."
-    return f"{text} with look-ups only where they pay, or {amount(for_all, claim.measure)} to look up every record."
+    record = (names or Names()).record
+    return f"{text} with look-ups only where they pay, or {amount(for_all, claim.measure)} to look up every {record}."
 
 
 def advice(claim: ClaimValue, trial: TrialValue, currency: str, period: str, names: Names) -> str:
@@ -71,9 +72,23 @@ def advice(claim: ClaimValue, trial: TrialValue, currency: str, period: str, nam
         lead = [f"Try it on {records(option.records, names)} before you buy. {terms}"]
     else:
         lead = [] if claim.obstacle in _DECISIVE else [_why_not(claim, trial, currency)]
-    obstacle = _OBSTACLES[claim.obstacle] if claim.obstacle else None
-    figures = worth(claim, currency), by_shape(claim, currency, names), break_even(claim), ON_ITS_WORD
-    return " ".join(filter(None, [*lead, obstacle, *figures]))
+    figures = worth(claim, currency), by_shape(claim, currency, names), break_even(claim, names), ON_ITS_WORD
+    return " ".join(filter(None, [*lead, obstacle(claim), *figures]))
+
+
+def obstacle(claim: ClaimValue) -> str | None:
+    """Says what, other than its price, limits a vendor that has not been tried, if anything does."""
+    return _OBSTACLES[claim.obstacle] if claim.obstacle else None
+
+
+def not_like_for_like(found: Measured) -> str | None:
+    """Warns where the measured gain cannot be held against the claim."""
+    if found.is_like_for_like:
+        return None
+    return (
+        "The two are not like for like: the claim is valued beside the other data that you would buy, and the gain "
+        "was not measured beside that."
+    )
 
 
 def by_shape(claim: ClaimValue, currency: str, names: Names) -> str | None:

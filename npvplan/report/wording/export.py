@@ -9,16 +9,18 @@ from npvplan.policy.export import Export
 from npvplan.policy.quoting import comment, escaped, numeral
 from npvplan.policy.rule import Among, Clause, Condition, InRange
 from npvplan.policy.share import ENOUGH, Keeps, KeptShare
-from npvplan.report.wording.numbers import count, joined, money, percent
+from npvplan.report.wording.numbers import joined, money, percent, records
 from npvplan.scenario import Scenario
+from npvplan.scenario.names import Names
 
 _TABLE = "The table `records` has the columns of the history's file, with numbers as numbers and blanks as NULL."
 _USE_POLICY = "`plan.policy()` and `npvplan evi` run the policy itself."
 
 
-def sql_file(export: Export, scenario: Scenario) -> str:
+def sql_file(export: Export, scenario: Scenario, shown_as: str | None = None) -> str:
     """Returns the query, under a comment that says all that the terminal does."""
-    parts = rule_lines(export), gain_lines(export, scenario), [*notes(export, scenario), _TABLE]
+    rule = rule_lines(export, Names.of(scenario))
+    parts = rule, gain_lines(export, scenario), [*notes(export, scenario, shown_as), _TABLE]
     lines = [escaped(line) for part in parts if part for line in (*part, "")][:-1]
     wrapped = (
         piece
@@ -28,27 +30,28 @@ def sql_file(export: Export, scenario: Scenario) -> str:
     return "\n".join([*map(comment, wrapped), export.query])
 
 
-def rule_lines(export: Export) -> list[str]:
+def rule_lines(export: Export, names: Names | None = None) -> list[str]:
     """Says the rule, with a line for each clause."""
-    rule = export.rule
+    rule, names = export.rule, names or Names()
     if not rule.clauses:
         why = "no short rule is expected to pay" if export.kept else "this strategy buys no look-up"
-        return [f"Look up no record: {why}."]
-    lines = [_clause(clause, export, is_first=not at) for at, clause in enumerate(rule.clauses)]
+        return [f"Look up no {names.record}: {why}."]
+    lines = [_clause(clause, export, names, is_first=not at) for at, clause in enumerate(rule.clauses)]
     barred = {vendor: _barred(vendor, export) for vendor in rule.vendors}
     for reason in filter(None, dict.fromkeys(barred.values())):
-        vendors = joined((vendor for vendor in barred if barred[vendor] == reason), "or")
+        vendors = joined((names.vendor(vendor) for vendor in barred if barred[vendor] == reason), "or")
         lines.append(f"Never look up at {vendors} when {reason}.")
     return list(map(escaped, lines))
 
 
-def _clause(clause: Clause, export: Export, is_first: bool) -> str:
+def _clause(clause: Clause, export: Export, names: Names, is_first: bool) -> str:
+    vendor = names.vendor(clause.vendor)
     if not clause.conditions:
-        return f"Look up every {'' if is_first else 'other '}record at {clause.vendor}."
+        return f"Look up every {'' if is_first else 'other '}{names.record} at {vendor}."
     parts = [_condition(condition, condition.column in export.yes_no) for condition in clause.conditions]
     start = "Look up" if is_first else "Otherwise, look up"
     has_or = any(" or " in part for part in parts)
-    return f"{start} at {clause.vendor} when {(', and ' if has_or else ' and ').join(parts)}."
+    return f"{start} at {vendor} when {(', and ' if has_or else ' and ').join(parts)}."
 
 
 def _barred(vendor: str, export: Export) -> str:
@@ -94,11 +97,12 @@ def gain_lines(export: Export, scenario: Scenario) -> list[str]:
             else []
         )
     rule, policy = (_gain(gain, scenario) for gain in (kept.rule_gain, kept.policy_gain))
-    records = count(kept.records, "later record" if kept.are_later else "record")
-    records += "" if kept.are_later else " of a cross-fitted trial"
+    names = Names.of(scenario)
+    tested = records(kept.records, names, "later" if kept.are_later else "")
+    tested += "" if kept.are_later else " of a cross-fitted trial"
     return [
-        _judged(kept),
-        f"On {records} that it was not fitted on, the rule looked up {percent(kept.rule_asks)} and {rule} a "
+        _judged(kept, names),
+        f"On {tested} that it was not fitted on, the rule looked up {percent(kept.rule_asks)} and {rule} a "
         f"{scenario.data.period}. The policy looked up {percent(kept.policy_asks)} and {policy}.",
         "Both are set against the same model without those look-ups, after their bills and before fixed fees.",
     ]
@@ -108,16 +112,16 @@ def _gain(gain: float, scenario: Scenario) -> str:
     return f"{'lost' if gain < 0 else 'gained'} {money(abs(gain), scenario.currency)}"
 
 
-def _judged(kept: KeptShare) -> str:
+def _judged(kept: KeptShare, names: Names) -> str:
     if kept.status is Keeps.NO_GAIN_SHOWN:
         return (
-            "No share of the gain can be given: the records that were held back are too few to show that the policy "
-            "itself gains, or its gain is too small. The rule is unproven."
+            f"No share of the gain can be given: the {names.records} that were held back are too few to show that the "
+            "policy itself gains, or its gain is too small. The rule is unproven."
         )
     if kept.share is None or kept.interval is None:
         return (
-            "No share of the gain can be given: the gains on the records that were held back are too noisy to compare. "
-            f"The rule is unproven, and may keep well under {ENOUGH:.0%}."
+            f"No share of the gain can be given: the gains on the {names.records} that were held back are too noisy to "
+            f"compare. The rule is unproven, and may keep well under {ENOUGH:.0%}."
         )
     share = min(kept.share, ENOUGH - 0.01) if kept.status is Keeps.TOO_LITTLE else kept.share  # never rounded up to it
     keeps = f"{share:.0%} of the policy's gain (90% interval {kept.interval[0]:.0%} to {kept.interval[1]:.0%})"
@@ -130,21 +134,25 @@ def _judged(kept: KeptShare) -> str:
     return f"The rule keeps {keeps}.{doubt}{luck}"
 
 
-def notes(export: Export, scenario: Scenario) -> list[str]:
-    """Says which strategy the rule is for, and what of it the rule does not do."""
-    lines = [f"The strategy is {export.strategy.id}."]
+def notes(export: Export, scenario: Scenario, shown_as: str | None = None) -> list[str]:
+    """Says which strategy the rule is for, and what of it the rule does not do. `shown_as` names the strategy."""
+    names, in_words = Names.of(scenario), f", which is {shown_as}" if shown_as else ""
+    lines = [f"The strategy is {export.strategy.id}{in_words}."]
+    if labelled := [f"`{name}` for {names.vendor(name)}" for name in export.rule.vendors if names.vendor(name) != name]:
+        lines.append(f"The SQL writes {joined(labelled)}.")
     if export.asked_before:
-        lines.append(f"The rule comes after {joined(export.asked_before)}, which is asked about every record.")
+        earlier = joined(map(names.vendor, export.asked_before))
+        lines.append(f"The rule comes after {earlier}, which is asked about every {names.record}.")
     if export.asked_after:
         counted = ", and the gain above counts that" if export.kept else ""
-        later = joined(export.asked_after, "or")
+        later = joined(map(names.vendor, export.asked_after), "or")
         lines.append(f"This is only the first look-up. The policy may then ask {later}{counted}. {_USE_POLICY}")
     if export.kept and export.rule.clauses:
         lines.append("The rule only picks the look-ups. The gain needs the policy's `decide` to act on their answers.")
     if export.left_out:
         lines.append(f"The policy also reads {joined(export.left_out)}, which standard SQL cannot spell out briefly.")
     if export.kept:
-        vendors = export.strategy.policy.targeted_vendors
-        if drawn := [f"{percent(share)} at {v}" for v in vendors if (share := scenario.vendors[v].explore)]:
+        shares = {vendor: scenario.vendors[vendor].explore for vendor in export.strategy.policy.targeted_vendors}
+        if drawn := [f"{percent(share)} at {names.vendor(vendor)}" for vendor, share in shares.items() if share]:
             lines.append(f"The plan also looks up a random share, to keep learning: {joined(drawn)}. Draw it yourself.")
     return list(map(escaped, lines))

@@ -9,7 +9,7 @@ from npvplan.advice.to_find_out import Unknown, UnknownKind
 from npvplan.advice.trials import TrialValue
 from npvplan.report.wording import claims
 from npvplan.report.wording.keys import key_name
-from npvplan.report.wording.numbers import at_most, count, joined, money, percent, records
+from npvplan.report.wording.numbers import at_most, joined, money, percent, records
 from npvplan.report.wording.trials import most_to_pay
 from npvplan.result import Result, Setting, VendorAdvice
 from npvplan.scenario.names import Names
@@ -50,7 +50,7 @@ class ClaimFigure(NamedTuple):
     note: str
 
 
-def claim_figures(claim: ClaimValue, trial: TrialValue, currency: str) -> list[ClaimFigure]:
+def claim_figures(claim: ClaimValue, trial: TrialValue, currency: str, names: Names | None = None) -> list[ClaimFigure]:
     """Returns the claim, its worth, its break-even and the trial to run."""
     likely, least, option = claim.claimed.likely, claim.break_even, trial.best_option
     return [
@@ -63,7 +63,9 @@ def claim_figures(claim: ClaimValue, trial: TrialValue, currency: str) -> list[C
         ClaimFigure("Break-even", "None", "not even perfect data would pay")
         if least is None
         else ClaimFigure("Break-even", claims.amount(least, claim.measure), "the least claim that pays"),
-        ClaimFigure("Trial", count(option.records, "record"), f"pay at most {at_most(option.most_to_pay, currency)}")
+        ClaimFigure(
+            "Trial", records(option.records, names or Names()), f"pay at most {at_most(option.most_to_pay, currency)}"
+        )
         if option
         else ClaimFigure("Trial", "None", "not worth it on these terms"),
     ]
@@ -79,17 +81,17 @@ def ranked_unknowns(result: Result) -> list[tuple[str, float]]:
 
 def ranking_note(result: Result) -> str:
     """Says how to read the ranking of the unknowns, and which of its figures rest on a claim."""
-    names = [u.vendor for u in result.to_find_out if u.vendor and result.vendors[u.vendor].is_claimed]
-    if not names:
+    claimed = [u.vendor for u in result.to_find_out if u.vendor and result.vendors[u.vendor].is_claimed]
+    if not claimed:
         return OF_KNOWING
-    return (
-        f"{OF_KNOWING} For {joined(names)} there is only a claim, which the other rows leave out. {claims.ON_ITS_WORD}"
-    )
+    labels = joined(map(result.setting.names.vendor, claimed))
+    return f"{OF_KNOWING} For {labels} there is only a claim, which the other rows leave out. {claims.ON_ITS_WORD}"
 
 
 def _name_of(unknown: Unknown, result: Result) -> str:
     if unknown.kind is UnknownKind.HISTORY:
         return "which model is better, by waiting"
     if unknown.vendor:
-        return f"{unknown.vendor}'s gain, by a {'' if result.vendors[unknown.vendor].is_claimed else 'longer '}trial"
+        trial = "trial" if result.vendors[unknown.vendor].is_claimed else "longer trial"
+        return f"{result.setting.names.vendor(unknown.vendor)}'s gain, by a {trial}"
     return key_name(unknown.key, result.setting.names)

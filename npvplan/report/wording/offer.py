@@ -38,6 +38,8 @@ def offer_sections(offer: CounterOffer) -> list[Section]:
 def _trial(offer: CounterOffer, before: str) -> list[str]:
     if offer.trial_records is None:
         return []
-    records = count(offer.trial_records, "record" if offer.is_first_trial else "more record")
+    records = count(
+        offer.trial_records, *(noun if offer.is_first_trial else f"more {noun}" for noun in offer.record_nouns)
+    )
     lasts = f", which would run for about {offer.trial_lasts}" if offer.trial_lasts else ""
     return [f"Before we {before}, we propose a trial on {records}{lasts}. We ask for: {'; '.join(offer.trial_asks)}."]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from npvplan.history.sent import CHANCE, DECISION_TIME
-from npvplan.report.wording.numbers import count, joined
+from npvplan.report.wording.numbers import capital, count, joined, records
 from npvplan.scenario import Vendor, yaml_text
+from npvplan.scenario.names import Names
 
 SEND, SENT = "send.csv", "sent.csv"
 _ANSWERS = "answers.csv"
@@ -16,6 +17,7 @@ class PickSummary:
     """What was picked for a vendor's trial, and what the user must know before sending it."""
 
     name: str
+    names: Names
     vendor: Vendor
     match: dict[str, str]  # our key columns, each with the vendor's name for it
     picked: int  # records that are new to the trial
@@ -33,10 +35,11 @@ class PickSummary:
 
 def headline(pick: PickSummary) -> str:
     """Says how many records were picked, and why so many."""
+    names, label = pick.names, pick.names.vendor(pick.name)
     if pick.vendor.is_claimed:
-        said = f"Picked {count(pick.picked, 'record')} for a trial of {pick.name}."
+        said = f"Picked {records(pick.picked, names)} for a trial of {label}."
     else:
-        said = f"Picked {count(pick.picked, 'more record')} for {pick.name}, which makes a trial of {pick.whole:,}."
+        said = f"Picked {records(pick.picked, names, 'more')} for {label}, which makes a trial of {pick.whole:,}."
     if pick.best is not None and pick.is_all and pick.best > pick.picked:
         said += f" The best size is {pick.best:,}, but these are all that the history has unsent."
     elif pick.best is not None:
@@ -44,7 +47,7 @@ def headline(pick: PickSummary) -> str:
     if pick.is_less_sure:
         said += (
             " Expect a wider interval than today's: the trial so far left out a whole part of the history, and these "
-            "few records must stand for all of that part. More records would narrow it."
+            f"few {names.records} must stand for all of that part. More {names.records} would narrow it."
         )
     return said
 
@@ -52,9 +55,13 @@ def headline(pick: PickSummary) -> str:
 def instructions(pick: PickSummary, folder: PurePath) -> list[str]:
     """Returns a paragraph each on what to send, what to keep, and what to do with the answers."""
     columns = joined([*pick.match.values(), *([DECISION_TIME] if pick.has_times else [])])
-    send = f"Send {folder / SEND} to {pick.name}. It has {count(pick.rows, 'row')}, shuffled, with only {columns}."
+    label = pick.names.vendor(pick.name)
+    send = f"Send {folder / SEND} to {label}. It has {count(pick.rows, 'row')}, shuffled, with only {columns}."
     if pick.rows < pick.picked:
-        send += " Records that need the same answer share a row, and an answer that you hold is not asked for again."
+        send += (
+            f" {capital(pick.names.records)} that need the same answer share a row, and an answer that you hold is not "
+            "asked for again."
+        )
     if pick.has_times:
         send += f" Ask for the data as it stood at each {DECISION_TIME}, and no later."
     if pick.features_shown:

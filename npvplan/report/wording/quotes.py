@@ -52,7 +52,7 @@ def side_by_side(scenario: Scenario, vendor: str, offer: Price | None, asks: Col
 def trial_prices(scenario: Scenario, vendor: str) -> list[OfferTerm]:
     """Returns what the vendor asks for a trial. A free one has no terms."""
     price = scenario.vendors[vendor].trial_price
-    amounts = {"Trial, setup": price.setup, "Trial, a record": price.each}
+    amounts = {"Trial, setup": price.setup, f"Trial, each {scenario.words.record}": price.each}
     return [OfferTerm(label, as_typed(value, scenario.currency), None) for label, value in amounts.items() if value]
 
 

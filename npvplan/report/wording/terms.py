@@ -24,7 +24,7 @@ def signing(result: Result, vendor: str) -> RoadmapEvent | None:
 def invoice_basis(result: Result, name: str) -> str:
     """Says which strategy a vendor's first invoice is for, and whether its date is the roadmap's."""
     vendor, signs = result.vendors[name], signing(result, name)
-    under = f"It is under {vendor.invoice.strategy}"
+    under = f"It is for {result.strategy(vendor.invoice.strategy).shown_as}"
     if signs is None or not signs.period or (vendor.chosen and not result.verdict.roadmap):
         return f"{under}."
     return f"{under}, after the roadmap signs {signs.when}."

@@ -6,14 +6,27 @@ from collections.abc import Iterator
 from npvplan.advice.claims import ClaimValue, Obstacle
 from npvplan.advice.trials import TrialOption, TrialValue
 from npvplan.report.wording import claims
+from npvplan.report.wording.amounts import Amounts
 from npvplan.report.wording.finding_out import OF_A_TRIAL
-from npvplan.report.wording.numbers import at_most, count, figure, money, percent
+from npvplan.report.wording.numbers import at_most, capital, count, figure, money, percent, records
 from npvplan.report.wording.sections import Section
 from npvplan.report.wording.trials import longer_trial, most_to_pay
 from npvplan.result import Brief
 from npvplan.scenario.claims import TrialPrice
 
 FREE_TRIAL = "a free trial"
+
+
+def amounts_of(brief: Brief) -> Amounts:
+    """Returns the spelling of money in the plan that a brief is from, so that the brief's figures are the report's."""
+    return Amounts(brief.currency, brief.rounded_to, brief.in_profit)
+
+
+def alternative(brief: Brief) -> str:
+    """Says what the plan would do without the vendor, and what that costs or earns."""
+    amounts = amounts_of(brief)
+    npv = f"Its {amounts.npv_label} is {amounts.npv(brief.alternative_cost)}."
+    return f"Without {brief.shown_as}: {brief.alternative}. {npv}"
 
 
 def trial_asks(price: TrialPrice) -> list[str]:
@@ -46,20 +59,18 @@ def first_trial_sections(brief: Brief) -> Iterator[Section]:
     claim, trial, currency = brief.vendor.claim, brief.vendor.trial, brief.currency
     assert claim and trial
     if option := trial.best_option:
-        send = f"Send {count(option.records, 'record')}, and name no price for the data until you have the result."
+        send = f"Send {records(option.records, brief.names)}, and name no price for the data until you have the result."
         text = [f"{send} {most_to_pay(option, currency)}", f"{OF_A_TRIAL} {claims.ON_ITS_WORD}"]
-        yield Section("The trial to negotiate", text, *_sizes(trial, currency))
+        yield Section("The trial to negotiate", text, *_sizes(trial, brief))
         luck = "The gain must also be more than luck explains, so a result near the break-even will be a close call."
         match = f"That is at a match rate of {percent(claim.match)}."
-        yield Section("What the trial must show", [f"{claims.break_even(claim)} {match} {claims.ON_ITS_WORD}", luck])
+        least = claims.break_even(claim, brief.names)
+        yield Section("What the trial must show", [f"{least} {match} {claims.ON_ITS_WORD}", luck])
         yield Section("What to ask for", _how_to_run(brief, option))
-    without = f"Without {brief.name}: {brief.alternative}. Its NPV of costs is"
-    change = "gain" if brief.gain >= 0 else "lose"
-    gain = (
-        f"If the claim is true, the best way of buying would {change} {money(abs(brief.gain), currency)} against that"
-    )
+    change = f"{'gain' if brief.gain >= 0 else 'lose'} {amounts_of(brief).about(abs(brief.gain))}"
+    gain = f"If the claim is true, the best way of buying would {change} against that"
     bill = f"after a bill of {money(brief.bill or 0.0, currency)} at the quote. {claims.ON_ITS_WORD}"
-    yield Section("Your alternative", [f"{without} {money(brief.alternative_cost, currency)}.", f"{gain}, {bill}"])
+    yield Section("Your alternative", [alternative(brief), f"{gain}, {bill}"])
 
 
 def longer_trial_sections(brief: Brief) -> Iterator[Section]:
@@ -84,11 +95,14 @@ def claim_sections(brief: Brief) -> Iterator[Section]:
     rows = [[f"The {claims.MEASURES[claim.measure]}", said, shown, f"{low} to {high}"]]
     if found.match is not None:
         rows.append(["The match rate", percent(claim.match), percent(found.match), ""])
-    text = ["The claim is the vendor's word. Your limits rest only on what was measured."]
+    worth = claims.worth(claim, brief.currency), claims.by_shape(claim, brief.currency, brief.names)
+    limits = "The claim is the vendor's word. Your limits rest only on what was measured."
+    text = [" ".join(filter(None, [*worth, limits])), *filter(None, [claims.not_like_for_like(found)])]
     yield Section("Claimed against measured", text, ["Figure", "claimed", "measured", "90% interval"], rows)
 
 
-def _sizes(trial: TrialValue, currency: str) -> tuple[list[str], list[list[str]]]:
+def _sizes(trial: TrialValue, brief: Brief) -> tuple[list[str], list[list[str]]]:
+    currency = brief.currency
     rows = [
         [
             figure(size.records) + (" (best)" if size.records == trial.best else ""),
@@ -97,7 +111,7 @@ def _sizes(trial: TrialValue, currency: str) -> tuple[list[str], list[list[str]]
         ]
         for size in trial.sizes
     ]
-    return ["Records", "value", "cost", "quoted price", "pay at most"], rows
+    return [capital(brief.names.records), "value", "cost", "quoted price", "pay at most"], rows
 
 
 def _how_to_run(brief: Brief, option: TrialOption) -> list[str]:
@@ -105,6 +119,6 @@ def _how_to_run(brief: Brief, option: TrialOption) -> list[str]:
     when = f", once you have {count(option.new_batches, f'more {brief.period}')} of them" if option.new_batches else ""
     return [
         f"The counter-offer asks for: {'; '.join(brief.trial_asks)}.",
-        f"This command picks the records to send{when}:",
+        f"This command picks the {brief.names.records} to send{when}:",
         f"npvplan trial SCENARIO {shlex.quote(brief.name)} --records {option.records} --out FOLDER",
     ]

@@ -57,7 +57,8 @@ def current_contract(pricing: VendorPricing, scenario: Scenario) -> str | None:
     if not current.ends_in:
         return "The current contract ends now, and the figures here are for its renewal."
     each = bill.cash.total.sum() / (bill.units.sum() or 1)
-    paid = f", at {money(each, scenario.currency)} a billed record in all" if bill.units.any() else ""
+    record = scenario.words.record
+    paid = f", at {money(each, scenario.currency)} a billed {record} in all" if bill.units.any() else ""
     left = count(current.ends_in, f"more {period}")
     return f"The current contract runs for {left}{paid}. The figures here are for its renewal."
 

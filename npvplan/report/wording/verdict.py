@@ -111,7 +111,8 @@ class CallWords:
                 span = count(doubt.more_data.batches, scenario.data.period)
                 better = f"there, {self._name(doubt.strategy)} did better"
                 return Reason(f"The latest third of the history ({span}) contradicts it: {better}.")
-        return Reason(self._audited(doubt), in_full=f"The audit undermines it. {message(doubt)}")
+        in_full = f"The audit undermines it. {message(doubt, self._names, self.ledger.grid)}"
+        return Reason(self._audited(doubt), in_full=in_full)
 
     def _audited(self, finding: Finding) -> str:
         names, model = self._names, finding.model

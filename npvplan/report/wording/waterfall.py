@@ -6,18 +6,14 @@ from typing import ClassVar
 
 from npvplan.advice.flow import WaterfallFlow, WaterfallStep
 from npvplan.report.wording.advice import choice_label
-from npvplan.report.wording.numbers import count, figure, money
+from npvplan.report.wording.amounts import Amounts
+from npvplan.report.wording.numbers import count, figure
 from npvplan.report.wording.story import span
 from npvplan.result import Setting, Verdict
+from npvplan.scenario.names import Names
 
 HEADING = "Asking the vendors in turn"
 HEADERS = ["Step", "Reach it", "Asked", "Directly", "Hits", "Costs", "Saves", "Net"]
-_MEANINGS = (
-    "A record reaches a later step after an earlier vendor was asked about it, or directly, by skipping the earlier "
-    "ones. Those asked include any random share that is bought to keep learning. A step costs its vendor's bill, with "
-    "every fee. It saves what its answers take off the cost of mistakes, after the steps before it. That is neither "
-    "the vendor's worth nor its part of the gain, since without it the other steps would change."
-)
 
 
 def records(number: float) -> str:
@@ -43,6 +39,11 @@ class WaterfallWords:
     flow: WaterfallFlow
     setting: Setting
     verdict: Verdict
+    shown_as: str | None = None  # the name of the flow's strategy
+
+    @property
+    def _amounts(self) -> Amounts:
+        return Amounts.of(self.setting, self.verdict)
 
     @property
     def is_choice(self) -> bool:
@@ -54,9 +55,10 @@ class WaterfallWords:
         """Says which strategy the flow is for, and what the figures cover."""
         flow, label = self.flow, choice_label(self.verdict)
         part = f"the {label}" if self.is_choice else f"the best waterfall on offer, but not the {label}"
+        named, names = f": {self.shown_as}" if self.shown_as else "", self.setting.names
+        covered = count(round(flow.records), names.record, names.records)
         return (
-            f"These are the steps of {flow.strategy}, which is {part}. They cover "
-            f"{count(round(flow.records), 'record')} over {span(self.setting)}, in today's money."
+            f"These are the steps of {part}{named}. They cover {covered} over {span(self.setting)}, in today's money."
         )
 
     @property
@@ -66,41 +68,52 @@ class WaterfallWords:
         if not (self.is_choice and math.isclose(self.flow.net, self.verdict.gain, rel_tol=1e-6)):
             found.append(
                 "The net is against asking none of these vendors, with the same model. It need not be the gain over "
-                f"{self.setting.baseline}."
+                "carrying on as you are."
             )
         return found
 
     def _late_start(self, step: WaterfallStep) -> str:
-        text = f"The step to {step.vendor} begins in {self.setting.periods[step.first_period]}."
+        names = self.setting.names
+        text = f"The step to {names.vendor(step.vendor)} begins in {self.setting.periods[step.first_period]}."
         if not step.cost_for_all:
             return text
-        paid = money(step.cost_for_all, self.setting.currency)
-        return f"{text} Until then it is bought for every record, for {paid}, which these figures leave out."
+        paid = self._amounts.exact(step.cost_for_all)
+        return f"{text} Until then it is bought for every {names.record}, for {paid}, which these figures leave out."
 
     @property
     def note(self) -> str:
         """Says how to read the table."""
-        return " ".join([*self.remarks, _MEANINGS])
+        does = "add to the profit" if self.setting.in_profit else "take off the cost of mistakes"
+        meanings = (
+            f"Each {self.setting.names.record} reaches a later step after an earlier vendor was asked about it, or "
+            "directly, by skipping the earlier ones. Those asked include any random share that is bought to keep "
+            f"learning. A step costs its vendor's bill, with every fee. It saves what its answers {does}, after the "
+            "steps before it. That is neither the vendor's worth nor its part of the gain, since without it the other "
+            "steps would change."
+        )
+        return " ".join([*self.remarks, meanings])
 
     @property
     def rows(self) -> list[list[str]]:
         """A row under `HEADERS` for each step, and one for them all."""
+        flow, amounts = self.flow, self._amounts
+        saved, net = amounts.parts(s.saved for s in flow.steps), amounts.parts(s.net for s in flow.steps)
         rows = [
             [
-                step_label(place, step),
+                step_label(place, step, self.setting.names),
                 *map(records, (step.reached, step.asked)),
                 records(step.direct) if place else "",
                 records(step.hits),
-                *self._money(step),
+                *map(amounts.exact, (step.cost, saved[place], net[place])),
             ]
-            for place, step in enumerate(self.flow.steps)
+            for place, step in enumerate(flow.steps)
         ]
-        return [*rows, ["All steps", "", "", "", "", *self._money(self.flow)]]
+        return [
+            *rows,
+            ["All steps", "", "", "", "", amounts.exact(flow.cost), *map(amounts.about, (flow.saved, flow.net))],
+        ]
 
-    def _money(self, part: WaterfallStep | WaterfallFlow) -> list[str]:
-        return [money(amount, self.setting.currency) for amount in (part.cost, part.saved, part.net)]
 
-
-def step_label(place: int, step: WaterfallStep) -> str:
+def step_label(place: int, step: WaterfallStep, names: Names | None = None) -> str:
     """Names a step by its number and its vendor. `place` counts from 0."""
-    return f"{place + 1}. {step.vendor}"
+    return f"{place + 1}. {(names or Names()).vendor(step.vendor)}"
