@@ -1,6 +1,7 @@
 """Builds plan.xlsx, in which discounting and totals are formulas that follow one discount-rate cell.
 
-`workbook` is the entry point. `sheets.py` wraps XlsxWriter, and each other module writes one or two sheets.
+`workbook` is the entry point. `sheets.py` wraps XlsxWriter, and `signs.py` turns costs into profit. Each
+other module writes a sheet or two, or one table.
 """
 
 import io
@@ -9,7 +10,17 @@ from datetime import datetime
 import xlsxwriter
 
 from npvplan.report.console import harmless
-from npvplan.report.workbook import assumptions, cash, comparison, finding_out, roadmap, summary, vendors, waterfall
+from npvplan.report.workbook import (
+    assumptions,
+    cash,
+    comparison,
+    decisions,
+    finding_out,
+    roadmap,
+    summary,
+    vendors,
+    waterfall,
+)
 from npvplan.report.workbook.sheets import CellFormats, SheetWriter
 from npvplan.result import Provenance, Result
 
@@ -29,6 +40,9 @@ def workbook(result: Result, provenance: Provenance) -> bytes:
         cash_flow_refs = cash.write_flows(sheets["Cash flows"], result, factors)
         comparison_refs = comparison.write(sheets["Comparison"], result, cash_flow_refs)
         vendors.write(sheets["Vendors"], result)
+        if decisions.applies(result):
+            sheets[decisions.NAME] = SheetWriter(book, decisions.NAME, formats)
+            decisions.write(sheets[decisions.NAME], result)
         if result.waterfall:
             sheets["Waterfall"] = SheetWriter(book, "Waterfall", formats)
             waterfall.write(sheets["Waterfall"], result, result.waterfall)

@@ -3,29 +3,29 @@
 from dataclasses import dataclass
 
 from npvplan.ledger.cash import OFFSETS, DiscountSchedule
+from npvplan.report.wording.numbers import capital
 from npvplan.report.workbook.assumptions import currency_note
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FormulaCell, SheetColumn, SheetWriter
+from npvplan.report.workbook.signs import Signs
 from npvplan.result import PeriodCost, Result, Setting, StrategyResult
 
 MOST_ROWS = 25_000
-# Columns C to O of every cash-flow table. Columns A and B say which strategy the row belongs to.
-COLUMNS = [
-    SheetColumn("Period", CellStyle.GENERAL),
-    SheetColumn("When", CellStyle.TEXT),
-    SheetColumn("Records", CellStyle.UNITS),
-    SheetColumn("Mistakes"),
-    SheetColumn("Data, running"),
-    SheetColumn("Data, at the start"),
-    SheetColumn("Model, running"),
-    SheetColumn("Model, at the start"),
-    SheetColumn("Total cash"),
-    SheetColumn("PV of mistakes"),
-    SheetColumn("PV of data"),
-    SheetColumn("PV of model"),
-    SheetColumn("PV in all"),
-]
+_PERIOD_COLUMNS = [SheetColumn("Period", CellStyle.GENERAL), SheetColumn("When", CellStyle.TEXT)]
 _PV_COLUMNS = ("L", "M", "N")  # the present values of mistakes, data and model
 TIMING_NOTE = "Fees, licences and builds fall at the start of their period. PV is present value, at the discount cell."
+
+
+def cash_columns(result: Result) -> list[SheetColumn]:
+    """Returns columns C to O of every cash-flow table. Columns A and B say which strategy the row belongs to."""
+    decisions = Signs.of(result).decisions
+    spending = ("Data, running", "Data, at the start", "Model, running", "Model, at the start")
+    present_values = (f"PV of {decisions}", "PV of data", "PV of model", "PV in all")
+    total = "Profit after spending" if result.setting.in_profit else "Total cash"
+    return [
+        *_PERIOD_COLUMNS,
+        SheetColumn(capital(result.setting.names.records), CellStyle.UNITS),
+        *map(SheetColumn, (capital(decisions), *spending, total, *present_values)),
+    ]
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,16 @@ class DiscountTable:
     names: list[str]  # of the periods
     upfront: list[float]  # for cash at the start of each period
     running: list[float]  # for running costs, which fall where the scenario's `timing` says
+    signs: Signs
 
     def cells(self, row: int, period: int, cost: PeriodCost) -> list[CellContent]:
         """Returns columns C to O for a period's cash in `row`. They read no other row, so rows can be sorted."""
         start_factor_ref, running_factor_ref = f"INDEX(start_factors,C{row}+1)", f"INDEX(running_factors,C{row}+1)"
         start_factor, running_factor = self.upfront[period], self.running[period]
-        model_upfront = cost.upfront - cost.data_upfront
+        model_upfront, decisions = cost.upfront - cost.data_upfront, self.signs.shown(cost.misprediction)
         data_running, model_running = cost.data - cost.data_upfront, cost.model - model_upfront
         present_values = [
-            FormulaCell(f"=F{row}*{running_factor_ref}", cost.misprediction * running_factor),
+            FormulaCell(f"=F{row}*{running_factor_ref}", decisions * running_factor),
             FormulaCell(
                 f"=G{row}*{running_factor_ref}+H{row}*{start_factor_ref}",
                 data_running * running_factor + cost.data_upfront * start_factor,
@@ -53,12 +54,13 @@ class DiscountTable:
                 model_running * running_factor + model_upfront * start_factor,
             ),
         ]
+        spent = sum(float(part.value) for part in present_values[1:])
         return [
             *(period, self.names[period], cost.records),
-            *(cost.misprediction, data_running, cost.data_upfront, model_running, model_upfront),
-            FormulaCell(f"=SUM(F{row}:J{row})", cost.misprediction + cost.data + cost.model),
+            *(decisions, data_running, cost.data_upfront, model_running, model_upfront),
+            self.signs.total(f"F{row}", f"G{row}:J{row}", cost.misprediction + cost.data + cost.model),
             *present_values,
-            FormulaCell(f"=SUM(L{row}:N{row})", sum(float(part.value) for part in present_values)),
+            self.signs.total(f"L{row}", f"M{row}:N{row}", cost.misprediction * running_factor + spent),
         ]
 
 
@@ -77,7 +79,7 @@ def write_factors(sheet: SheetWriter, result: Result) -> DiscountTable:
     sheet.title("Discount factors")
     sheet.paragraph("What one unit of cash is worth today: 1 / (1 + discount rate) ^ years. Period 0 begins today.")
     columns = [
-        *COLUMNS[:2],
+        *_PERIOD_COLUMNS,
         *(
             SheetColumn(text, CellStyle.FACTOR)
             for text in ("Years to its start", "Factor at the start", "Factor for running costs")
@@ -100,16 +102,15 @@ def write_factors(sheet: SheetWriter, result: Result) -> DiscountTable:
 
 def write_flows(sheet: SheetWriter, result: Result, factors: DiscountTable) -> CashFlowRefs:
     """Writes the Cash flows sheet, with a row for each strategy and period, up to about `MOST_ROWS` rows."""
-    listed, columns = (
-        _listed_strategies(result),
-        [SheetColumn("No.", CellStyle.GENERAL), SheetColumn("Strategy", CellStyle.TEXT), *COLUMNS],
-    )
+    listed = _listed_strategies(result)
+    named = SheetColumn("No.", CellStyle.GENERAL), SheetColumn("Strategy", CellStyle.WRAPPED)
+    columns = [*named, *cash_columns(result), SheetColumn("Id", CellStyle.TEXT)]
     sheet.title("Cash flows by strategy and period")
     sheet.paragraph(currency_note(result.setting) + TIMING_NOTE)
     if len(listed) < len(result.strategies):
         sheet.paragraph(
-            f"Only {len(listed):,} of the {len(result.strategies):,} strategies fit here: the choice, the baseline and "
-            "the cheapest. plan.json has the cash flows of all.",
+            f"Only {len(listed):,} of the {len(result.strategies):,} strategies fit here: those that the Summary uses, "
+            "and the cheapest. plan.json has the cash flows of all.",
             bold=True,
         )
     sheet.headings(columns)
@@ -117,7 +118,7 @@ def write_flows(sheet: SheetWriter, result: Result, factors: DiscountTable) -> C
     first = sheet.row
     for number, strategy in listed.items():
         for period, cost in enumerate(strategy.periods):
-            sheet.write_row(columns, [number, strategy.id, *factors.cells(sheet.row, period, cost)])
+            sheet.write_row(columns, [number, strategy.shown_as, *factors.cells(sheet.row, period, cost), strategy.id])
     sheet.worksheet.autofilter(first - 2, 0, sheet.row - 2, len(columns) - 1)
     numbers = {strategy.id: number for number, strategy in listed.items()}
     return CashFlowRefs(
@@ -129,7 +130,8 @@ def _discount_table(result: Result) -> DiscountTable:
     setting = result.setting
     length = max(len(result.roadmap.periods), *(len(strategy.periods) for strategy in result.strategies))
     factors = DiscountSchedule(length, setting.per_year, setting.discount, OFFSETS[setting.timing]).factors
-    return DiscountTable(_period_names(setting, length), factors.upfront.tolist(), factors.running.tolist())
+    names = _period_names(setting, length)
+    return DiscountTable(names, factors.upfront.tolist(), factors.running.tolist(), Signs.of(result))
 
 
 def _period_names(setting: Setting, length: int) -> list[str]:
@@ -138,8 +140,9 @@ def _period_names(setting: Setting, length: int) -> list[str]:
 
 def _listed_strategies(result: Result) -> dict[int, StrategyResult]:
     """Returns the strategies that the verdict names and the cheapest that fit, by their number in the comparison."""
-    named = {result.verdict.choice, result.verdict.lowest, result.setting.baseline}
-    rows_left = MOST_ROWS - sum(len(result.strategy(name).periods) for name in named)
+    verdict = result.verdict
+    named = {verdict.choice, verdict.lowest, result.setting.baseline, *(step.strategy for step in verdict.bridge)}
+    rows_left = MOST_ROWS - sum(len(strategy.periods) for strategy in result.strategies if strategy.id in named)
     listed = {}
     for number, strategy in enumerate(result.strategies, 1):
         rows_left -= 0 if strategy.id in named else len(strategy.periods)

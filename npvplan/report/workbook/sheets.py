@@ -25,7 +25,9 @@ class CellStyle(StrEnum):
     UNITS = auto()
     GENERAL = auto()
     FACTOR = auto()
+    ACCURACY = auto()
     SHARE = auto()
+    CHANCE = auto()
     RATE = auto()
     INPUT = auto()
     TITLE = auto()
@@ -44,7 +46,9 @@ _STYLE_PROPERTIES: dict[CellStyle, dict[str, Any]] = {
     CellStyle.UNITS: {"num_format": "#,##0"},
     CellStyle.GENERAL: {},
     CellStyle.FACTOR: {"num_format": "0.000000"},
+    CellStyle.ACCURACY: {"num_format": "#,##0.000"},
     CellStyle.SHARE: {"num_format": "0.0%"},
+    CellStyle.CHANCE: {"num_format": '[>0.99]"over 99%";[<0.01]"under 1%";0%'},
     CellStyle.RATE: {"num_format": "0.00##%"},
     CellStyle.INPUT: {"num_format": "0.00##%", "font_color": "#0000FF", "bg_color": "#FFF2CC", "border": 1},
     CellStyle.TITLE: {"font_size": 15, "font_color": "#1F3A5F"},
@@ -72,6 +76,11 @@ class FormulaCell:
 
     formula: str
     value: float | str
+
+    @property
+    def ref(self) -> str:
+        """The formula as a term of another, where it only refers to a cell."""
+        return self.formula.removeprefix("=")
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,8 +216,7 @@ class SheetWriter:
             self.worksheet.set_row(row - 1, min(_LINE_HEIGHT * line_count + 2, _MAX_ROW_HEIGHT))
 
     def _widen(self, index: int, length: float) -> None:
-        if length + 3 > self._widths.get(index, _MIN_WIDTH):
-            self._widths[index] = min(length + 3, _MAX_WIDTH)
+        self._widths[index] = max(self._widths.get(index, _MIN_WIDTH), min(length + 3, _MAX_WIDTH))
 
     def _write_cell(self, row: int, index: int, content: FormulaCell | float | str | None, cell_format: Format) -> None:
         if isinstance(content, FormulaCell):

@@ -1,36 +1,39 @@
-"""The Summary sheet: the verdict, the headline figures, and whether the workbook agrees with npvplan."""
+"""The Summary sheet: the verdict, its steps, spending and bridge, and whether the formulas agree with npvplan."""
 
-from npvplan.report.wording.advice import advised, choice_label, step_name
+from npvplan.report.wording.advice import advised, choice_label
 from npvplan.report.wording.story import Story
 from npvplan.report.wording.strategies import irr_text, periods_to_pay_back, shown_irr
+from npvplan.report.workbook import bridge, years
 from npvplan.report.workbook.assumptions import RATE_IS_UNCHANGED, currency_note, rate_text, write_rate_notice
 from npvplan.report.workbook.comparison import ComparisonRefs
 from npvplan.report.workbook.roadmap import RoadmapRefs
 from npvplan.report.workbook.sheets import CellContent, CellStyle, FixedCell, FormulaCell, SheetColumn, SheetWriter
-from npvplan.result import Result, Verdict
+from npvplan.report.workbook.signs import Signs
+from npvplan.result import Result
 
 _AGREES = "Every live NPV equals npvplan's."
 _LABEL = SheetColumn("", CellStyle.WRAPPED)
-_BRIDGE_COLUMNS = [
-    SheetColumn("Step", CellStyle.WRAPPED),
-    *(SheetColumn(heading, fixed=True) for heading in ("Gain, net", "90% interval: low", "90% interval: high")),
-]
 
 
 def write(sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadmap: RoadmapRefs) -> None:
     """Writes the Summary sheet. It comes first in the workbook, but is written last as it refers to the others."""
-    setting, story = result.setting, Story.of(result.setting, result.verdict, result.strategies, result.vendors)
+    setting, story = result.setting, Story.of_result(result)
     sheet.title(setting.title)
     write_rate_notice(sheet, setting, "The verdict and grey figures")
     sheet.section(f"The verdict, at {rate_text(setting)}")
     for index, text in enumerate(story.sentences):
         sheet.paragraph(text, CellStyle.WRAPPED, bold=index == 0)
+    _write_list(sheet, "What to do, and when", [f"{when}: {text}" for when, text in story.steps])
+    _write_list(sheet, "The other vendors" if story.prices or story.trials else "The vendors", story.refusals)
+    if any(year.total for year in result.verdict.years):
+        sheet.section("What the advice spends, undiscounted")
+        years.write(sheet, result.verdict.years, lambda year: [year.data, year.model])
+    bridge.write(sheet, result, comparison, roadmap)
     sheet.section("At the rate in the discount cell, on the Assumptions sheet")
     _write_headline_figures(sheet, result, comparison, roadmap)
     sheet.paragraph(currency_note(setting) + "The IRR, the payback and undiscounted cash do not depend on the rate.")
     sheet.paragraph(_agreement_check(result, comparison))
     _write_spending(sheet, result)
-    _write_bridge(sheet, result.verdict)
     if result.audit:
         sheet.section("Audit")
     for finding in result.audit:
@@ -38,6 +41,13 @@ def write(sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadma
     if setting.notes:
         sheet.section("Notes")
         sheet.paragraph(setting.notes)
+
+
+def _write_list(sheet: SheetWriter, heading: str, texts: list[str]) -> None:
+    if texts:
+        sheet.section(heading)
+    for text in texts:
+        sheet.paragraph(text, CellStyle.WRAPPED)
 
 
 def _write_headline_figures(
@@ -48,12 +58,12 @@ def _write_headline_figures(
         [_LABEL, SheetColumn("", CellStyle.RATE)],
         ["Discount rate", FormulaCell("=discount_rate", result.setting.discount)],
     )
-    columns = [_LABEL, SheetColumn("")]
-    sheet.write_row(columns, [f"NPV of costs, the baseline: {baseline}", comparison.npv[baseline]])
+    columns, npv = [_LABEL, SheetColumn("")], Signs.of(result).npv_label
+    sheet.write_row(columns, [f"{npv}, the baseline: {result.strategy(baseline).shown_as}", comparison.npv[baseline]])
     name = choice_label(verdict)
-    sheet.write_row(columns, [f"NPV of costs, the {name}: {choice}", comparison.npv[choice]])
+    sheet.write_row(columns, [f"{npv}, the {name}: {result.strategy(choice).shown_as}", comparison.npv[choice]])
     sheet.write_row(columns, [f"Gain of the {name}", comparison.gain[choice]], bold=not verdict.roadmap)
-    sheet.write_row(columns, ["NPV of costs, the roadmap", roadmap.npv])
+    sheet.write_row(columns, [f"{npv}, the roadmap", roadmap.npv])
     sheet.write_row(columns, ["Gain of the roadmap", roadmap.gain], bold=bool(verdict.roadmap))
     for end, amount in zip(("low", "high"), advised(verdict).interval, strict=True):
         sheet.write_row(columns, [f"90% interval of the gain in bold: {end}", FixedCell(amount)])
@@ -64,12 +74,13 @@ def _write_spending(sheet: SheetWriter, result: Result) -> None:
     setting, verdict = result.setting, result.verdict
     if (spending := verdict.spending) is None:
         return
-    sheet.section(f"The spending, against {spending.against}, the best free option")
+    sheet.section("What the new spending buys")
+    sheet.paragraph(f"It is set against the best free option: {result.strategy(spending.against).shown_as}.")
     rows: list[tuple[str, CellStyle, CellContent]] = [
         ("Gain of the free changes", CellStyle.MONEY, FixedCell(spending.free_gain)),
         ("Spending, PV", CellStyle.MONEY, FixedCell(spending.cost)),
         ("Gain of the spending, net", CellStyle.MONEY, FixedCell(spending.gain)),
-        ("Chance that it pays", CellStyle.SHARE, FixedCell(verdict.p_gain)),
+        ("Chance that it pays", CellStyle.CHANCE, FixedCell(verdict.p_gain)),
         (
             "Its IRR, a year",
             CellStyle.SHARE,
@@ -80,16 +91,6 @@ def _write_spending(sheet: SheetWriter, result: Result) -> None:
     ]
     for label, style, value in rows:
         sheet.write_row([_LABEL, SheetColumn("", style)], [label, value])
-
-
-def _write_bridge(sheet: SheetWriter, verdict: Verdict) -> None:
-    if len(verdict.bridge) < 2:
-        return
-    sheet.section(f"From the baseline to the {choice_label(verdict)}")
-    sheet.headings(_BRIDGE_COLUMNS)
-    for step in verdict.bridge:
-        sheet.write_row(_BRIDGE_COLUMNS, [step_name(step), step.gain, *step.interval])
-    sheet.write_row(_BRIDGE_COLUMNS, ["in all", verdict.gain, *verdict.interval], bold=True)
 
 
 def _agreement_check(result: Result, comparison: ComparisonRefs) -> FormulaCell:

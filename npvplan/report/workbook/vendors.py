@@ -1,5 +1,6 @@
 """The Vendors sheet: what to pay each vendor, and the first bill."""
 
+from npvplan.report.wording.numbers import capital
 from npvplan.report.wording.terms import MEANINGS, VendorTerms, invoice_basis
 from npvplan.report.wording.vendors import no_limit
 from npvplan.report.workbook import finding_out
@@ -32,12 +33,13 @@ def write(sheet: SheetWriter, result: Result) -> None:
         ladder = (figures.quote, figures.opening, figures.target, figures.safe, figures.walk_away)
         prices: list[CellContent] = [no_limit(vendor) if price is None else price for price in ladder]
         worth: CellContent = no_limit(vendor) if vendor.is_kept_untested else vendor.worth
-        details: list[CellContent] = [vendor.match_rate, worth, vendor.bill, vendor.best, vendor.against]
+        best, against = (result.strategy(one).shown_as for one in (vendor.best, vendor.against))
+        details: list[CellContent] = [vendor.match_rate, worth, vendor.bill, best, against]
         if vendor.is_claimed:  # these columns hold only what was measured
-            details = [None, f"see {finding_out.NAME}", None, None, vendor.against]
+            details = [None, f"see {finding_out.NAME}", None, None, against]
         columns = _price_columns(CellStyle.SHARE if terms.is_scale else CellStyle.PRICE)
-        is_in_plan = vendor.is_in_plan(result.verdict)
-        sheet.write_row(columns, [name, *prices, terms.basis, terms.status, *details], bold=is_in_plan)
+        label, is_in_plan = result.setting.names.vendor(name), vendor.is_in_plan(result.verdict)
+        sheet.write_row(columns, [label, *prices, terms.basis, terms.status, *details, name], bold=is_in_plan)
     for name, vendor in result.vendors.items():
         _write_first_bill(sheet, name, vendor, result)
 
@@ -55,12 +57,13 @@ def _price_columns(style: CellStyle) -> list[SheetColumn]:
         SheetColumn("Bill at the quote, PV", fixed=True),
         SheetColumn("Best fixed strategy with it", CellStyle.WRAPPED, fixed=True),
         SheetColumn("Best without it", CellStyle.WRAPPED, fixed=True),
+        SheetColumn("Id", CellStyle.TEXT),
     ]
 
 
 def _write_first_bill(sheet: SheetWriter, name: str, vendor: VendorAdvice, result: Result) -> None:
     invoice, periods = vendor.invoice, result.setting.periods
-    sheet.section(name)
+    sheet.section(capital(result.setting.names.vendor(name)))
     sheet.paragraph(vendor.advice, CellStyle.WRAPPED)
     if vendor.is_claimed or not invoice.lines:
         return
