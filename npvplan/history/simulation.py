@@ -79,8 +79,8 @@ def _hide_values(records: Records, batch: np.ndarray, sources: dict[str, set[str
         whole, gapped = rows[complete[rows]], rows[~complete[rows]]
         if not len(whole):
             raise UserError(
-                f"no record of batch {batch[rows[0]] + 1} has all of {listing(columns)}, so none can play the vendor. "
-                "Sell fewer columns, use longer batches, or give the vendor's `file`."
+                f"no record of batch {batch[rows[0]] + 1} has all of {listing(columns)}, so none can stand in for the "
+                "vendor's answers. Sell fewer columns, use longer batches, or give the vendor's `file`."
             )
         rng = draws.generator(seed, f"gaps {batch[rows[0]]}")
         chosen = rng.choice(whole, round(len(whole) * len(gapped) / len(rows)), replace=False)

@@ -73,7 +73,7 @@ class VendorData(ScenarioBlock):
     sells: Literal["rows", "features", "missing_values"]
     """More labelled records, more columns for our records, or values for the gaps in our columns."""
     file: FileOrPath | None = None
-    """The vendor's data. Without it, our own table plays the vendor."""
+    """The vendor's data. Without it, the vendor is simulated from our own table."""
     amounts: Annotated[
         list[Annotated[float, Field(gt=0, le=1000)]],
         BeforeValidator(as_list, json_schema_input_type=float | list[float]),

@@ -13,7 +13,8 @@ CLAIM = {"sells": "features", "match": "id", "claims": {"auc_gain": 0.03}}
 
 
 def design_and_history(scenario, changes=None):
-    decisions = best_predictions(plan(scenario, changes).advisor.comparison).decisions
+    comparison = plan(scenario, changes).advisor.comparison
+    decisions = best_predictions(comparison, comparison.choice).decisions
     return design_of(decisions, "v", ("id",)), decisions.spec.history
 
 

@@ -185,7 +185,7 @@ def test_a_new_price_makes_no_fit_and_the_rival_is_put_into_words():
     assert found.what_if({"vendors.v.price.each": 3}).fits_made == 0
     ledger, scenario = found.advisor.comparison.ledger, found.advisor.scenario
     assert summary(Strategy("today-history"), ledger, scenario) == "keep today's model, adding each who's past outcomes"
-    assert summary(Strategy("new-history"), ledger, scenario) == "build new with each who's past outcomes"
+    assert summary(Strategy("new-history"), ledger, scenario) == "build the new model with each who's past outcomes"
 
 
 def test_evi_gives_new_records_the_past_outcomes_of_the_whole_history(tmp_path):

@@ -295,3 +295,9 @@ def test_a_failure_leaves_neither_list(tmp_path, monkeypatch):
     with pytest.raises(npvplan.UserError, match="No space left"):
         trial.save(tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_vendor_may_echo_the_guarded_keys_of_send_csv():
+    frame = FRAME.assign(id=[f"+44{number}x" for number in NUMBERS])
+    answers = frame[["id", "signal"]].assign(id="'" + frame["id"])
+    assert plan(offered(frame, file=answers)).study.history.lookups["v"].hit.all()

@@ -146,7 +146,7 @@ class _BriefWords:
         if terms.walk_away is None:
             text.append("There is no walk-away price, so the quote is the most that you will pay.")
         elif terms.safe is None:
-            text.append("No price is safe: the gain may be luck, so stay well under the walk-away price.")
+            text.append("The gain is not proven at any price, so stay well under the walk-away price.")
         elif terms.quote <= terms.safe:
             accept = "." if brief.doubt else ", so you can accept it if the vendor will not move."
             text.append(f"On those figures, the quote is already safe{accept}")

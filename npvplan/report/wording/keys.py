@@ -8,8 +8,8 @@ from npvplan.scenario.words import MONEY
 _TOP_LEVEL = {
     "costs.false_negative": "the cost of a miss",
     "costs.false_positive": "the cost of a false alarm",
-    "costs.true_positive": "the cost of a {positive} that is caught",
-    "costs.true_negative": "the cost of a {record} that you rightly {pass_}",
+    "costs.true_positive": "the cost of each {positive} that is caught",
+    "costs.true_negative": "the cost of each {record} that you rightly {pass_}",
     "costs.over": "the cost of guessing too high",
     "costs.under": "the cost of guessing too low",
     "costs.squared": "the cost of a squared error",

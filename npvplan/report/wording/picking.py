@@ -56,7 +56,7 @@ def instructions(pick: PickSummary, folder: PurePath) -> list[str]:
     """Returns a paragraph each on what to send, what to keep, and what to do with the answers."""
     columns = joined([*pick.match.values(), *([DECISION_TIME] if pick.has_times else [])])
     label = pick.names.vendor(pick.name)
-    send = f"Send {folder / SEND} to {label}. It has {count(pick.rows, 'row')}, shuffled, with only {columns}."
+    send = f"Send {folder / SEND} to the vendor. It has {count(pick.rows, 'row')}, shuffled, with only {columns}."
     if pick.rows < pick.picked:
         send += (
             f" {capital(pick.names.records)} that need the same answer share a row, and an answer that you hold is not "

@@ -60,7 +60,7 @@ def _model_name(model: str, grid: Grid, names: Names) -> str:
     if (parent := grid.parent_of(model)) != model:
         return f"{_model_name(parent, grid, names)} with past outcomes"
     if model == grid.retuned:
-        return f"{names.model(grid.baseline.model)}, tuned"
+        return f"{names.model(grid.baseline.model)} (tuned)"
     return _for_every_record(model, grid, names) if model in grid.constants else names.model(model)
 
 
