@@ -32,7 +32,7 @@ models:
 
 vendors:
   phone:
-    label: the phone call
+    label: phone calls
     sells: missing_values
     columns: [previous_stay]
     finds: 70%

@@ -10,7 +10,7 @@ from claim_worlds import decide_now, longer, only_a_claim, to_try, too_dear
 
 from npvplan.report.wording.brief import brief_sections
 from npvplan.report.wording.claims import ON_ITS_WORD, break_even
-from npvplan.report.wording.numbers import at_most, percent
+from npvplan.report.wording.numbers import percent, roughly_at_most
 from npvplan.report.wording.offer import offer_sections
 
 DAY = datetime.date(2030, 3, 4)
@@ -28,7 +28,7 @@ def test_for_a_claim_the_thing_to_negotiate_is_the_trial():
     vendor, (said, sent) = to_try().result.vendors["v"], papers(to_try())
     records = vendor.trial.best
     assert f"Send {records:,} records" in said and f"a trial on {records:,} records" in sent
-    assert f"Pay at most {at_most(vendor.trial.most_to_pay, 'USD')} for the trial" in said
+    assert f"Pay at most {roughly_at_most(vendor.trial.most_to_pay, 'USD')} for the trial" in said
     assert f"What the trial must show\n{break_even(vendor.claim)}" in said
     assert f"npvplan trial SCENARIO v --records {records} --out FOLDER" in said
     for ask in ("a free trial", "credited against the contract", "as they stood", "the quote held"):

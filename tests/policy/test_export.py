@@ -327,7 +327,7 @@ def test_the_command_prints_or_writes_and_overwrites_no_input(tmp_path):
     refused = command("export", path, "--jobs", 1, "--out", tmp_path / "data.csv")
     assert refused.exit_code == 2 and "one of the inputs" in refused.output
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
-    assert printed.startswith("Look up at bureau when ")
+    assert printed.startswith("Use bureau when ")
     command("export", path, "--jobs", 1, "--out", tmp_path / "rule.sql")
     written = (tmp_path / "rule.sql").read_text()
-    assert written.startswith("-- Look up at bureau when ") and written.endswith(printed[printed.index("SELECT") :])
+    assert written.startswith("-- Use bureau when ") and written.endswith(printed[printed.index("SELECT") :])

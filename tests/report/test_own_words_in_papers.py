@@ -17,7 +17,7 @@ from npvplan.policy.export import export_of
 from npvplan.report.wording import export as export_words
 from npvplan.report.wording.brief import brief_sections
 from npvplan.report.wording.findings import audit_entry
-from npvplan.report.wording.numbers import money
+from npvplan.report.wording.numbers import money, roughly
 from npvplan.report.wording.offer import offer_sections
 from npvplan.report.wording.story import Story
 from npvplan.report.workbook import workbook
@@ -76,7 +76,7 @@ def test_the_trials_sheet_has_what_limits_a_claim():
     claim = replace(claimed().result.vendors["v"].claim, worth_by_shape=(1.0, 9e6), obstacle=Obstacle.HELD_BY_BUDGET)
     rows = trials_sheet(claimed(), claim)
     assert [row[2] for row in rows if str(row[0]).startswith("claim, where")] == [1.0, 9e6]
-    assert any("The budget allows only" in str(row[0]) and "$1.00 and $9M" in row[0] for row in rows)
+    assert any("The budget allows only" in str(row[0]) and "$1.00 and $9,000,000" in row[0] for row in rows)
 
 
 @pytest.mark.parametrize("is_alike", [True, False])
@@ -85,7 +85,7 @@ def test_a_measured_gain_that_is_not_like_for_like_says_so(is_alike):
     claim = brief.vendor.claim
     claim = replace(claim, measured=replace(claim.measured, is_like_for_like=is_alike), worth_by_shape=(1.0, 9e6))
     said = text(brief_sections(replace(brief, vendor=replace(brief.vendor, claim=claim))))
-    assert f"it is worth {money(claim.worth.likely, 'USD')}" in said and "$1.00 and $9M" in said
+    assert f"it is worth {roughly(claim.worth.likely, 'USD')}" in said and "$1.00 and $9,000,000" in said
     for shown in (said, str(trials_sheet(longer(), claim))):
         assert ("not like for like" not in shown) == is_alike
 
@@ -104,5 +104,5 @@ def test_an_exported_rule_is_told_by_label_and_its_sql_keeps_the_name():
     plan = labelled()
     export = export_of(plan.scenario, plan.advisor.backtest, plan.policy("today+good"))
     written = export_words.sql_file(export, plan.scenario)
-    assert "Look up every person at the secret feed." in written and "`good` for the secret feed" in written
+    assert "Use the secret feed for every person." in written and "`good` for the secret feed" in written
     assert "secret" not in export.query

@@ -2,7 +2,7 @@
 
 from npvplan.advice.claims import ClaimValue, Measured, Obstacle
 from npvplan.advice.trials import TrialValue
-from npvplan.report.wording.numbers import at_most, figure, money, percent, records
+from npvplan.report.wording.numbers import figure, percent, records, roughly, roughly_at_most
 from npvplan.report.wording.trials import most_to_pay, trial_terms
 from npvplan.scenario.claims import ClaimMeasure
 from npvplan.scenario.names import Names
@@ -36,11 +36,12 @@ def worth(claim: ClaimValue, currency: str) -> str:
     """Says in a sentence what the claim would be worth, if it were true."""
     ends, sums = claim.claimed, claim.worth
     matches = f" on the {percent(claim.match)} that it matches" if claim.match < 1 else ""
-    text = f"If it brings {claimed(ends.likely, claim.measure)}{matches}, it is worth {money(sums.likely, currency)}"
+    text = f"If it brings {claimed(ends.likely, claim.measure)}{matches}, it is worth {roughly(sums.likely, currency)}"
     if ends.low == ends.high:
         return f"{text} in all."
     low, high = (
-        f"{money(s, currency)} at {amount(e, claim.measure)}" for s, e in [(sums.low, ends.low), (sums.high, ends.high)]
+        f"{roughly(s, currency)} at {amount(e, claim.measure)}"
+        for s, e in [(sums.low, ends.low), (sums.high, ends.high)]
     )
     return f"{text} in all (from {low} to {high})."
 
@@ -100,7 +101,7 @@ def by_shape(claim: ClaimValue, currency: str, names: Names) -> str | None:
         return None
     return (
         f"AUC does not say whether the data picks out the {names.positives} or clears the rest, and that alone moves "
-        f"its worth between {money(least, currency, short=True)} and {money(most, currency, short=True)}."
+        f"its worth between {roughly(least, currency)} and {roughly(most, currency)}."
     )
 
 
@@ -110,9 +111,9 @@ def _why_not(claim: ClaimValue, trial: TrialValue, currency: str) -> str:
     if not trial.sizes:
         return "It is not worth a trial, since the plan would end before it could deliver."
     if trial.is_over_budget:
-        return f"A trial would pay, but the budget has only {at_most(trial.most_to_pay, currency)} for one."
+        return f"A trial would pay, but the budget has only {roughly_at_most(trial.most_to_pay, currency)} for one."
     if trial.most_to_pay and all(size.net < 0 for size in trial.sizes if size.most_to_pay == trial.most_to_pay):
-        most = at_most(trial.most_to_pay, currency)
+        most = roughly_at_most(trial.most_to_pay, currency)
         return f"It could pay, but its trial is too dear: none is worth more than {most}."
     return "It is too dear for what it could gain: a trial on your history is unlikely to show a gain that matters."
 

@@ -40,18 +40,18 @@ def rule_lines(export: Export, names: Names | None = None) -> list[str]:
     barred = {vendor: _barred(vendor, export) for vendor in rule.vendors}
     for reason in filter(None, dict.fromkeys(barred.values())):
         vendors = joined((names.vendor(vendor) for vendor in barred if barred[vendor] == reason), "or")
-        lines.append(f"Never look up at {vendors} when {reason}.")
+        lines.append(f"Never use {vendors} when {reason}.")
     return list(map(escaped, lines))
 
 
 def _clause(clause: Clause, export: Export, names: Names, is_first: bool) -> str:
     vendor = names.vendor(clause.vendor)
     if not clause.conditions:
-        return f"Look up every {'' if is_first else 'other '}{names.record} at {vendor}."
+        return f"Use {vendor} for every {'' if is_first else 'other '}{names.record}."
     parts = [_condition(condition, condition.column in export.yes_no) for condition in clause.conditions]
-    start = "Look up" if is_first else "Otherwise, look up"
+    start = "Use" if is_first else "Otherwise, use"
     has_or = any(" or " in part for part in parts)
-    return f"{start} at {vendor} when {(', and ' if has_or else ' and ').join(parts)}."
+    return f"{start} {vendor} when {(', and ' if has_or else ' and ').join(parts)}."
 
 
 def _barred(vendor: str, export: Export) -> str:
@@ -153,6 +153,6 @@ def notes(export: Export, scenario: Scenario, shown_as: str | None = None) -> li
         lines.append(f"The policy also reads {joined(export.left_out)}, which standard SQL cannot spell out briefly.")
     if export.kept:
         shares = {vendor: scenario.vendors[vendor].explore for vendor in export.strategy.policy.targeted_vendors}
-        if drawn := [f"{percent(share)} at {names.vendor(vendor)}" for vendor, share in shares.items() if share]:
+        if drawn := [f"{percent(share)} for {names.vendor(vendor)}" for vendor, share in shares.items() if share]:
             lines.append(f"The plan also looks up a random share, to keep learning: {joined(drawn)}. Draw it yourself.")
     return list(map(escaped, lines))

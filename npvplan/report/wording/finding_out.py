@@ -9,7 +9,7 @@ from npvplan.advice.to_find_out import Unknown, UnknownKind
 from npvplan.advice.trials import TrialValue
 from npvplan.report.wording import claims
 from npvplan.report.wording.keys import key_name
-from npvplan.report.wording.numbers import at_most, joined, money, percent, records
+from npvplan.report.wording.numbers import joined, percent, records, roughly, roughly_at_most
 from npvplan.report.wording.trials import most_to_pay
 from npvplan.result import Result, Setting, VendorAdvice
 from npvplan.scenario.names import Names
@@ -59,12 +59,14 @@ def claim_figures(claim: ClaimValue, trial: TrialValue, currency: str, names: Na
             claims.amount(likely, claim.measure),
             f"{claims.MEASURES[claim.measure]}, matching {percent(claim.match)}",
         ),
-        ClaimFigure("Worth, on its word", money(claim.worth.likely, currency), "in all, if the claim is true"),
+        ClaimFigure("Worth, on its word", roughly(claim.worth.likely, currency), "in all, if the claim is true"),
         ClaimFigure("Break-even", "None", "not even perfect data would pay")
         if least is None
         else ClaimFigure("Break-even", claims.amount(least, claim.measure), "the least claim that pays"),
         ClaimFigure(
-            "Trial", records(option.records, names or Names()), f"pay at most {at_most(option.most_to_pay, currency)}"
+            "Trial",
+            records(option.records, names or Names()),
+            f"pay at most {roughly_at_most(option.most_to_pay, currency)}",
         )
         if option
         else ClaimFigure("Trial", "None", "not worth it on these terms"),

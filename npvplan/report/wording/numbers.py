@@ -38,10 +38,24 @@ def money(amount: float, currency: str = "", short: bool = False) -> str:
 def at_most(amount: float, currency: str = "") -> str:
     """Spells a limit rounded down, so that paying the figure shown stays within it."""
     if amount >= _ALWAYS_SHORT:
-        step = 10.0 ** (math.floor(math.log10(amount)) - 4)
-        return money(amount // step * step, currency)
+        return money(_down_to(amount, 5), currency)
     step = 10.0 ** (0 if amount >= 100 else min(math.floor(math.log10(amount)) - 2, -2)) if amount > 0 else 1.0
     return money(math.floor(amount / step + 1e-6) * step, currency)
+
+
+def roughly(amount: float, currency: str = "") -> str:
+    """Spells a forecast that has no interval, such as what a claim or a trial is worth, to three digits."""
+    return money(float(f"{amount:.3g}"), currency)
+
+
+def roughly_at_most(amount: float, currency: str = "") -> str:
+    """Spells a limit that follows from such a forecast, rounded down to three digits."""
+    return at_most(_down_to(amount, 3), currency)
+
+
+def _down_to(amount: float, digits: int) -> float:
+    step = 10.0 ** (math.floor(math.log10(amount)) + 1 - digits) if amount > 0 else 1.0
+    return math.floor(amount / step + 1e-6) * step
 
 
 def as_typed(amount: float, currency: str = "") -> str:

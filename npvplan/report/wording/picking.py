@@ -55,7 +55,6 @@ def headline(pick: PickSummary) -> str:
 def instructions(pick: PickSummary, folder: PurePath) -> list[str]:
     """Returns a paragraph each on what to send, what to keep, and what to do with the answers."""
     columns = joined([*pick.match.values(), *([DECISION_TIME] if pick.has_times else [])])
-    label = pick.names.vendor(pick.name)
     send = f"Send {folder / SEND} to the vendor. It has {count(pick.rows, 'row')}, shuffled, with only {columns}."
     if pick.rows < pick.picked:
         send += (

@@ -8,7 +8,16 @@ from npvplan.advice.trials import TrialOption, TrialValue
 from npvplan.report.wording import claims
 from npvplan.report.wording.amounts import Amounts
 from npvplan.report.wording.finding_out import OF_A_TRIAL
-from npvplan.report.wording.numbers import at_most, capital, count, figure, money, percent, records
+from npvplan.report.wording.numbers import (
+    capital,
+    count,
+    figure,
+    money,
+    percent,
+    records,
+    roughly,
+    roughly_at_most,
+)
 from npvplan.report.wording.sections import Section
 from npvplan.report.wording.trials import longer_trial, most_to_pay
 from npvplan.result import Brief
@@ -46,7 +55,7 @@ def instead_of_a_trial(claim: ClaimValue, trial: TrialValue, currency: str) -> s
     if claim.gain.high > 0 and not trial.sizes:
         return "Run no trial that would end after the plan. Ask for an earlier result and an earlier delivery."
     if claim.gain.high > 0 and any(size.price > size.most_to_pay > 0 for size in trial.sizes):
-        most = at_most(trial.most_to_pay, currency)
+        most = roughly_at_most(trial.most_to_pay, currency)
         return (
             f"Run no trial on these terms. Ask for {FREE_TRIAL} or a lower quote, and plan again. At this quote, no "
             f"trial is worth more than {most}. {claims.ON_ITS_WORD}"
@@ -106,8 +115,9 @@ def _sizes(trial: TrialValue, brief: Brief) -> tuple[list[str], list[list[str]]]
     rows = [
         [
             figure(size.records) + (" (best)" if size.records == trial.best else ""),
-            *(money(amount, currency) for amount in (size.value, size.cost, size.price)),
-            at_most(size.most_to_pay, currency),
+            *(roughly(amount, currency) for amount in (size.value, size.cost)),
+            money(size.price, currency),
+            roughly_at_most(size.most_to_pay, currency),
         ]
         for size in trial.sizes
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from npvplan.advice.trials import TrialOption, TrialValue
-from npvplan.report.wording.numbers import at_most, count, joined, money, records, sentence
+from npvplan.report.wording.numbers import count, joined, money, records, roughly, roughly_at_most, sentence
 from npvplan.scenario import Scenario
 from npvplan.scenario.names import Names
 
@@ -16,15 +16,15 @@ def trial_terms(option: TrialOption, currency: str, period: str) -> str:
     if option.price:
         costs.append(f"its price of {money(option.price, currency)}")
     if waiting > 1e-6 * option.value:
-        costs.append(f"{money(waiting, currency)} lost by waiting {count(option.periods, period)}")
+        costs.append(f"{roughly(waiting, currency)} lost by waiting {count(option.periods, period)}")
     against = f", against {' and '.join(costs)}" if costs else ""
     free = "" if option.price else ", and is taken to be free of charge"
-    return f"That is expected to improve the decision by {money(option.value, currency)}{against}{free}."
+    return f"That is expected to improve the decision by {roughly(option.value, currency)}{against}{free}."
 
 
 def most_to_pay(option: TrialOption, currency: str) -> str:
     """Says in a sentence at what price a trial stops being worth it."""
-    return f"Pay at most {at_most(option.most_to_pay, currency)} for the trial."
+    return f"Pay at most {roughly_at_most(option.most_to_pay, currency)} for the trial."
 
 
 def longer_trial(vendor: str | None, option: TrialOption, currency: str, period: str, names: Names) -> str:
