@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from npvplan.advice.comparison import Comparison
-from npvplan.decision.strategies import NOBODY, Step
+from npvplan.decision.strategies import NOBODY, Step, Strategy
 from npvplan.ledger.gain_curve import running_total
 
 _SHARES = np.concatenate([[0, 0.01, 0.025], np.arange(1, 21) / 20])
@@ -38,6 +38,7 @@ class Targeting:
     saved: float  # undiscounted, over the replay, at that share
     curve: list[SharePoint]
     deciles: list[Decile]
+    for_all: str | None = None  # the strategy that differs only in buying from the vendor for all, if that is on offer
 
 
 def targeting(comparison: Comparison, vendor: str) -> Targeting | None:
@@ -75,4 +76,11 @@ def targeting(comparison: Comparison, vendor: str) -> Targeting | None:
         saved=float(bought / history.scored_weight @ saving),
         curve=[SharePoint(*point) for point in points.tolist()],
         deciles=[Decile(place + 1, *pair) for place, pair in enumerate(np.column_stack(tenths).tolist())],
+        for_all=_buying_for_all(comparison, strategy, vendor),
     )
+
+
+def _buying_for_all(comparison: Comparison, targeted: Strategy, vendor: str) -> str | None:
+    others = targeted.vendors - {vendor}
+    rivals = (one for one in comparison.strategies if one.vendors_for_all == targeted.vendors == one.vendors)
+    return next((one.id for one in rivals if one.keeping(others) == targeted.keeping(others)), None)
