@@ -1,6 +1,7 @@
 """A real Chromium for the tests. Import both fixtures: `from browser import chromium, tab  # noqa: F401`."""
 
 import shutil
+import subprocess
 from dataclasses import dataclass, field
 
 import pytest
@@ -34,6 +35,14 @@ class Tab:
         """The pixels by which the page is wider than a screen of this width."""
         self.page.set_viewport_size({"width": width, "height": 800})
         return self.page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth")
+
+
+def sheets(pdf):
+    """The text of each sheet of a PDF, with single spaces between its words."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("there is no pdftotext on PATH; install poppler-utils to test printing")
+    text = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
+    return [" ".join(sheet.split()) for sheet in text.split("\f")[:-1]]
 
 
 @pytest.fixture(scope="module")

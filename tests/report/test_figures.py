@@ -18,8 +18,9 @@ from npvplan.advice.flow import WaterfallFlow, WaterfallStep
 from npvplan.report.figures import Chart, View, charts, scales
 from npvplan.report.figures.canvas import Canvas, Key
 from npvplan.report.figures.heatmap import shading
+from npvplan.report.figures.marks import Cells, draw_grid
 from npvplan.report.figures.palette import HEAT
-from npvplan.report.figures.text import shortened, width, wrapped
+from npvplan.report.figures.text import shortened, told_apart, width, wrapped
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -153,6 +154,26 @@ def test_a_long_id_breaks_before_a_plus_sign_and_is_shortened_in_the_middle():
     assert wrapped("boosted+weather+aircraft", width("boosted+weather", 10), 10, 2) == "boosted+weather\n+aircraft"
     assert wrapped("boosted+weather>aircraft", width("boosted+weather", 10), 10, 2) == "boosted+weather\n>aircraft"
     assert shortened("1234567890", width("12…90", 10) + 0.1, 10) == "12…90"
+
+
+@pytest.mark.parametrize("middles", [("north", "south"), ("a" * 60 + "1" + "a" * 60, "b", "a" * 60 + "2" + "a" * 60)])
+def test_long_names_that_differ_in_the_middle_get_labels_that_differ(middles):
+    names = [f"{'the national register ' * 9}{middle}{' of companies' * 9}" for middle in middles]
+    assert len({shortened(name, 200, 10) for name in names}) == 1
+    labels = told_apart([*names, names[0]], lambda name: shortened(name, 200, 10))
+    assert len(set(labels)) == len(names) and labels[0] == labels[-1]
+    assert all(width(label, 10) <= 200 for label in labels)
+
+
+def test_rows_legends_and_grids_show_the_part_in_which_two_long_names_differ():
+    names = [f"{'the national register ' * 19}{middle}{' of companies' * 19}" for middle in ("north", "south")]
+    for draw in (
+        lambda canvas: canvas.rows(scales.shares(""), [(name, "$1") for name in names]),
+        lambda canvas: (canvas.legend([Key(name, "red") for name in names]), canvas.axes([50])),
+        lambda canvas: draw_grid(canvas, names, [], Cells([["1"], ["2"]], [[1], [2]], HEAT, shading(1, 2))),
+    ):
+        svg = Chart("any", "Title", "Note", draw).svg()
+        assert "north" in svg and "south" in svg
 
 
 @pytest.mark.parametrize("costs", [[1, 10, 100], [-100, 0, 100], [0, 3, 100]])

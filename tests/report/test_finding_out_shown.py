@@ -45,7 +45,7 @@ def test_a_clear_call_to_buy_nothing_does_not_hide_a_vendor_to_try(capsys):
     plan = to_try()
     vendor = plan.result.vendors["v"]
     assert (plan.verdict.call, vendor.status) == ("clear", "try")
-    assert plan.story.decision == "Keep today, and buy nothing. Next, run a trial of v."
+    assert plan.story.decision == "Keep today's model, and buy nothing. Next, run a trial of v."
     [step] = plan.story.trials
     assert step.startswith(f"Try v on {count(vendor.trial.best, 'record')}")
     assert money(vendor.worth, "USD") in step and step.endswith(ON_ITS_WORD)
@@ -100,7 +100,8 @@ def test_the_figure_of_a_trial_plots_each_size_and_marks_the_advice(plan, is_adv
     assert drawn["best"].get_offsets().tolist() == [[trial.best, trial.best_option.value] if is_advised else [0, 0]]
     assert ("decide now" in words(figure)) != is_advised
     assert (ON_ITS_WORD in words(figure)) == vendor.is_claimed
-    assert all(f'id="figure-{kind}' in page(plan()) for kind in ("claim-", "trial-", "to_find_out"))
+    html = page(plan())
+    assert 'id="figure-claim-' in html and ('id="figure-trial-' in html) == is_advised
 
 
 def test_the_unknowns_are_ranked_under_plain_names():
@@ -148,4 +149,4 @@ def test_a_claim_on_a_quantity_under_a_hostile_name_stays_text_in_every_output()
 def test_a_claimed_vendor_is_shown_beside_tested_ones():
     plan = worlds.plan(worlds.world(), {"vendors": worlds.world()["vendors"] | only_a_claim(CLAIM)["vendors"]})
     assert {"heatmap", "demand:good", "claim:v"} <= set(plan.figures)
-    assert page(plan).count("The first invoice") == 2
+    assert page(plan).count("The first invoice") == 1

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from html import unescape
 from io import BytesIO
 
 import matplotlib
@@ -16,12 +17,12 @@ import worlds
 from browser import chromium, tab  # noqa: F401
 from matplotlib.text import Text
 
-from npvplan.advice.ranges import Bound
 from npvplan.report.figures import catalogue, charts
 from npvplan.report.figures.view import View
 from npvplan.report.page import report_page, sections_page
 from npvplan.report.shortlist import shortlist
-from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.amounts import Amounts
+from npvplan.report.wording.numbers import at_most
 from npvplan.report.wording.sections import Section
 from npvplan.report.wording.strategies import shown_irr
 
@@ -75,6 +76,8 @@ def full_plan():
 def opened(tab, folder, html):
     (path := folder / "report.html").write_text(html, encoding="utf-8")
     tab.page.goto(path.as_uri())
+    assert tab.overflow(320) == 0
+    tab.page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     assert tab.overflow(1280) == tab.overflow(390) == tab.overflow(320) == 0
     assert tab.errors == []
     assert tab.requests == [path.as_uri()]
@@ -95,14 +98,16 @@ def test_the_page_shows_the_figures_of_the_api(tab, tmp_path):
     result = plan.result
     page = opened(tab, tmp_path, report_page(result, plan.provenance))
     assert page.inner_text("h1") == plan.story.decision
-    assert page.inner_text("header .value >> nth=0") == money(result.verdict.gain, "USD")
+    amounts = Amounts.of(result.setting, result.verdict)
+    assert page.inner_text("header .value >> nth=0") == amounts.about(result.verdict.gain)
     assert at_most(result.vendors["good"].safe_price, "USD") in page.locator("#vendors .value").all_inner_texts()
-    rows = page.locator("table:has(caption:text('costs and gains')) tbody tr").evaluate_all(
+    rows = page.locator("#options table:has(th:text('90% interval')) tbody tr").evaluate_all(
         "rows => rows.map(row => [row.querySelector('.name').textContent, row.cells[1].textContent])"
     )
-    assert dict(rows) == {line.id: money(line.npv_cost, "USD") for line in result.strategies}
+    assert dict(rows) == {line.shown_as: amounts.npv(line.npv_cost) for line in result.strategies}
     titles = page.locator("figure svg[role=img]").evaluate_all("all => all.map(svg => svg.ariaLabel)")
-    assert sorted(titles) == sorted(chart.title.replace("\x07", " ") for chart in charts(View(result)).values())
+    assert 10 < len(titles) == len(set(titles))
+    assert set(titles) <= {chart.title.replace("\x07", " ") for chart in charts(View(result)).values()}
     ids = page.locator("[id]").evaluate_all("all => all.map(element => element.id)")
     assert len(ids) == len(set(ids))
 
@@ -124,7 +129,7 @@ def test_hostile_names_of_models_and_vendors_stay_text(name, tab, tmp_path):
     scenario["vendors"] = {f"{name} data": scenario["vendors"]["good"]}
     plan = worlds.plan(scenario)
     page = opened(tab, tmp_path, report_page(plan.result, plan.provenance))
-    assert name in page.locator("#figure-gains text").all_text_contents()
+    assert f"the {name} model (today)" in page.locator("#figure-gains text").all_text_contents()
     assert f"{name} data" in page.inner_text("#vendors h3")
 
 
@@ -138,13 +143,13 @@ def test_awkward_plans_fit_a_phone(case, tab, tmp_path):
 def test_two_hundred_strategies_with_long_names_stay_legible(tab, tmp_path):
     plan = full_plan()
     last = plan.result.strategies[-1]
-    more = [replace(last, id=f"{'名前 long+' * 12}{number}") for number in range(200)]
+    more = [replace(last, id=str(number), name=f"{'名前 long+' * 12}{number}") for number in range(200)]
     rows = [replace(row, strategy=s.id) for s in more for row in plan.result.by_price.rows if row.strategy == last.id]
     by_price = replace(plan.result.by_price, rows=plan.result.by_price.rows + rows)
     result = replace(plan.result, strategies=more + plan.result.strategies, by_price=by_price)
     page = opened(tab, tmp_path, report_page(result, plan.provenance))
-    assert page.locator("#options table >> nth=0").locator("tbody tr").count() == 10
-    assert result.verdict.choice in page.locator("#figure-gains text").all_text_contents()
+    assert page.locator("#options table >> nth=0").locator("tbody tr").count() == 8
+    assert "(choice)" in page.text_content("#figure-gains svg")
 
 
 def test_the_heatmap_at_the_quote_equals_the_verdict_whatever_is_swept():
@@ -165,13 +170,6 @@ def test_strategies_that_are_not_eligible_do_not_crowd_out_the_rest():
     line = full_plan().result.strategies[0]
     ranked = [replace(line, id=str(rank), eligible=rank > 6, feasible=True) for rank in range(12)]
     assert [line.id for line in shortlist(ranked, ["11"], 6)] == ["0", "1", "2", "7", "8", "11"]
-
-
-def test_the_first_screen_names_the_ranges_that_flip_the_choice(tab, tmp_path):
-    plan = full_plan()
-    bounds = [Bound("costs.false_positive", 1, 2, 7.5, "today", (5, 10, 20))]
-    page = opened(tab, tmp_path, report_page(replace(plan.result, bounds=bounds), plan.provenance))
-    assert "changes if costs.false_positive is below $7.50" in page.inner_text("header")
 
 
 def test_figures_can_be_saved_later_and_leave_matplotlib_as_it_was():
@@ -197,7 +195,9 @@ def test_a_brief_holds_only_its_sections(tab, tmp_path):
 
 def test_a_notebook_shows_the_verdict_and_the_table_without_matplotlib():
     html = full_plan()._repr_html_()
-    assert full_plan().story.decision in html
-    assert money(full_plan().result.strategies[0].npv_cost, "USD") in html
+    result = full_plan().result
+    assert full_plan().story.decision in unescape(html)
+    assert Amounts.of(result.setting, result.verdict).npv(result.strategies[0].npv_cost) in html
+    assert result.strategies[0].shown_as in unescape(html) and result.strategies[0].id not in html.replace("<wbr>", "")
     code = "import sys, npvplan.report.page; sys.exit('matplotlib' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

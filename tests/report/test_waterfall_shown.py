@@ -46,7 +46,7 @@ def test_the_page_has_the_table_and_fits_a_phone(by_hand, tab):  # noqa: F811
         ["2. dear", "1,000", "500", "0", "500", "$2,500", "$4,000", "$1,500"],
         ["All steps", "", "", "", "", "$3,000", "$8,000", "$5,000"],
     ]
-    assert "today+cheap>dear, which is the choice" in tab.page.text_content("#waterfall")
+    assert "the steps of the choice" in tab.page.inner_text("section#waterfall")
     assert "cheap>dear" not in html and "cheap<wbr>&gt;dear" in html
     assert tab.overflow(320) == 0
 
@@ -65,7 +65,8 @@ def test_the_terminal_shows_the_steps_only_of_the_choice(by_hand, capsys):
     passed_over = by_hand.what_if({"vendors.cheap.price.setup": 2500})
     terminal.show_plan(passed_over.result)
     assert "2. dear" not in capsys.readouterr().out
-    assert "but not the choice" in report_page(passed_over.result, passed_over.provenance)
+    html = report_page(passed_over.result, passed_over.provenance)
+    assert "but not the choice" in html and '<details class="chapter" id="waterfall">' in html
 
 
 def test_the_roadmap_says_when_the_vendors_begin_to_be_asked_in_turn(by_hand):

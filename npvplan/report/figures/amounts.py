@@ -26,20 +26,21 @@ def amounts(view: View, name: str) -> Chart | None:
     curves = scales.evenly_spaced(vendor.amounts, len(_MARKERS), keep=quoted)
     costs = [cost for curve in curves for cost in curve.npv_costs]
     top = quoted.npv_costs[0] + _headroom(curves, vendor.quoted)
-    y = scales.cash([min(costs), top], view.currency, f"NPV of costs, with {quoted.model} and no other vendor")
+    y = _scale(view, min(costs), top, f"{view.amounts.npv_label}, with {_model(view, quoted)} and no other vendor")
+    label = view.names.vendor(name)
 
     def draw(canvas: Canvas) -> None:
         _legend(canvas, view, name, curves)
-        _lines(canvas.plot(scales.linear(quoted.amounts, figure, _AMOUNT), y), curves)
+        _lines(view, canvas.plot(scales.linear(quoted.amounts, figure, _AMOUNT), y), curves)
 
-    best = f"the best amount of {name} is {figure(quoted.best)} for each of your own"
+    best = f"the best amount of {label} is {figure(quoted.best)} for each of your own"
     price = f"{'a mean of ' if view.terms(name).is_scale else ''}{view.cash(quoted.price)} a {vendor.unit}"
-    title = f"At {price}, {best if quoted.best else f'it costs least to buy none from {name}'}"
+    title = f"At {price}, {best if quoted.best else f'it is best to buy none from {label}'}"
     if quoted.best and not vendor.chosen:
         title += ", on paper only"
     note = "One line for each price."
-    if max(costs) > y.high:
-        note += " The dearest run off the top."
+    if not y.low <= view.amounts.signed(max(costs)) <= y.high:
+        note += " The dearest run off the scale."
     return Chart(f"amounts:{name}", title, note + _caution(view, name), draw)
 
 
@@ -54,25 +55,37 @@ def factors(view: View, name: str) -> Chart | None:
     costs = [cost for curves in panels.values() for curve in curves for cost in curve.npv_costs]
     first = vendor.amounts[0]
     top = max(_headroom(curves, vendor.quoted) for curves in panels.values())
-    y = scales.cash([min(costs), top], view.currency, f"NPV of costs against buying none, with the model {first.model}")
+    y = _scale(view, min(costs), top, f"{view.amounts.npv_label} against buying none, with {_model(view, first)}")
+    label = view.names.vendor(name)
 
     def draw(canvas: Canvas) -> None:
         _legend(canvas, view, name, panels[swept[0]])
         x, titles = scales.linear(first.amounts, figure, _AMOUNT, 3), [f"Factor {figure(f)}" for f in panels]
         for axes, curves in zip(canvas.panels(x, y, titles, 190), panels.values(), strict=True):
-            _lines(axes, curves)
+            _lines(view, axes, curves)
 
     limits = joined(
         f"{_pays(view, vendor.unit, curves)} at factor {figure(factor)}" for factor, curves in panels.items()
     )
-    title = f"On paper, {name} pays {limits}"
+    title = f"On paper, {label} pays {limits}"
     if not any(curve.best for curves in panels.values() for curve in curves):
-        title = f"Rows from {name} pay at none of these prices and cost factors"
-    note = f"Of the prices tried, discounted at {percent(discount)}. Below zero, the rows pay."
+        title = f"Rows from {label} pay at none of these prices and cost factors"
+    note = f"Of the prices tried, discounted at {percent(discount)}."
+    note += f" {'Above' if view.amounts.in_profit else 'Below'} zero, the rows pay."
     note += " A cost factor is a miss over a false alarm."
-    if max(costs) > y.high:
-        note += " The dearest prices run off the top."
+    if not y.low <= view.amounts.signed(max(costs)) <= y.high:
+        note += " The dearest prices run off the scale."
     return Chart(f"factors:{name}", title, note + _caution(view, name), draw)
+
+
+def _scale(view: View, lowest_cost: float, highest_cost: float, title: str) -> scales.Scale:
+    return scales.cash(map(view.amounts.signed, (lowest_cost, highest_cost)), view.currency, title)
+
+
+def _model(view: View, curve: AmountCurve) -> str:
+    """Name the model that a curve is for, which may be a free rival of one of the scenario's."""
+    plain = (line.shown_as for line in view.result.strategies if line.model == curve.model and not line.bought)
+    return next(plain, view.names.model(curve.model))
 
 
 def _curves(view: View, name: str, factor: float, discount: float) -> list[AmountCurve]:
@@ -117,9 +130,10 @@ def _legend(canvas: Canvas, view: View, name: str, curves: Sequence[AmountCurve]
     canvas.legend([*keys, Key("best amount", INK, marker="*"), Key("buying none", MUTED, "--", "")])
 
 
-def _lines(axes: Axes, curves: Sequence[AmountCurve]) -> None:
-    axes.axhline(curves[0].npv_costs[0], color=MUTED, ls="--", lw=0.9)
+def _lines(view: View, axes: Axes, curves: Sequence[AmountCurve]) -> None:
+    signed = view.amounts.signed
+    axes.axhline(signed(curves[0].npv_costs[0]), color=MUTED, ls="--", lw=0.9)
     for curve, colour, marker in zip(curves, price_colours(len(curves)), _MARKERS, strict=False):
-        draw_line(axes, curve.amounts, curve.npv_costs, colour, marker=marker, ms=4.5, lw=1.2)
-    best = [curve.npv_costs[curve.amounts.index(curve.best)] for curve in curves]
+        draw_line(axes, curve.amounts, list(map(signed, curve.npv_costs)), colour, marker=marker, ms=4.5, lw=1.2)
+    best = [signed(curve.npv_costs[curve.amounts.index(curve.best)]) for curve in curves]
     draw_dots(axes, [curve.best for curve in curves], best, INK, 9, marker="*")

@@ -24,11 +24,13 @@ from matplotlib.transforms import Affine2D, ScaledTranslation, Transform, blende
 
 from npvplan.report.figures.palette import INK, MUTED, OTHERS, RULE, SIZE, SMALL
 from npvplan.report.figures.scales import Scale
-from npvplan.report.figures.text import missing_letters, shortened, width, wrapped
+from npvplan.report.figures.text import missing_letters, shortened, told_apart, width, wrapped
 
 WIDTH = 340.0
 BAR = 0.7  # how far down its row a bar lies, as a share of the row
+_BASELINE = 0.42  # likewise, the last line of its name
 _LINE = 19.0  # the height allowed for a title or a line of tick labels; the axes take up any difference
+_SECOND_LINE = 16.0  # what a row grows by, if any name needs two lines
 _SWATCH = 26.0  # the width of a legend's entry, apart from its label
 
 
@@ -69,7 +71,7 @@ class Canvas:
 
     def legend(self, keys: Sequence[Key]) -> None:
         """Add a legend below what is already at the top, in as many columns as fit."""
-        labels = [wrapped(key.label, WIDTH - _SWATCH, SMALL, 2) for key in keys]
+        labels = told_apart([key.label for key in keys], lambda label: wrapped(label, WIDTH - _SWATCH, SMALL, 2))
         handles = [Line2D([], [], color=key.colour, ls=key.line, marker=key.marker, ms=6, lw=1.3) for key in keys]
         place = {"bbox_to_anchor": (0, self._header_height), "bbox_transform": self._from_top_left}
         # The labels go in afterwards, because matplotlib 3.9 drops any that starts with an underscore.
@@ -111,13 +113,16 @@ class Canvas:
 
         The words stand above the bar and not beside it, which leaves the whole width for both.
         """
+        room = WIDTH - 8 - max(width(value, SMALL, row == bold) for row, (_, value) in enumerate(labels))
+        names = told_apart([name for name, _ in labels], lambda name: wrapped(name, room, SIZE, 2, bold is not None))
+        if any("\n" in name for name in names):
+            height += _SECOND_LINE
         [axes] = self.axes([height * len(labels)])
         self._set_scales(axes, x, Scale(len(labels), 0))
         style: dict[str, Any] = {"transform": self._across(axes.transData)}
-        for row, (name, value) in enumerate(labels):
-            style["weight"], y = "bold" if row == bold else "normal", row + 12 / height
-            room = WIDTH - width(value, SMALL, row == bold) - 8
-            self.figure.text(0, y, shortened(name, room, SIZE, row == bold), **style)
+        for row, (name, (_, value)) in enumerate(zip(names, labels, strict=True)):
+            style["weight"], y = "bold" if row == bold else "normal", row + _BASELINE
+            self.figure.text(0, y, name, **style)
             self.figure.text(1, y, value, size=SMALL, ha="right", color=INK if row == bold else MUTED, **style)
         axes.hlines([row + BAR for row in range(len(labels))], x.low, x.high, color=RULE, lw=0.6, zorder=0)
         axes.tick_params(axis="x", bottom=True, length=3, color=OTHERS, pad=2)

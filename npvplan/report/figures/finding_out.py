@@ -12,7 +12,7 @@ from npvplan.report.figures.palette import DATA, INK, MISTAKES, MODEL, MUTED, OT
 from npvplan.report.figures.view import View
 from npvplan.report.wording.claims import MEASURES, ON_ITS_WORD, amount, claimed
 from npvplan.report.wording.finding_out import OF_A_TRIAL, ranked_unknowns, ranking_note
-from npvplan.report.wording.numbers import count, percent
+from npvplan.report.wording.numbers import capital, percent, records
 from npvplan.report.wording.trials import DECIDE_NOW
 
 _MOST_UNKNOWNS = 6
@@ -26,7 +26,7 @@ def claim(view: View, name: str) -> Chart | None:
     sizes, worths, gains = ([getattr(point, part) for point in value.curve] for part in ("claim", "worth", "gain"))
     ends, least, found, spelt = value.claimed, value.break_even, value.measured, partial(amount, measure=value.measure)
     shown = [*sizes, *(found.interval if found else ())]
-    x = scales.linear(shown, spelt, f"The {MEASURES[value.measure]}, on the records matched")
+    x = scales.linear(shown, spelt, f"The {MEASURES[value.measure]}, on the {view.names.records} matched")
     y = scales.cash([0, *worths, *gains], view.currency, "In today's money, if the claim were true")
 
     def draw(canvas: Canvas) -> None:
@@ -55,13 +55,13 @@ def claim(view: View, name: str) -> Chart | None:
     note = f"The gain is by the best way of buying, at a match rate of {percent(value.match)}. {ON_ITS_WORD}"
     if found:
         note += " Only the diamond and its 90% interval are measured."
-    return Chart(f"claim:{name}", _claim_title(name, value), note, draw)
+    return Chart(f"claim:{name}", _claim_title(view.names.vendor(name), value), note, draw)
 
 
 def _claim_title(name: str, value: ClaimValue) -> str:
     if found := value.measured:
         shown = amount(found.gain, value.measure)
-        return f"{name} claimed {claimed(value.claimed.likely, value.measure)}, and its data shows {shown}"
+        return f"{capital(name)} claimed {claimed(value.claimed.likely, value.measure)}, and its data shows {shown}"
     if value.break_even is None:
         return f"Not even perfect data from {name} would pay for its quote"
     if not value.break_even:
@@ -71,35 +71,36 @@ def _claim_title(name: str, value: ClaimValue) -> str:
 
 def trial(view: View, name: str) -> Chart | None:
     """Chart the value and the cost of each size of a vendor's trial. It needs a size that could be run."""
-    vendor = view.result.vendors[name]
+    vendor, label = view.result.vendors[name], view.names.vendor(name)
     if vendor.is_claimed:
-        return _by_size(view, f"trial:{name}", vendor.trial, f"a trial of {name}", "record", ON_ITS_WORD)
-    return _by_size(view, f"trial:{name}", vendor.trial, f"a longer trial of {name}", "more record")
+        return _by_size(view, f"trial:{name}", vendor.trial, f"a trial of {label}", "", ON_ITS_WORD)
+    return _by_size(view, f"trial:{name}", vendor.trial, f"a longer trial of {label}", "more")
 
 
 def longer_history(view: View) -> Chart | None:
     """Chart the same for waiting for more of our own records. It needs a close call between two models."""
     waiting = view.result.verdict.longer_history
-    return _by_size(view, "longer_history", waiting, "a wait for more of your own history", "more record")
+    return _by_size(view, "longer_history", waiting, "a wait for more of your own history", "more")
 
 
-def _by_size(view: View, name: str, value: TrialValue | None, what: str, noun: str, caveat: str = "") -> Chart | None:
+def _by_size(view: View, name: str, value: TrialValue | None, what: str, more: str, caveat: str = "") -> Chart | None:
     if value is None or not value.sizes:
         return None
-    records, values, costs = ([getattr(size, part) for size in value.sizes] for part in ("records", "value", "cost"))
-    x = scales.quantity([0, *records], f"{noun.capitalize()}s", steps=5)
+    sizes, values, costs = ([getattr(size, part) for size in value.sizes] for part in ("records", "value", "cost"))
+    x = scales.quantity([0, *sizes], capital(f"{more} {view.names.records}".strip()), steps=5)
     y, best = scales.cash([0, *values, *costs], view.currency, "In today's money"), value.best_option
+    best_size = records(best.records if best else 0, view.names, more)
 
     def draw(canvas: Canvas) -> None:
-        marked = Key(f"best: {count(best.records, noun)}" if best else DECIDE_NOW, _MARKED, marker="D")
+        marked = Key(f"best: {best_size}" if best else DECIDE_NOW, _MARKED, marker="D")
         canvas.legend([Key("value", DATA, "-", ""), Key("cost", INK, "--", ""), marked])
         axes = canvas.plot(x, y, 130)
-        draw_line(axes, records, values, DATA, marker="o", ms=4, clip_on=False, gid="value")
-        draw_line(axes, records, costs, INK, ls="--", marker="o", ms=3, clip_on=False, gid="cost")
+        draw_line(axes, sizes, values, DATA, marker="o", ms=4, clip_on=False, gid="value")
+        draw_line(axes, sizes, costs, INK, ls="--", marker="o", ms=3, clip_on=False, gid="cost")
         draw_dots(axes, [best.records if best else 0], [best.value if best else 0], _MARKED, 7, marker="D", gid="best")
 
     title = (
-        f"At {count(best.records, noun)}, {what} is worth {view.cash(best.value)} and costs {view.cash(best.cost)}"
+        f"At {best_size}, {what} is worth {view.cash(best.value)} and costs {view.cash(best.cost)}"
         if best
         else f"At no size does {what} gain enough to be worth its cost"
     )
@@ -115,7 +116,7 @@ def to_find_out(view: View) -> Chart | None:
 
     def draw(canvas: Canvas) -> None:
         x = scales.cash([0, *values], view.currency, "The value of knowing it exactly")
-        axes = canvas.rows(x, [(name, view.cash(value)) for name, value in shown], bold=0)
+        axes = canvas.rows(x, [(name, view.about(value)) for name, value in shown], bold=0)
         axes.barh([place + BAR for place in range(len(shown))], values, 0.32, color=DATA)
 
     note = ranking_note(view.result)

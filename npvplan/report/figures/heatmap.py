@@ -37,22 +37,27 @@ def heatmap(view: View) -> Chart | None:
     low, own = min(costs), view.baseline.npv_cost
     # One hopeless row must not flatten the shades of the rest.
     high = min(max(costs), own + 2 * (own - low)) if low < own else max(costs)
-    cells = Cells([[money(cost, short=True) for cost in row] for row in values], values, HEAT, shading(low, high))
+    amounts = view.amounts
+
+    def short(cost: float, currency: str = "") -> str:
+        return money(amounts.rounded(amounts.signed(cost)), currency, short=True)
+
+    cells = Cells([list(map(short, row)) for row in values], values, HEAT, shading(low, high))
     edges = list(_boundary(table))
 
     def draw(canvas: Canvas) -> None:
         if edges:
-            canvas.legend([Key(f"feasibility line: the cheaper side beats {view.baseline.id}", INK, "--", "")])
-        axes = draw_grid(canvas, names, prices, cells)
+            canvas.legend([Key("feasibility line: the lighter side beats carrying on", INK, "--", "")])
+        axes = draw_grid(canvas, list(map(view.name, names)), prices, cells)
         _mark(axes, edges, [(column, names.index(choices[price])) for column, price in enumerate(prices)])
-        dearest = f"{view.short(high)} or more" if high < max(costs) else view.short(high)
-        canvas.colour_bar(axes, HEAT, (view.short(low), dearest), "log scale; lighter is cheaper")
+        worst = short(high, view.currency) + (" or worse" if high < max(costs) else "")
+        canvas.colour_bar(axes, HEAT, (short(low, view.currency), worst), "log scale; lighter is better")
 
     total = len(result.strategies)
     unit = f" in {view.currency}" if view.currency else ""
     note = (
-        f"NPV of costs{unit}, with every vendor's unit prices scaled together and fixed fees as quoted. "
-        f"A box marks the {view.choice_label} at each price. A cheaper cell is not eligible, {PASSED_OVER}."
+        f"{amounts.npv_label}{unit}, with every vendor's unit prices scaled together and fixed fees as quoted. "
+        f"A box marks the {view.choice_label} at each price. A better cell is not eligible, {PASSED_OVER}."
     )
     if total > len(lines):
         note += f" {len(lines)} of {total:,} strategies."
@@ -89,11 +94,11 @@ def _title(view: View, choices: dict[float, str]) -> str:
     others = [price for price, name in choices.items() if name != choice]
     if not others:
         return (
-            f"{choice} stays the {label} at these prices, with all vendors moving together"
+            f"The {label} holds at these prices, with all vendors moving together"
             if len(view.tested_vendors) > 1
-            else f"{choice} is the {label} at every price tried"
+            else f"The {label} holds at every price tried"
         )
     if others == [0]:
-        return f"{choice} is the {label} at every price tried above zero"
+        return f"The {label} holds at every price tried above zero"
     nearest = min(filter(None, others), key=lambda price: abs(price - 1))
-    return f"At {figure(nearest)} times the quoted unit prices, the {label} is {choices[nearest]}, not {choice}"
+    return f"At {figure(nearest)} times the quoted unit prices, the {label} becomes {view.name(choices[nearest])}"

@@ -11,7 +11,7 @@ from matplotlib.colors import Colormap, Normalize
 
 from npvplan.report.figures.canvas import WIDTH, Canvas
 from npvplan.report.figures.palette import INK, SMALL, ink_on
-from npvplan.report.figures.text import width, wrapped
+from npvplan.report.figures.text import told_apart, width, wrapped
 from npvplan.report.wording.numbers import figure
 
 _NARROWEST_CELL = 34.0  # points
@@ -53,7 +53,7 @@ def draw_grid(canvas: Canvas, names: Sequence[str], prices: Sequence[float], cel
     """
     columns = len(cells.values[0])
     left = min(max(width(name, SMALL) for name in names) + 8, WIDTH - max(_NARROWEST_CELL * columns, 120))
-    labels = [wrapped(name, left - 3, SMALL, 3) for name in names]
+    labels = told_apart(names, lambda name: wrapped(name, left - 3, SMALL, 5))
     row_height = max(22, 12 * max(label.count("\n") + 1 for label in labels) + 3)
     [axes] = canvas.axes([row_height * len(names) + (34 if prices else 4)])
     bare = {"cbar": False, "xticklabels": False, "yticklabels": False, "linewidths": 0.6}

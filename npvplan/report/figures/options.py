@@ -7,25 +7,24 @@ from npvplan.report.figures import scales
 from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.palette import DATA, INK, MISTAKES, MODEL, MUTED
-from npvplan.report.figures.view import View
-from npvplan.report.wording.numbers import joined
+from npvplan.report.figures.view import GAIN_OVER_TODAY, View
 from npvplan.result import StrategyResult
 
 _MOST = 10
-_PARTS = {"mistakes": MISTAKES, "data": DATA, "model": MODEL}
+_COLOURS = (MISTAKES, DATA, MODEL)
 
 
 def gains(view: View) -> Chart | None:
     """Chart the gains of the leading strategies, with their 90% intervals. It needs two strategies."""
-    lines, choice, baseline = view.leading(_MOST), view.choice, view.baseline
+    lines, choice = view.leading(_MOST), view.choice
     if len(lines) < 2:
         return None
     ends = [end for line in lines for end in line.interval]
     reach = max(*ends, *(-line.interval[0] for line in [*lines[:2], choice]))
-    x = scales.cash([0, max(min(ends), -reach or min(ends)), max(ends)], view.currency, f"Gain over {baseline.id}")
+    x = scales.cash([0, max(min(ends), -reach or min(ends)), max(ends)], view.currency, GAIN_OVER_TODAY)
 
     def draw(canvas: Canvas) -> None:
-        labels = [(line.id, _tagged(view, line, view.short(line.gain))) for line in lines]
+        labels = [(_tagged(view, line), view.about(line.gain)) for line in lines]
         axes = canvas.rows(x, labels, lines.index(choice))
         middles = [place + BAR for place in range(len(lines))]
         axes.vlines([0] * len(lines), [y - 0.2 for y in middles], [y + 0.2 for y in middles], color=INK, lw=0.8)
@@ -45,67 +44,60 @@ def gains(view: View) -> Chart | None:
 
 
 def _gains_title(view: View) -> str:
-    choice, baseline, lowest = view.choice, view.baseline, view.result.strategy(view.result.verdict.lowest)
-    if roadmap := view.result.verdict.roadmap:
-        fixed = f"The best fixed strategy, {choice.id}, gains {view.short(choice.gain)}"
-        return f"{fixed}; the roadmap gains {view.short(roadmap.gain)}"
-    if choice is baseline:
+    choice, verdict = view.choice, view.result.verdict
+    title = f"The {view.choice_label} {view.gains(choice.gain)}"
+    if verdict.roadmap:
+        return f"{title}; the roadmap {view.gains(verdict.roadmap.gain)}"
+    if choice is view.baseline:
         allowed = "" if all(line.eligible for line in view.result.strategies) else "eligible "
-        return f"No {allowed}option is shown to do better than {baseline.id}"
-    if choice.gain < 0:
-        return f"{choice.id} costs {view.short(-choice.gain)} more than {baseline.id}"
-    passed_over = f"; the further gain of {lowest.id} may be luck" if lowest is not choice else ""
-    return f"{choice.id} gains {view.short(choice.gain)} over {baseline.id}{passed_over}"
+        return f"No {allowed}option is shown to do better than carrying on as you are"
+    return title if verdict.lowest == choice.id else f"{title}; what others gain beyond that may be luck"
 
 
 def costs(view: View) -> Chart:
-    """Chart what each leading strategy spends on mistakes, data and its model."""
+    """Chart what each leading strategy's decisions cost or earn, and what it spends on data and its model."""
     lines, choice = view.leading(_MOST), view.choice
-    stacks = [_stack(line) for line in lines]
+    stacks = [_stack(view, line) for line in lines]
     ends = [start + size for stack in stacks for start, size in stack]
-    reach = 2.5 * max(abs(start + size) for line in (choice, view.baseline) for start, size in _stack(line))
-    x = scales.cash([0, min(ends), min(max(ends), reach or max(ends))], view.currency, "NPV of costs")
+    reach = 2.5 * max(abs(start + size) for line in (choice, view.baseline) for start, size in _stack(view, line))
+    shown = [max(min(ends), -reach), min(max(ends), reach)] if reach else ends
+    x = scales.cash([0, *shown], view.currency, view.amounts.npv_label)
+    parts = ("decisions" if view.amounts.in_profit else "mistakes", "data", "model")
 
     def draw(canvas: Canvas) -> None:
-        canvas.legend([Key(part, colour) for part, colour in _PARTS.items()])
-        labels = [(line.id, _tagged(view, line, view.short(line.npv_cost))) for line in lines]
+        canvas.legend([Key(part, colour) for part, colour in zip(parts, _COLOURS, strict=True)])
+        labels = [(_tagged(view, line), view.amounts.npv(line.npv_cost)) for line in lines]
         axes = canvas.rows(x, labels, lines.index(choice))
         for place, stack in enumerate(stacks):
-            axes.broken_barh(stack, (place + BAR - 0.16, 0.32), facecolors=list(_PARTS.values()), lw=0)
-            _off_scale(axes, x, place + BAR, 0, max(start + size for start, size in stack))
+            axes.broken_barh(stack, (place + BAR - 0.16, 0.32), facecolors=list(_COLOURS), lw=0)
+            reached = [start + size for start, size in stack]
+            _off_scale(axes, x, place + BAR, min(reached), max(reached))
 
     cost = choice.cost
-    parts = (("data", cost.data), ("the model", cost.model))
-    paid = [f"{part} {view.short(size)}" for part, size in parts if size]
-    mistakes = f"mistakes cost {view.short(cost.misprediction)}"
-    if cost.misprediction < 0:
-        mistakes = f"decisions earn {view.short(-cost.misprediction)}"
-        paid = [f"pay {view.short(size)} for {part}" for part, size in parts if size]
-    title = f"Under {choice.id}, {joined([mistakes, *paid])}"
-    if not paid:
-        title += ", and nothing else is paid"
+    title = f"Under the {view.choice_label}, {'decisions earn' if cost.misprediction < 0 else 'mistakes cost'} "
+    title += view.about(abs(cost.misprediction)) + ("" if cost.paid else ", and nothing else is paid")
     note = "In today's money; the figure on the right is the total."
     if x.low < 0:
-        note += " Bars left of zero are earnings."
-    if max(ends) > x.high:
+        note += f" Bars left of zero are {'costs' if view.amounts.in_profit else 'earnings'}."
+    if min(ends) < x.low or max(ends) > x.high:
         note += " An arrow runs off the scale."
     return Chart("costs", title, note, draw)
 
 
-def _stack(line: StrategyResult) -> list[tuple[float, float]]:
-    """Return the start and the size of each part of a strategy's bar. Earnings stack to the left."""
+def _stack(view: View, line: StrategyResult) -> list[tuple[float, float]]:
+    """Return the start and the size of each part of a strategy's bar. What is below zero stacks to the left."""
     reached, stack = {True: 0.0, False: 0.0}, []
-    for size in (line.cost.misprediction, line.cost.data, line.cost.model):
+    for size in map(view.amounts.signed, (line.cost.misprediction, line.cost.data, line.cost.model)):
         stack.append((reached[size < 0], size))
         reached[size < 0] += size
     return stack
 
 
-def _tagged(view: View, line: StrategyResult, value: str) -> str:
-    tags = [view.choice_label] if line is view.choice else ["baseline"] if line is view.baseline else []
+def _tagged(view: View, line: StrategyResult) -> str:
+    tags = [view.choice_label] if line is view.choice else ["today"] if line is view.baseline else []
     if not line.eligible:
         tags.append("over budget" if line.exclusions == [Exclusion.OVER_BUDGET] else "not eligible")
-    return " · ".join([*tags, value])
+    return f"{line.shown_as} ({', '.join(tags)})" if tags else line.shown_as
 
 
 def _off_scale(axes: Axes, x: scales.Scale, y: float, low: float, high: float) -> None:

@@ -7,7 +7,7 @@ from npvplan.report.figures.canvas import BAR, Canvas, Key
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import draw_bars, draw_dots, draw_line
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
-from npvplan.report.figures.view import View
+from npvplan.report.figures.view import GAIN_OVER_TODAY, View
 from npvplan.result import Result, RoadmapEvent
 from npvplan.roadmap.events import EventKind
 
@@ -35,7 +35,7 @@ def timeline(view: View) -> Chart | None:
         _preparing(view.result, event) for event in roadmap.events if event.kind in (EventKind.BUILD, EventKind.SIGN)
     ]
     spans += [
-        _Span(step.strategy, step.period, end, view.colours[step.strategy], decides=True)
+        _Span(view.name(step.strategy), step.period, end, view.colours[step.strategy], decides=True)
         for step, end in zip(roadmap.steps, ends, strict=True)
     ]
     shown = sorted(spans, key=lambda span: span.start)[:_MOST_SPANS]
@@ -48,23 +48,25 @@ def timeline(view: View) -> Chart | None:
             if not span.decides:
                 axes.plot(span.start - 0.5, place + BAR, "D", color=span.colour, clip_on=False)
 
-    title = _timeline_title(view.result)
+    title = _timeline_title(view)
     note = "Thick bars show which strategy decides. Thin ones are builds and vendors."
     if len(spans) > len(shown):
         note += f" The first {len(shown)} of {len(spans)}."
     return Chart("timeline", title, note, draw)
 
 
-def _timeline_title(result: Result) -> str:
-    (first, *later), periods = result.roadmap.steps, result.setting.periods
+def _timeline_title(view: View) -> str:
+    (first, *later), periods = view.result.roadmap.steps, view.result.setting.periods
     others = [step for step in later if step.strategy != first.strategy]
     if not others:
-        return f"{first.strategy} decides throughout"
-    title = f"Start with {first.strategy}, and move to {others[-1].strategy} by {periods[others[-1].period]}"
-    return title if others[-1] is later[-1] else f"{title}, and back in {periods[later[-1].period]}"
+        return f"One strategy decides throughout: {view.name(first.strategy)}"
+    last = others[-1]
+    title = f"Start with {view.name(first.strategy)}; move to {view.name(last.strategy)} by {periods[last.period]}"
+    return title if last is later[-1] else f"{title}, and back in {periods[later[-1].period]}"
 
 
 def _preparing(result: Result, event: RoadmapEvent) -> _Span:
+    names = result.setting.names
     if event.kind is EventKind.SIGN:
         left = (
             later.period
@@ -72,10 +74,11 @@ def _preparing(result: Result, event: RoadmapEvent) -> _Span:
             if (later.kind, later.subject) == (EventKind.LEAVE, event.subject) and later.period > event.period
         )
         end = next(left, len(result.setting.periods))
-        return _Span(f"sign for {event.subject}", event.period, end, DATA, decides=False)
+        return _Span(f"sign for {names.vendor(event.subject)}", event.period, end, DATA, decides=False)
     steps = (step for step in result.roadmap.steps if step.period >= event.period)
     ready = (step.period for step in steps if result.strategy(step.strategy).scenario_model == event.subject)
-    return _Span(f"build {event.subject}", event.period, next(ready, event.period), MODEL, decides=False)
+    end = next(ready, event.period)
+    return _Span(f"build {names.model(event.subject)}", event.period, end, MODEL, decides=False)
 
 
 def spend(view: View) -> Chart | None:
@@ -96,8 +99,8 @@ def spend(view: View) -> Chart | None:
             axes.plot([year - 0.42, year + 0.42], [budget, budget], color=INK, ls="--", lw=1.2)
 
     peak = totals.index(max(totals))
-    against = f", against a budget of {view.short(budgets[peak])}" if peak in budgets else ""
-    title = f"Spending peaks at {view.short(totals[peak])} in year {peak + 1}{against}"
+    against = f", against a budget of {view.cash(budgets[peak])}" if peak in budgets else ""
+    title = f"Spending peaks at {view.cash(totals[peak])} in year {peak + 1}{against}"
     return Chart("spend", title, "What the roadmap pays for data and models.", draw)
 
 
@@ -111,18 +114,18 @@ def frontier(view: View) -> Chart | None:
 
     def draw(canvas: Canvas) -> None:
         x = scales.cash([0, 1.15 * budgets[-1]], view.currency, "Budget a year")
-        axes = canvas.plot(x, scales.cash(gains, view.currency, f"Gain over {view.baseline.id}"), 130)
+        axes = canvas.plot(x, scales.cash(gains, view.currency, GAIN_OVER_TODAY), 130)
         end = budgets[-1] if beaten else x.high
         draw_line(axes, [*budgets, end], [*gains, gains[-1]], MODEL, drawstyle="steps-post")
         draw_dots(axes, budgets, gains, MODEL, 5.5)
         if not beaten:
             axes.axvline(found.enough, color=MUTED, ls=":", lw=1.2)
 
-    title = f"More money stops helping at {view.cash(found.enough)} a year, where the gain is {view.short(gains[-1])}"
+    title = f"More money stops helping at {view.cash(found.enough)} a year, where the gain is {view.about(gains[-1])}"
     note = "Each dot is the best plan at that budget. Between dots, the line shows the least that the budget buys."
     if beaten:
-        title = f"A flat budget of {view.short(found.enough)} a year gains {view.short(gains[-1])}"
-        note += f" The roadmap, under your own budget, gains more: {view.short(view.result.roadmap.gain)}."
+        title = f"A flat budget of {view.cash(found.enough)} a year gains {view.about(gains[-1])}"
+        note += f" The roadmap, under your own budget, gains more: {view.about(view.result.roadmap.gain)}."
     if any(not point.optimal for point in found.points):
         note += " Not every dot is proven the best."
     return Chart("frontier", title, note, draw)

@@ -15,6 +15,7 @@ from npvplan.report.figures.palette import INK, MISTAKES, MODEL, SMALL
 from npvplan.report.figures.text import width
 from npvplan.report.figures.view import View
 from npvplan.report.wording.advice import PASSED_OVER
+from npvplan.report.wording.keys import key_name
 from npvplan.report.wording.numbers import count, figure, percent
 from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.result import Result
@@ -27,39 +28,43 @@ def tornado(view: View) -> Chart | None:
     """Chart how far each range moves the cost of the choice. It needs a range."""
     if not (ranges := by_swing(view.result.bounds)):
         return None
-    shown, middle = sorted(ranges[:_MOST_RANGES], key=lambda bound: -abs(bound.high - bound.low)), view.choice.npv_cost
+    shown, signed = sorted(ranges[:_MOST_RANGES], key=lambda bound: -abs(bound.high - bound.low)), view.amounts.signed
     together = [bound for bound in view.result.bounds if not bound.values and len(ranges) > 1]
-    ends = [end for bound in shown + together for end in (bound.low, bound.high)]
+    middle = signed(view.choice.npv_cost)
+    ends = [signed(end) for bound in shown + together for end in (bound.low, bound.high)]
 
     def draw(canvas: Canvas) -> None:
         canvas.legend([Key("at its low end", MISTAKES), Key("at its high end", MODEL), Key("likely", INK, marker="|")])
-        labels = [(bound.key, _flip(view, bound)) for bound in shown] + [("all together", "") for _ in together]
-        axes = canvas.rows(scales.cash([middle, *ends], view.currency, f"NPV of costs of {view.choice.id}"), labels)
+        labels = [(key_name(bound.key, view.names), _flip(view, bound)) for bound in shown]
+        labels += [("all together", "") for _ in together]
+        x = scales.cash([middle, *ends], view.currency, f"{view.amounts.npv_label} of the {view.choice_label}")
+        axes = canvas.rows(x, labels)
         for place, bound in enumerate(shown):
-            halves = sorted([(bound.low - middle, MISTAKES), (bound.high - middle, MODEL)], key=lambda h: -abs(h[0]))
-            for size, colour in halves:
+            halves = [(signed(bound.low) - middle, MISTAKES), (signed(bound.high) - middle, MODEL)]
+            for size, colour in sorted(halves, key=lambda half: -abs(half[0])):
                 axes.barh(place + BAR, size, 0.32, middle, color=colour)
         for bound in together:
-            axes.barh(len(shown) + BAR, bound.high - bound.low, 0.32, bound.low, color=view.colours[view.choice.id])
+            size = signed(bound.high - bound.low)
+            axes.barh(len(shown) + BAR, size, 0.32, signed(bound.low), color=view.colours[view.choice.id])
         axes.plot([middle] * len(labels), [place + BAR for place in range(len(labels))], "|", color=INK, ms=12)
 
     flips = sum(bound.flips_at is not None for bound in ranges)
     subject = f"{flips} of {count(len(ranges), 'range')} can flip" if flips else "No single range flips"
     title = f"{subject} the {view.choice_label}"
     if (widest := shown[0]).low != widest.high:
-        title += f"; {widest.key} moves its cost most"
-    note = "Ranges reuse the fits made at the likely values. One with no bar leaves this strategy's cost as it is."
+        title += f"; {key_name(widest.key, view.names)} moves its NPV most"
+    note = "Ranges reuse the fits made at the likely values. One with no bar leaves this strategy's NPV as it is."
     if len(ranges) > len(shown):
         note += f" {len(shown)} of {len(ranges)} ranges."
     return Chart("tornado", title, note, draw)
 
 
 def _flip(view: View, bound: Bound) -> str:
-    """Name every flip of a range, in the longest form that leaves room for its key."""
+    """Name every flip of a range, in the longest form that leaves room for its name."""
     if not (flips := flips_of(bound, view.result.setting)):
         return ""
     forms = f"flips {', '.join(flip.point for flip in flips)}", f"flips at {'; '.join(flip.value for flip in flips)}"
-    return next((form for form in forms if width(form, SMALL) < 0.6 * WIDTH), count(len(flips), "flip"))
+    return next((form for form in forms if width(form, SMALL) < 0.4 * WIDTH), count(len(flips), "flip"))
 
 
 def winners(view: View) -> Chart | None:
@@ -74,7 +79,7 @@ def winners(view: View) -> Chart | None:
     letters = {name: _letter(place) for place, (name, _) in enumerate(wins.most_common())}
 
     def draw(canvas: Canvas) -> None:
-        canvas.legend([Key(f"{letter}: {name}", view.colours[name]) for name, letter in letters.items()])
+        canvas.legend([Key(f"{letter}: {view.name(name)}", view.colours[name]) for name, letter in letters.items()])
         cells = Cells(
             [[letters[w.choice] + ("" if w.lowest == w.choice else "*") for w in row] for row in table],
             [[list(letters).index(winner.choice) for winner in row] for row in table],
@@ -83,12 +88,12 @@ def winners(view: View) -> Chart | None:
         )
         draw_grid(canvas, list(cases), prices if view.tested_vendors else [], cells)
 
-    title = f"{view.choice.id} is the {view.choice_label} in {wins[view.choice.id]} of these {wins.total()} cases"
+    title = f"The {view.choice_label} holds in {wins[view.choice.id]} of these {wins.total()} cases"
     note = f"The {view.choice_label} in each case."
     if names_factors:
         note += " At a factor of 5, a miss costs 5 false alarms, in place of your own cost of a miss."
     if any(w.lowest != w.choice for ws in table for w in ws):
-        note += f" A star: another is lower on paper, but it {PASSED_OVER}."
+        note += f" A star: another is better on paper, but it {PASSED_OVER}."
     return Chart("winners", title, note, draw)
 
 

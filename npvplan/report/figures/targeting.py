@@ -24,15 +24,15 @@ def targeting(view: View, vendor: str) -> Chart:
         draw_line(axes, shares, picked, colour, lw=2)
         draw_dots(axes, [found.share_bought], [found.saved], INK, 7)
 
-    asked = "gaps" if view.result.vendors[vendor].sells == "missing_values" else "records"
-    title = (
-        f"Asking {vendor} about {percent(found.share_bought)} of the {asked} {_saves(view, found.saved)}; "
-        f"asking about all {_saves(view, picked[-1])}"
-    )
+    asked = "gaps" if view.result.vendors[vendor].sells == "missing_values" else view.names.records
+    title = f"With {view.names.vendor(vendor)} only where it pays, the strategy {_gains(view, found.strategy)}"
     note = (
-        "Over the replayed history, undiscounted, before the bill. It buys batch by batch, so may lie off the curve. "
-        "Asking about all is this strategy with every look-up made, not the table's strategy that buys for all."
+        f"That is {view.name(found.strategy)}, after its bill, as in the table. It asks about "
+        f"{percent(found.share_bought)} of the {asked}. The curve is before the bill, undiscounted, and over the past."
     )
+    if found.for_all:
+        title += f"; buying for all {_gains(view, found.for_all)}"
+        note += " It does not end at buying for all, which learns from every answer and so decides differently."
     return Chart(f"targeting:{vendor}", title, note, draw)
 
 
@@ -45,18 +45,21 @@ def deciles(view: View, vendor: str) -> Chart:
 
     def draw(canvas: Canvas) -> None:
         canvas.legend([Key("promised", MISTAKES), Key("realised", colour)])
-        x = scales.named([str(tenth.decile) for tenth in found.deciles], "Tenths of the records, most promising first")
-        axes = canvas.plot(x, scales.cash([0, *promised, *realised], view.currency, "Saved for one record"))
+        x = scales.named(
+            [str(tenth.decile) for tenth in found.deciles], f"Tenths of the {view.names.records}, most promising first"
+        )
+        axes = canvas.plot(
+            x, scales.cash([0, *promised, *realised], view.currency, f"Saved for one {view.names.record}")
+        )
         draw_bars(axes, [(promised, MISTAKES), (realised, colour)], 0.8)
         axes.axhline(0, color=MUTED, lw=0.6)
 
     came = f"saved {view.cash(top.realised)}" if top.realised >= 0 else f"lost {view.cash(-top.realised)}"
-    title = (
-        f"For the most promising tenth, {vendor} was expected to save {view.cash(top.promised)} a record, and {came}"
-    )
+    expected = f"was expected to save {view.cash(top.promised)} for each {view.names.record}"
+    title = f"For the most promising tenth, {view.names.vendor(vendor)} {expected}, and {came}"
     note = "Each promise was made before the outcome was known. Bars of like height mean that it can be trusted."
     return Chart(f"deciles:{vendor}", title, note, draw)
 
 
-def _saves(view: View, amount: float) -> str:
-    return f"saves {view.short(amount)}" if amount >= 0 else f"loses {view.short(-amount)}"
+def _gains(view: View, strategy: str) -> str:
+    return view.gains(view.result.strategy(strategy).gain)

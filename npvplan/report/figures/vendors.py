@@ -8,7 +8,7 @@ from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import draw_line
 from npvplan.report.figures.palette import DATA, INK, MODEL, MUTED
 from npvplan.report.figures.view import View
-from npvplan.report.wording.numbers import percent
+from npvplan.report.wording.numbers import capital, percent
 from npvplan.report.wording.vendors import plural
 
 _SAFE = "#0a6b4f"
@@ -23,7 +23,7 @@ def demand(view: View, name: str) -> Chart | None:
     safe, top = _flat_limits(view, name)
     marks = _marked_prices(view, name, safe, top)
     x = scales.cash([0, *prices, *marks.values()], view.currency, f"Flat price of a {vendor.unit}")
-    above = scales.cash([0, *gains], view.currency, f"Gain over {vendor.against}", steps=4)
+    above = scales.cash([0, *gains], view.currency, f"Gain over the {view.choice_label} without it", steps=4)
     counted = plural(vendor.unit.removeprefix("thousand "))  # the units are single ones, however they are priced
     below = scales.quantity([0, *units], f"{counted.capitalize()} bought over the plan", steps=3)
 
@@ -68,16 +68,17 @@ def _marked_prices(view: View, name: str, safe: float | None, top: float | None)
 
 def _demand_title(view: View, name: str, safe: float | None, top: float | None) -> str:
     vendor, figures = view.result.vendors[name], view.terms(name).figures
+    label = view.names.vendor(name)
     if top is None:
-        most = view.short(max(point.gain for point in vendor.demand))
+        most = view.about(max(point.gain for point in vendor.demand))
         if view.only_roadmap_signs(name):
-            return f"Bought from the start, {name} would gain up to {most}"
+            return f"Bought from the start, {label} would gain up to {most}"
         luck = ", which luck can explain" if vendor.status is VendorStatus.NO_SIGNAL else ""
-        return f"On paper, {name} gains up to {most}{luck}"
+        return f"On paper, {label} gains up to {most}{luck}"
     lead = {EACH: "", SCALE: "At one flat price, "}.get(figures.key, "On top of its fees, ")
     if safe is None:
-        return f"{lead}{name} breaks even at {view.limit(top)} a {vendor.unit}, but no unit price is safe"
-    return f"{lead}{name} is safe up to {view.limit(safe)} a {vendor.unit}; walk away above {view.limit(top)}"
+        return capital(f"{lead}{label} breaks even at {view.limit(top)} a {vendor.unit}, but no unit price is safe")
+    return capital(f"{lead}{label} is safe up to {view.limit(safe)} a {vendor.unit}; walk away above {view.limit(top)}")
 
 
 def matches(view: View, name: str) -> Chart | None:
@@ -87,10 +88,11 @@ def matches(view: View, name: str) -> Chart | None:
         return None
 
     def draw(canvas: Canvas) -> None:
-        axes = canvas.plot(scales.named(list(rates)), scales.shares("Records found"), 110)
+        axes = canvas.plot(scales.named(list(rates)), scales.shares(f"{capital(view.names.records)} found"), 110)
         size = 4 if len(rates) < 40 else 0
         draw_line(axes, range(len(rates)), list(rates.values()), MODEL, marker="o", ms=size, clip_on=False)
 
     worst = min(rates, key=rates.__getitem__)
-    title = f"The match rate of {name} runs from {percent(rates[worst])}, in {worst}, to {percent(max(rates.values()))}"
+    ends = f"from {percent(rates[worst])}, in {worst}, to {percent(max(rates.values()))}"
+    title = f"The match rate of {view.names.vendor(name)} runs {ends}"
     return Chart(f"matches:{name}", title, "By batch, the warm-up included.", draw)

@@ -7,9 +7,13 @@ from functools import cached_property
 from npvplan.report.figures.palette import strategy_colours
 from npvplan.report.shortlist import landmarks, shortlist
 from npvplan.report.wording.advice import choice_label
+from npvplan.report.wording.amounts import Amounts
 from npvplan.report.wording.numbers import at_most, money
 from npvplan.report.wording.terms import VendorTerms, signing
 from npvplan.result import Result, StrategyResult, VendorAdvice
+from npvplan.scenario.names import Names
+
+GAIN_OVER_TODAY = "Gain over carrying on as you are"  # the title of an axis
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,25 @@ class View:
         return self.result.setting.currency
 
     @property
+    def names(self) -> Names:
+        """The user's own words."""
+        return self.result.setting.names
+
+    @cached_property
+    def amounts(self) -> Amounts:
+        """The plan's way to spell estimates, and to show costs as profit."""
+        return Amounts.of(self.result.setting, self.result.verdict)
+
+    @property
+    def decisions_label(self) -> str:
+        """What to call the cost of mistakes, once `amounts.signed` has made it earnings where the plan is in profit."""
+        return "Earnings" if self.amounts.in_profit else "Cost of mistakes"
+
+    def name(self, strategy: str) -> str:
+        """Return what to call the strategy with this id."""
+        return self.result.strategy(strategy).shown_as
+
+    @property
     def choice(self) -> StrategyResult:
         """The best fixed strategy, which is the advice unless the roadmap is."""
         return self.result.strategy(self.result.verdict.choice)
@@ -34,11 +57,16 @@ class View:
         return choice_label(self.result.verdict)
 
     @property
+    def advised_strategies(self) -> set[str]:
+        """The ids of the strategies that the advice runs, at any time."""
+        if self.result.verdict.roadmap is None:
+            return {self.choice.id}
+        return {step.strategy for step in self.result.roadmap.steps}
+
+    @property
     def advised_models(self) -> set[str]:
         """The scenario's models that the advice runs on, at any time."""
-        if self.result.verdict.roadmap is None:
-            return {self.choice.scenario_model}
-        return {self.result.strategy(step.strategy).scenario_model for step in self.result.roadmap.steps}
+        return {self.result.strategy(name).scenario_model for name in self.advised_strategies}
 
     @property
     def tested_vendors(self) -> dict[str, VendorAdvice]:
@@ -85,13 +113,17 @@ class View:
         return shortlist(self.result.strategies, [*landmarks(self.result.setting, self.result.verdict), *also], most)
 
     def cash(self, amount: float) -> str:
-        """Write an amount of money in full, such as "$322,066"."""
+        """Write an amount in full, such as a bill of "$145,499"."""
         return money(amount, self.currency)
 
     def limit(self, amount: float) -> str:
         """Write the most to pay, rounded down so that paying the amount shown stays within it."""
         return at_most(amount, self.currency)
 
-    def short(self, amount: float) -> str:
-        """Write an amount of money to three digits, such as "$322k"."""
-        return money(amount, self.currency, short=True)
+    def about(self, amount: float) -> str:
+        """Write an estimate to the digits that its interval supports, such as a gain of "$322,000"."""
+        return self.amounts.about(amount)
+
+    def gains(self, amount: float) -> str:
+        """Write a gain with its verb, as in "gains $5,000" or "loses $200"."""
+        return f"{'gains' if amount >= 0 else 'loses'} {self.about(abs(amount))}"

@@ -23,14 +23,15 @@ def report_page(result: Result, provenance: Provenance) -> str:
     """Returns the full report as one self-contained HTML page."""
     # These modules load matplotlib, which is slow to import, and which the other two pages do not need.
     from npvplan.report.page.context import ReportContext
-    from npvplan.report.page.report import chapters, summary
+    from npvplan.report.page.first_page import FirstPage
+    from npvplan.report.page.report import chapters
 
-    context, story = ReportContext(result), Story.of(result.setting, result.verdict, result.strategies, result.vendors)
+    context = ReportContext(result)
     return _render(
         "report.html",
         title=result.setting.title,
-        decision=story.decision,
-        summary=summary(context, story),
+        decision=context.story.decision,
+        first_page=FirstPage(context).elements,
         chapters=chapters(context, provenance),
     )
 
@@ -74,5 +75,9 @@ def _prose(text: str) -> Markup:
 
 
 def _breakable(text: str) -> Markup:
-    """Formats text as `_prose` does, and lets a long name wrap before a `+`, a `>` or a `:`, or after a dot."""
-    return Markup(re.sub(r"(?<=\w)(?=(?:[+:]|&gt;)[^\W\d])|(?<=[a-z]\.)(?=[a-z])", "<wbr>", _prose(text)))
+    """Formats a table's cell as `_prose` does, but keeps a long number whole.
+
+    A long name may wrap before a `+`, a `>` or a `:`, or after a dot.
+    """
+    whole = re.sub(r"[$€£¥₹]?\b\d{1,3}(?:,\d{3})+\b", r'<span class="whole">\g<0></span>', str(_prose(text)))
+    return Markup(re.sub(r"(?<=\w)(?=(?:[+:]|&gt;)[^\W\d])|(?<=[a-z]\.)(?=[a-z])", "<wbr>", whole))

@@ -1,13 +1,15 @@
-"""What the report's summary and chapters share: the result, its charts and tables, and a few facts drawn from it."""
+"""What the report's first page and chapters share: the result, its charts and tables, and a few facts drawn from it."""
 
 from functools import cached_property
 
+from npvplan.advice.positions import VendorStatus
 from npvplan.report.figures import charts
 from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.view import View
 from npvplan.report.page.comparison import StrategyTables
+from npvplan.report.page.elements import PageElement, in_two_columns
 from npvplan.report.wording.finding_out import to_try
-from npvplan.report.wording.story import span
+from npvplan.report.wording.story import Story, span
 from npvplan.result import VendorAdvice
 
 
@@ -19,10 +21,19 @@ class ReportContext(View):
         """The charts that apply to this result, by name."""
         return charts(self)
 
+    def side_by_side(self, *names: str) -> list[PageElement]:
+        """Lays out those of the named charts that apply, two to a row."""
+        return in_two_columns(*map(self.charts.get, names))
+
+    @cached_property
+    def story(self) -> Story:
+        """The sentences of the verdict."""
+        return Story.of_result(self.result)
+
     @cached_property
     def tables(self) -> StrategyTables:
         """The builder of strategy tables, which gives each strategy the colour that it has in the charts."""
-        return StrategyTables(self.result.setting, self.result.verdict, self.colours)
+        return StrategyTables(self.result.setting, self.result.verdict, self.colours, self.result.accuracy)
 
     @cached_property
     def vendors(self) -> dict[str, VendorAdvice]:
@@ -34,6 +45,10 @@ class ReportContext(View):
             for name, vendor in vendors.items()
         }
         return {name: vendors[name] for name in sorted(vendors, key=places.__getitem__)}
+
+    def shows_signal(self, name: str) -> bool:
+        """Tells whether a vendor's data is shown to help. The curves of one whose data is not would plot only luck."""
+        return self.result.vendors[name].status not in (VendorStatus.NO_SIGNAL, VendorStatus.UNTESTED)
 
     @property
     def duration(self) -> str:

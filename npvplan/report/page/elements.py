@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 Tone = Literal["", "good", "warn"]  # a CSS class
 # None stands for an element that does not apply, and the templates skip it.
 PageElement: TypeAlias = (
-    "Paragraph | CardRow | HtmlTable | Chart | LabelledList | CodeBlock | SideBySide | Collapsible | Subsection | None"
+    "Paragraph | CardRow | HtmlTable | Chart | LabelledList | CodeBlock | SideBySide | Stack | Collapsible | Subsection"
+    " | None"
 )
 
 
@@ -22,7 +23,7 @@ class Paragraph:
     """A paragraph of text, in which words between backticks are set as code."""
 
     text: str
-    style: Literal["", "lead", "strong", "note"] = ""  # a CSS class
+    style: Literal["", "strong", "note"] = ""  # a CSS class
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,12 @@ class HtmlTable:
     rows: Sequence[TableRow]
     note: str = ""
     text_columns: Sequence[int] = ()  # indexes into `headers` of the columns that hold words, not numbers
+    is_crowded: bool = False  # whether long words make it wide, though it has few columns
 
     @property
     def is_wide(self) -> bool:
         """Whether the table is too wide for a phone, where each of its rows is then shown as a card."""
-        return len(self.headers) > 4
+        return self.is_crowded or len(self.headers) > 4
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class LabelledList:
     """A list in which each item is a bold label followed by text."""
 
     entries: Sequence[tuple[Tag, str]]
+    style: Literal["", "next"] = ""  # a CSS class
 
 
 @dataclass(frozen=True)
@@ -99,12 +102,18 @@ class SideBySide:
 
 
 @dataclass(frozen=True)
+class Stack:
+    """Elements that stand one above another, as one side of a `SideBySide`."""
+
+    children: Sequence[PageElement]
+
+
+@dataclass(frozen=True)
 class Collapsible:
-    """Elements that stay hidden until the reader clicks on the summary (HTML's `<details>`)."""
+    """Elements that stay hidden, and off paper, until the reader clicks on the summary (HTML's `<details>`)."""
 
     summary: str
     children: Sequence[PageElement]
-    printed: bool = False  # whether it appears on paper even when closed
 
 
 @dataclass(frozen=True)
@@ -123,6 +132,12 @@ class Chapter:
     anchor: str
     heading: str
     children: Sequence[PageElement]
+    is_folded: bool = False  # whether it stays hidden, and off paper, until the reader opens it
+
+
+def folded(summary: str, *elements: PageElement) -> Collapsible | None:
+    """Folds the elements away, unless there are none."""
+    return Collapsible(summary, elements) if any(elements) else None
 
 
 def in_two_columns(*elements: PageElement) -> list[PageElement]:

@@ -2,38 +2,42 @@
 
 from npvplan.advice.models import ModelAdvice
 from npvplan.report.page.context import ReportContext
-from npvplan.report.page.elements import Collapsible, HtmlTable, PageElement, Paragraph, TableRow, in_two_columns
-from npvplan.report.wording.numbers import count, joined, sentence
+from npvplan.report.page.elements import HtmlTable, PageElement, Paragraph, TableRow, folded
+from npvplan.report.wording.numbers import records
 from npvplan.report.wording.waterfall import HEADERS, WaterfallWords
-
-_MOST_BUDGET_CHARTS = 3
 
 
 def options_chapter(context: ReportContext) -> list[PageElement]:
-    """Compares the leading strategies in charts and tables, with the others in a collapsed section."""
-    result, tables, charts = context.result, context.tables, context.charts
-    strategies, shown = result.strategies, tables.shortlisted(result.strategies)
+    """Compares the leading strategies in a table, with their details and the other strategies in folds."""
+    strategies, tables = context.result.strategies, context.tables
+    shown = tables.shortlisted(strategies)
     hidden = [strategy for strategy in strategies if strategy not in shown]
-    lead = (
-        f"We replayed {count(result.setting.records, 'past record')} through each strategy, using only what was known "
-        f"at the time. The NPV of costs adds up mistakes, data and models over {context.duration}, in today's money; "
-        f"lower is better. The gain is what a strategy saves against {context.baseline.id}, which is what you do now."
+    parts = (
+        "what the decisions earn, less data and models" if context.amounts.in_profit else "mistakes, data and models"
     )
-    hidden_tables = [tables.gains(hidden), tables.mistakes(hidden)]
+    lead = (
+        f"{_replayed(context)} The {context.amounts.npv_label} counts {parts} over {context.duration}, in today's "
+        "money. The gain is against carrying on as you are."
+    )
+    # Without ranges there is no chapter on them, to hold the chance of a gain.
+    charts = context.side_by_side("gains", "costs", *([] if context.result.bounds else ["gain_distribution"]))
+    others = [tables.gains(hidden), tables.returns(hidden), tables.mistakes(hidden)] if hidden else []
     return [
         Paragraph(lead),
-        *in_two_columns(charts.get("gains"), charts.get("costs")),
         tables.gains(shown, total=len(strategies)),
-        tables.mistakes(shown),
-        Collapsible(f"The other {len(hidden):,} of {len(strategies):,} strategies", hidden_tables) if hidden else None,
-        *in_two_columns(charts.get("heatmap"), _legend_table(context)),
+        folded("Their costs, returns and mistakes", tables.returns(shown), tables.mistakes(shown), *charts),
+        folded(f"The other {len(hidden):,} of {len(strategies):,} strategies", *others),
     ]
 
 
-def _legend_table(context: ReportContext) -> HtmlTable:
-    """Explains in words what each leading strategy's name stands for."""
-    rows = [context.tables.row(strategy, [sentence(strategy.summary)]) for strategy in context.leading(10)]
-    return HtmlTable("What the names mean", ["Strategy", "What you would do"], rows, text_columns=[1])
+def _replayed(context: ReportContext) -> str:
+    """Says how many records were replayed, and how many every other count in the report is for, if that differs."""
+    replayed, names = context.result.setting.records, context.names
+    text = f"We replayed {records(replayed, names, 'past')} through each strategy, using only what was known then."
+    planned = round(sum(period.records for period in context.baseline.periods))
+    if planned == replayed:
+        return text
+    return f"{text} They stand for the plan's {records(planned, names)}, to which all counts and sums are scaled."
 
 
 def waterfall_chapter(context: ReportContext) -> list[PageElement]:
@@ -50,8 +54,8 @@ def waterfall_chapter(context: ReportContext) -> list[PageElement]:
     )
     return [
         Paragraph(f"{lead} {words.lead}"),
-        *in_two_columns(context.charts["flow"], context.charts["flow_money"]),
         HtmlTable("", HEADERS, rows, words.note),
+        folded("The steps, in figures", *context.side_by_side("flow", "flow_money")),
     ]
 
 
@@ -70,13 +74,11 @@ def models_chapter(context: ReportContext) -> list[PageElement]:
     )
     if context.result.setting.budget:
         note += " It leaves aside whether a dearer build would fit the budget."
-    if no_signal := [name for name in ranked if not candidates[name].has_signal]:
-        note += f" No build is worth paying for where a model predicts no better than a free one: {joined(no_signal)}."
-    budget_charts = [chart for name in ranked if (chart := context.charts.get(f"max_budget:{name}"))]
-    return [
-        HtmlTable("", headers, rows, note, text_columns=[3, 4]) if rows else None,
-        *in_two_columns(*budget_charts[:_MOST_BUDGET_CHARTS], context.charts.get("aging")),
-    ]
+    if not all(model.has_signal for model in candidates.values()):
+        note += " No build is worth paying for where a model predicts no better than a free one."
+    budgets = [f"max_budget:{name}" for name in ranked if name in context.advised_models]
+    table = HtmlTable("", headers, rows, note, text_columns=[3, 4]) if rows else None
+    return [table, *context.side_by_side(*budgets, "aging")]
 
 
 def _model_row(context: ReportContext, name: str, model: ModelAdvice) -> TableRow:
@@ -85,7 +87,8 @@ def _model_row(context: ReportContext, name: str, model: ModelAdvice) -> TableRo
         max_budget = "not eligible" if model.against else "no eligible rival"
     if not model.has_signal:
         max_budget = "nothing: no signal"
-    excluded = context.result.strategy(model.best).excluded
-    best_use = f"{model.best} ({excluded})" if excluded else model.best
-    cells = [context.cash(model.build), max_budget, best_use, model.against or ""]
-    return TableRow(name, cells, colour=context.colours.get(name, ""), highlighted=name in context.advised_models)
+    best = context.result.strategy(model.best)
+    best_use = f"{best.shown_as} ({best.excluded})" if best.excluded else best.shown_as
+    cells = [context.cash(model.build), max_budget, best_use, context.name(model.against) if model.against else ""]
+    colour, is_advised = context.colours.get(name, ""), name in context.advised_models
+    return TableRow(context.names.model(name), cells, colour=colour, highlighted=is_advised)

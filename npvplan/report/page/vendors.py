@@ -1,4 +1,4 @@
-"""The report's chapters on vendors: the prices to negotiate with, the evidence, and targeted buying."""
+"""The report's chapter on vendors: the prices to negotiate with, the evidence, and targeted buying."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,6 @@ from npvplan.report.page.context import ReportContext
 from npvplan.report.page.elements import (
     Card,
     CardRow,
-    Collapsible,
     HtmlTable,
     PageElement,
     Paragraph,
@@ -16,36 +15,53 @@ from npvplan.report.page.elements import (
     TableRow,
     Tag,
     Tone,
-    in_two_columns,
+    folded,
 )
-from npvplan.report.wording.numbers import as_typed, count, figure, money, percent
+from npvplan.report.wording.numbers import as_typed, capital, figure, money, percent
 from npvplan.report.wording.terms import MEANINGS, invoice_basis
 from npvplan.result import VendorAdvice
 
-_MOST_TARGETED = 3
-_SELLS = {"rows": "more records", "features": "more columns", "missing_values": "values for your gaps"}
+_SELLS = {"rows": "more rows", "features": "more columns", "missing_values": "values for your gaps"}
 
 
 def vendors_chapter(context: ReportContext) -> list[PageElement]:
-    """Gives each vendor a subsection with the advice, the prices, the match rates and the first invoice."""
-    meanings = Paragraph(MEANINGS) if context.tested_vendors else None
-    return [meanings, *(_vendor_subsection(context, name, v) for name, v in context.vendors.items())]
+    """Gives each vendor in the plan its prices and its first invoice, and each other vendor a few lines."""
+    is_buying = any(vendor.is_in_plan(context.result.verdict) for vendor in context.tested_vendors.values())
+    subsections = [_vendor_subsection(context, name, vendor) for name, vendor in context.vendors.items()]
+    return [Paragraph(MEANINGS, "note") if is_buying else None, *subsections]
 
 
 def _vendor_subsection(context: ReportContext, name: str, vendor: VendorAdvice) -> Subsection:
-    tone: Tone = "good" if vendor.is_in_plan(context.result.verdict) and not vendor.is_kept_untested else "warn"
+    heading, is_in_plan = capital(context.names.vendor(name)), vendor.is_in_plan(context.result.verdict)
+    tone: Tone = "good" if is_in_plan and not vendor.is_kept_untested else "warn"
     tags = [Tag(context.terms(name).status, tone), Tag(f"sells {_SELLS[vendor.sells]}")]
     if vendor.is_claimed:
-        return Subsection(name, finding_out.claimed_vendor(context, name), [*tags, Tag("only a claim")])
-    charts: list[PageElement] = [context.charts.get(f"{kind}:{name}") for kind in ("demand", "amounts", "matches")]
-    charts += finding_out.claim_and_trial_charts(context, name)
-    elements: list[PageElement] = [
-        Paragraph(vendor.advice, "strong"),
-        CardRow(list(_price_cards(context, name))),
-        Paragraph(" ".join(filter(None, [_best_use(context, name), _ways_to_break_even(context, name)]))),
-        _match_rates(vendor),
-    ]
-    return Subsection(name, [*elements, *in_two_columns(*charts, _invoice_table(context, name))], tags)
+        return Subsection(heading, finding_out.claimed_vendor(context, name), [*tags, Tag("only a claim")])
+    cards, evidence = CardRow(list(_price_cards(context, name))), _evidence(context, name)
+    if is_in_plan:  # the first page has the advice
+        invoice = _invoice_table(context, name)
+        return Subsection(heading, [cards, folded("The evidence, and the first invoice", *evidence, invoice)], tags)
+    advice = Paragraph(vendor.in_brief or vendor.advice)
+    return Subsection(heading, [advice, folded("The evidence", cards, *evidence)], tags)
+
+
+def _evidence(context: ReportContext, name: str) -> list[PageElement]:
+    """Says how a vendor is best used and what it found, and draws the curves that say more than luck would."""
+    vendor, kinds = context.result.vendors[name], ["matches", "claim"]
+    if context.shows_signal(name):
+        kinds.append("amounts" if vendor.amounts else "demand")
+        if _is_targeted(context, name):
+            kinds += ["targeting", "deciles"]
+    use = " ".join(filter(None, [_best_use(context, name), _ways_to_break_even(context, name)]))
+    return [Paragraph(use), _match_rates(context, vendor), *context.side_by_side(*(f"{kind}:{name}" for kind in kinds))]
+
+
+def _is_targeted(context: ReportContext, name: str) -> bool:
+    """Tells whether the figures of targeting are for a vendor and a model that the advice uses."""
+    found = context.result.targeting.get(name)
+    if found is None or not context.result.vendors[name].is_in_plan(context.result.verdict):
+        return False
+    return context.result.strategy(found.strategy).scenario_model in context.advised_models
 
 
 def _best_use(context: ReportContext, name: str) -> str:
@@ -53,13 +69,10 @@ def _best_use(context: ReportContext, name: str) -> str:
     best = context.result.strategy(vendor.best)
     exclusion = f" ({best.excluded})" if best.excluded else ""
     lead = "Bought from the start instead" if context.only_roadmap_signs(name) else "At the quote"
-    text = (
+    return (
         f"{lead}, its best use on paper is to {best.summary}{exclusion}, for a bill of {context.cash(vendor.bill)} in "
-        f"today's money. The {context.choice_label} without it is {vendor.against}."
+        f"today's money. The {context.choice_label} without it is {context.name(vendor.against)}."
     )
-    if context.choice.id not in (vendor.best, vendor.against):
-        text += f" With every vendor on offer, it is {context.choice.id}."
-    return text
 
 
 def _ways_to_break_even(context: ReportContext, name: str) -> str | None:
@@ -103,12 +116,13 @@ def _quote_note(context: ReportContext, name: str) -> str:
     return f"{terms.basis}; with all fees, a mean of {context.cash(vendor.all_in)} a {vendor.unit}"
 
 
-def _match_rates(vendor: VendorAdvice) -> Paragraph | None:
+def _match_rates(context: ReportContext, vendor: VendorAdvice) -> Paragraph | None:
     if vendor.match_rate is None:
         return None
     if vendor.sells == "rows":
         return Paragraph(f"It delivered {percent(vendor.match_rate)} of the largest order.")
-    records = "the records" if not vendor.coverage or vendor.coverage.share == 1 else "the records that were sent"
+    sent = "" if not vendor.coverage or vendor.coverage.share == 1 else " that were sent"
+    records = f"the {context.names.records}{sent}"
     subgroup_rates = [*vendor.match_by_batch.values(), *vendor.match_by_outcome.values()]
     if all(percent(rate) == percent(vendor.match_rate) for rate in subgroup_rates):
         return Paragraph(f"It found {percent(vendor.match_rate)} of {records}, in every batch and for every outcome.")
@@ -143,25 +157,3 @@ def _invoice_table(context: ReportContext, name: str) -> HtmlTable:
 def _unit_price(each: float, currency: str) -> str:
     """Spells a price as it was typed, unless it has so many digits that it must have been worked out."""
     return as_typed(each, currency) if float(f"{each:.8g}") == each else money(each, currency)
-
-
-def targeting_chapter(context: ReportContext) -> list[PageElement]:
-    """Shows, for each vendor that can be targeted, the gain from buying only for the records where it pays."""
-    result, subsections = context.result, []
-    for name in filter(result.targeting.__contains__, context.vendors):
-        vendor, targeting = result.vendors[name], result.targeting[name]
-        text = f"Under {targeting.strategy}."
-        if result.waterfall and any(step.vendor == name for step in result.waterfall.steps):
-            text += f" As a step of {result.waterfall.strategy}, it is asked about other records than here."
-        if context.terms(name).figures.safe is None and not vendor.is_in_plan(result.verdict):
-            text += " No price is safe for this vendor, so do not act on these figures alone."
-        charts = in_two_columns(context.charts[f"targeting:{name}"], context.charts[f"deciles:{name}"])
-        subsections.append(Subsection(name, [Paragraph(text), *charts]))
-    if not subsections:
-        return []
-    lead = (
-        "A look-up pays only where it could change the decision. Before each batch, we estimate that gain "
-        "for every record, and buy where it is likely to cover the price."
-    )
-    shown, hidden = subsections[:_MOST_TARGETED], subsections[_MOST_TARGETED:]
-    return [Paragraph(lead), *shown, Collapsible(count(len(hidden), "more vendor"), hidden) if hidden else None]
