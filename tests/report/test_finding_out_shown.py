@@ -14,7 +14,7 @@ from npvplan.report.page import report_page
 from npvplan.report.terminal import show_plan
 from npvplan.report.wording.claims import ON_ITS_WORD
 from npvplan.report.wording.finding_out import ranked_unknowns
-from npvplan.report.wording.numbers import count, money
+from npvplan.report.wording.numbers import count, roughly
 from npvplan.report.workbook import workbook
 
 
@@ -48,7 +48,7 @@ def test_a_clear_call_to_buy_nothing_does_not_hide_a_vendor_to_try(capsys):
     assert plan.story.decision == "Keep today's model, and buy nothing. Next, run a trial of v."
     [step] = plan.story.trials
     assert step.startswith(f"Try v on {count(vendor.trial.best, 'record')}")
-    assert money(vendor.worth, "USD") in step and step.endswith(ON_ITS_WORD)
+    assert roughly(vendor.worth, "USD") in step and step.endswith(ON_ITS_WORD)
     show_plan(plan.result)
     first_screen = unescape(page(plan).partition("</header>")[0])
     summary = [row[0] for row in rows(plan, "Summary")]
@@ -99,6 +99,8 @@ def test_the_figure_of_a_trial_plots_each_size_and_marks_the_advice(plan, is_adv
     assert drawn["cost"].get_xydata().tolist() == [[size.records, size.cost] for size in trial.sizes]
     assert drawn["best"].get_offsets().tolist() == [[trial.best, trial.best_option.value] if is_advised else [0, 0]]
     assert ("decide now" in words(figure)) != is_advised
+    if is_advised:
+        assert f"is worth {roughly(trial.best_option.value, 'USD')} and" in words(figure)
     assert (ON_ITS_WORD in words(figure)) == vendor.is_claimed
     html = page(plan())
     assert 'id="figure-claim-' in html and ('id="figure-trial-' in html) == is_advised

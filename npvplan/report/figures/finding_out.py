@@ -12,7 +12,7 @@ from npvplan.report.figures.palette import DATA, INK, MISTAKES, MODEL, MUTED, OT
 from npvplan.report.figures.view import View
 from npvplan.report.wording.claims import MEASURES, ON_ITS_WORD, amount, claimed
 from npvplan.report.wording.finding_out import OF_A_TRIAL, ranked_unknowns, ranking_note
-from npvplan.report.wording.numbers import capital, percent, records
+from npvplan.report.wording.numbers import capital, percent, records, roughly
 from npvplan.report.wording.trials import DECIDE_NOW
 
 _MOST_UNKNOWNS = 6
@@ -99,8 +99,9 @@ def _by_size(view: View, name: str, value: TrialValue | None, what: str, more: s
         draw_line(axes, sizes, costs, INK, ls="--", marker="o", ms=3, clip_on=False, gid="cost")
         draw_dots(axes, [best.records if best else 0], [best.value if best else 0], _MARKED, 7, marker="D", gid="best")
 
+    spelt = partial(roughly, currency=view.currency)
     title = (
-        f"At {best_size}, {what} is worth {view.cash(best.value)} and costs {view.cash(best.cost)}"
+        f"At {best_size}, {what} is worth {spelt(best.value)} and costs {spelt(best.cost)}"
         if best
         else f"At no size does {what} gain enough to be worth its cost"
     )
@@ -116,7 +117,7 @@ def to_find_out(view: View) -> Chart | None:
 
     def draw(canvas: Canvas) -> None:
         x = scales.cash([0, *values], view.currency, "The value of knowing it exactly")
-        axes = canvas.rows(x, [(name, view.about(value)) for name, value in shown], bold=0)
+        axes = canvas.rows(x, [(name, roughly(value, view.currency)) for name, value in shown], bold=0)
         axes.barh([place + BAR for place in range(len(shown))], values, 0.32, color=DATA)
 
     note = ranking_note(view.result)
