@@ -37,7 +37,7 @@ def verdict(
     steps = entries.dated_events(ledger, Route(taken, account, account, proven=False), scenario, setting.periods)
     years = entries.spend_by_year(account, comparison)
     if advice != choice:
-        words, by_year = roadmap_in_brief(steps), [year.total for year in years]
+        words, by_year = roadmap_in_brief(steps, setting.names), [year.total for year in years]
         advised = result.AdvisedRoadmap(*words, *comparison.gain(advice, comparison.baseline), by_year)
     gain, interval = comparison.gain(choice, comparison.baseline)
     runner_up = next((s for s in comparison.distinct if not comparison.are_equivalent(s, choice)), None)

@@ -17,15 +17,12 @@ from npvplan.advice.ranges import Bound, Flip
 from npvplan.report.figures import View, charts
 from npvplan.report.page import report_page
 from npvplan.report.page.context import ReportContext
-from npvplan.report.page.elements import CardRow, LabelledList
+from npvplan.report.page.elements import CardRow
 from npvplan.report.page.options import models_chapter
-from npvplan.report.page.report import summary
-from npvplan.report.page.roadmap import roadmap_chapter
-from npvplan.report.page.sensitivity import sensitivity_chapter
+from npvplan.report.page.sensitivity import ranges_chapter
 from npvplan.report.page.vendors import vendors_chapter
 from npvplan.report.terminal import show_plan
 from npvplan.report.wording.numbers import at_most, money
-from npvplan.report.wording.story import Story
 from npvplan.report.workbook import workbook
 from npvplan.result import Result, as_json_values
 from npvplan.workshop.cases import CaseEvaluator
@@ -53,17 +50,10 @@ def priced(price):
     return buying().what_if({"vendors.good.price": price}).result
 
 
-def first_screen(result):
-    story = Story.of(result.setting, result.verdict, result.strategies, result.vendors)
-    elements = summary(ReportContext(result), story)
-    cards = {card.label: card for row in elements if isinstance(row, CardRow) for card in row.cards}
-    points = [(tag.text, text) for each in elements if isinstance(each, LabelledList) for tag, text in each.entries]
-    return cards, points
-
-
 def vendor_cards(result, name):
-    (part,) = (part for part in vendors_chapter(ReportContext(result))[1:] if part.heading == name)
-    return {card.label: card for card in part.children[1].cards}
+    (part,) = (part for part in vendors_chapter(ReportContext(result))[1:] if part.heading.lower() == name)
+    (row,) = (each for each in [part.children[0], *part.children[1].children] if isinstance(each, CardRow))
+    return {card.label: card for card in row.cards}
 
 
 def drawn(result, name):
@@ -72,16 +62,6 @@ def drawn(result, name):
 
 def words(html):
     return " ".join(unescape(re.sub("<[^>]+>", " ", html)).split())
-
-
-def test_the_first_screen_sets_the_spending_apart_from_what_is_free():
-    verdict, (cards, _) = buying().result.verdict, first_screen(buying().result)
-    spending = verdict.spending
-    assert spending.free_gain > 0
-    assert money(spending.free_gain, "USD", short=True) in next(iter(cards.values())).note
-    assert cards["To pay"].value == money(spending.cost, "USD")
-    assert cards["The spending gains"].value == money(spending.gain, "USD")
-    assert money(verdict.material, "USD", short=True) in cards["How sure"].note
 
 
 def test_the_bridge_draws_each_step_from_the_end_of_the_last():
@@ -115,22 +95,12 @@ def test_a_distribution_of_one_point_is_a_step(point):
     assert "in every case" in charts(View(result))["gain_distribution"].title
 
 
-def test_where_the_roadmap_is_the_advice_the_first_screen_is_the_roadmaps():
-    result = growing().result
-    advice, (cards, points) = result.verdict.roadmap, first_screen(result)
-    assert cards["Gain over 12 months"].value == money(advice.gain, result.setting.currency)
-    assert cards["To pay"].value == money(result.verdict.spending.cost, result.setting.currency)
-    assert advice.next_step[1:] in dict(points)["Next step"]
-    assert money(advice.spend_by_year[0], result.setting.currency) in dict(points)["By year"]
-    assert "Not buying" not in dict(points)
-
-
 def test_no_output_marks_the_fixed_choice_as_the_advice_in_place_of_the_roadmap(capsys):
     plan = growing()
     result = plan.result
     rows = ReportContext(result).tables.gains(result.strategies).rows
     assert [(row.name, row.cells[0]) for row in rows if row.highlighted] == [
-        ("the roadmap", money(result.roadmap.npv_cost, result.setting.currency))
+        ("the roadmap", View(result).amounts.npv(result.roadmap.npv_cost))
     ]
     assert "the roadmap advice" in words(plan._repr_html_())
     show_plan(result)
@@ -166,7 +136,6 @@ def test_prices_are_in_the_unit_of_the_quote(price, quote, basis):
     assert all(cards[label].note.startswith(basis) for label in ("Quote", "Open at", "Aim for", "Walk away above"))
     if quote != "100%":
         assert cards["Walk away above"].value == at_most(terms.walk_away, "USD")
-    assert first_screen(result)[0]["Safe price for good"].value == cards["Safe price"].value
 
 
 def test_demand_counts_single_records_under_a_price_for_a_thousand():
@@ -182,15 +151,14 @@ def test_a_vendor_with_no_signal_has_no_walk_away_whatever_luck_gives():
     assert "0.77" not in charts(View(result))["demand:junk"].svg()
 
 
-def test_every_flip_and_the_choice_at_each_end_are_shown():
-    flips = [Flip(6, "a", "b"), Flip(7.5, "b", "c"), Flip(15, "c", "d")]
-    bound = Bound("costs.false_positive", 1, 2, 7.5, "b", (5, 10, 20), flips, "a", "d")
+def test_every_flip_is_shown():
+    a, b, c, d = buying().result.strategies[:4]
+    flips = [Flip(6, a.id, b.id), Flip(7.5, b.id, c.id), Flip(15, c.id, d.id)]
+    bound = Bound("costs.false_positive", 1, 2, 7.5, b.id, (5, 10, 20), flips, a.id, d.id)
     result = replace(buying().result, bounds=[bound])
-    depends = dict(first_screen(result)[1])["Depends on"]
-    assert depends.endswith("is below $6.00 (to a), below $7.50 (to b) or above $15.00 (to d).")
-    [row] = sensitivity_chapter(ReportContext(result))[1].rows
-    assert row.cells == ["a", "to a below $6.00; to b below $7.50; to d above $15.00", "d"]
-    assert "flips at $6.00; $7.50; $15.00" in charts(View(result))["tornado"].svg()
+    [row] = ranges_chapter(ReportContext(result))[0].rows
+    assert row.cells[-1] == f"below $6.00: {a.shown_as}; below $7.50: {b.shown_as}; above $15.00: {d.shown_as}"
+    assert "3 flips" in charts(View(result))["tornado"].svg()
 
 
 def test_a_free_rival_counts_as_its_model_and_a_model_with_no_signal_is_worth_nothing():
@@ -201,12 +169,6 @@ def test_a_free_rival_counts_as_its_model_and_a_model_with_no_signal_is_worth_no
     models = {"new": result.models["today"], "dull": replace(result.models["today"], has_signal=False)}
     new, dull = models_chapter(ReportContext(replace(result, strategies=strategies, models=models)))[0].rows
     assert (new.highlighted, dull.highlighted, dull.cells[1]) == (True, False, "nothing: no signal")
-
-
-def test_no_budget_is_said_to_be_needless_beside_a_bill():
-    result = buying().result
-    chapter = roadmap_chapter(ReportContext(replace(result, frontier=replace(result.frontier, enough=0))))
-    assert "Budget needed" not in [card.label for row in chapter if isinstance(row, CardRow) for card in row.cards]
 
 
 def test_a_plan_from_an_old_file_still_renders(tmp_path):

@@ -6,6 +6,7 @@ from npvplan.report.wording.strategies import periods_to_pay_back
 from npvplan.result import AdvisedRoadmap, Result, Setting, Verdict
 from npvplan.scenario.names import Names
 
+LATER_STEPS = "The roadmap's timing and later steps"  # the last step of a bridge that ends at the roadmap
 THE_ROADMAP = "the roadmap"  # its name in a table of strategies
 PASSED_OVER = "shows no signal, or drops a current vendor without proof"  # why a cheaper strategy is not chosen
 

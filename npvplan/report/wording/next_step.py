@@ -16,13 +16,16 @@ def next_step(setting: Setting, verdict: Verdict, vendors: dict[str, VendorAdvic
     if holding_up := paying({name: trial for name, trial in trials.items() if trial and trial.holds_up_advice}):
         return _finding_out(*holding_up[0], setting)
     finding_out = [_finding_out(*found, setting) for found in paying(trials)[:1]]
-    commitments = [event for event in verdict.steps if event.kind is not EventKind.SWITCH]
-    if not (events := commitments or [event for event in verdict.steps if event.subject != setting.baseline]):
+    changes = [event for event in verdict.steps if event.subject != setting.baseline or event.period]
+    if not (events := [event for event in changes if event.kind is not EventKind.SWITCH] or changes):
         return next(iter(finding_out), "Nothing needs to change.")
     due = [event for event in events if event.period == events[0].period]
     action = joined(event.text for event in due)
+    if due[0].period:  # a free change that is due now still comes first
+        now = joined(event.text for event in changes if not event.period)
+        action = f"{now} now. Then, {due[0].when}, {action}" if now else f"{due[0].when}, {action}"
     openings = filter(None, (_opening(event, setting, vendors) for event in due))
-    return " ".join([sentence(f"{due[0].when}, {action}" if due[0].period else action), *openings, *finding_out])
+    return " ".join([sentence(action), *openings, *finding_out])
 
 
 def _finding_out(vendor: str | None, option: TrialOption, setting: Setting) -> str:

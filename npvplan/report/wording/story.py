@@ -20,8 +20,16 @@ from npvplan.report.wording.ranges import by_swing, flips_of
 from npvplan.report.wording.readings import LONGER
 from npvplan.result import Result, RoadmapEvent, Setting, StrategyResult, VendorAdvice, Verdict
 from npvplan.roadmap.events import EventKind
+from npvplan.scenario.names import Names
 
 _MOST_YEARS = 5  # whose spending is listed in a sentence
+_MOST_COMMITMENTS = 3  # in the headline
+_COMMITMENTS = {
+    EventKind.BUILD: "start building",
+    EventKind.SIGN: "sign for",
+    EventKind.RENEW: "renew",
+    EventKind.LEAVE: "leave",
+}
 
 
 @dataclass(frozen=True)
@@ -138,7 +146,9 @@ def _to_pay(verdict: Verdict, choice: StrategyResult, amounts: Amounts) -> str:
     years = [f"{amounts.exact(amount)} in year {year}" for year, amount in enumerate(by_year, 1) if amount]
     if len(years) > _MOST_YEARS:
         return f"{total}: {years[0]}, and up to {amounts.exact(max(by_year[1:]))} in each later year."
-    return f"{total}: {joined(years)}." if by_year[1:] else f"{total}."
+    if years[1:]:
+        return f"{total}: {joined(years)}."
+    return f"{total}, all in year {1 + by_year.index(max(by_year))}." if by_year[1:] else f"{total}."
 
 
 def _gain(setting: Setting, verdict: Verdict, choice: StrategyResult, amounts: Amounts) -> str:
@@ -198,15 +208,25 @@ def _flips(setting: Setting, verdict: Verdict, lines: dict[str, StrategyResult],
     return found
 
 
-def roadmap_in_brief(events: list[RoadmapEvent]) -> tuple[str, str]:
-    """Returns the roadmap's first steps as one instruction, and the first step that builds, signs or leaves."""
-    by_period = _by_period(events)
-    steps = [f"{dated[0].when}, {joined(event.text for event in dated)}" for dated in by_period]
-    commits = (any(event.kind is not EventKind.SWITCH for event in dated) for dated in by_period)
-    first = next((place for place, does in enumerate(commits) if does), len(steps) - 1)
-    shown = [steps[place] for place in sorted({0, first, min(1, len(steps) - 1)})]
-    more = f"; {count(len(steps) - len(shown), 'further step')} to follow" if len(steps) > len(shown) else ""
-    return f"follow the roadmap: {'; '.join(shown)}{more}", steps[first]
+def roadmap_in_brief(events: list[RoadmapEvent], names: Names) -> tuple[str, str]:
+    """Returns the roadmap as one instruction that names its commitments, and the first of those with its date."""
+    commitments = [event for event in events if event.kind is not EventKind.SWITCH]
+    if not commitments:
+        steps = [f"{dated[0].when}, {joined(event.text for event in dated)}" for dated in _by_period(events)]
+        return f"follow the roadmap: {'; '.join(steps[:2])}{_further(len(steps) - 2)}", steps[-1]
+
+    def in_brief(event: RoadmapEvent) -> str:
+        subject = names.model(event.subject) if event.kind is EventKind.BUILD else names.vendor(event.subject)
+        return f"{_COMMITMENTS[event.kind]} {subject} {event.when}"
+
+    first = joined(event.text for event in events if event.period == commitments[0].period)
+    shown = joined(map(in_brief, commitments[:_MOST_COMMITMENTS]))
+    more = _further(len(commitments) - _MOST_COMMITMENTS)
+    return f"follow the roadmap: {shown}{more}", f"{commitments[0].when}, {first}"
+
+
+def _further(steps: int) -> str:
+    return f"; {count(steps, 'further step')} to follow" if steps > 0 else ""
 
 
 def _by_period(events: list[RoadmapEvent]) -> list[list[RoadmapEvent]]:
