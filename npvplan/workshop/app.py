@@ -1,7 +1,8 @@
 """The workshop's Flask routes. Each request carries all the changed values, so browser tabs are independent."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,13 @@ from flask import Flask, Response, abort, render_template, request, send_file
 from werkzeug.exceptions import HTTPException
 
 from npvplan.errors import UserError
-from npvplan.workshop.cases import CaseEvaluator, FitsCancelled
-from npvplan.workshop.controls import ControlKind, GroupKind
+from npvplan.report.wording.numbers import capital
+from npvplan.workshop.cases import AS_WRITTEN, MOST_CASES, Case, CaseEvaluator, FitsCancelled
+from npvplan.workshop.controls import Control, ControlKind, FieldContent, GroupKind
+from npvplan.workshop.downloads import report_file, scenario_file
+from npvplan.workshop.fields import read_field
+from npvplan.workshop.mistakes import BadFields, case_of_fields, message_of
+from npvplan.workshop.posted import LONGEST_NAME, PostedRoom, posted_room
 from npvplan.workshop.security import restrict_to_own_page
 from npvplan.workshop.view import CaseView
 
@@ -23,13 +29,17 @@ def create_app(evaluator: CaseEvaluator, port: int) -> Flask:
     app = Flask(__package__)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(ControlKind=ControlKind, GroupKind=GroupKind)
+    app.jinja_env.filters["capital"] = capital
     restrict_to_own_page(app, port)
     app.after_request(_with_own_type)
     app.register_error_handler(HTTPException, _plain_text_error)
+    app.register_error_handler(FitsCancelled, lambda _: ({"stopped": True}, 202))
     app.add_url_rule("/", "page", lambda: _page(evaluator))
     app.add_url_rule("/style.css", "style", lambda: send_file(_BASE_STYLES))
     app.add_url_rule("/plan", "plan", lambda: _plan(evaluator), methods=["POST"])
-    app.add_url_rule("/scenario", "scenario", lambda: _scenario(evaluator), methods=["POST"])
+    app.add_url_rule("/read", "read", lambda: _read(evaluator), methods=["POST"])
+    app.add_url_rule("/report", "report", lambda: _download(evaluator, report_file), methods=["POST"])
+    app.add_url_rule("/scenario", "scenario", lambda: _download(evaluator, scenario_file), methods=["POST"])
     app.add_url_rule("/progress", "progress", lambda: _progress(evaluator))
     app.add_url_rule("/stop", "stop", lambda: _stop(evaluator), methods=["POST"])
     return app
@@ -49,33 +59,66 @@ def _page(evaluator: CaseEvaluator) -> str:
         title=evaluator.original_plan.scenario.title,
         groups=evaluator.panel.groups,
         view=CaseView(evaluator.panel, evaluator.case({}), None),
-        download=f"{Path(source.name).stem}-workshop.yaml",
+        as_written=AS_WRITTEN,
+        most_cases=MOST_CASES,
+        longest_name=LONGEST_NAME,
         fingerprint=hashlib.sha256(source.text(portable=True).encode()).hexdigest()[:16],
     )
 
 
 def _plan(evaluator: CaseEvaluator) -> dict[str, Any]:
-    """Answers with the HTML of the posted case. Bad values get status 200 too, with a message for each field."""
-    values, pinned = _posted_values(evaluator, "values"), _posted_values(evaluator, "pinned")
+    """Answers with the HTML of the posted case, or with a message for each bad field. Either has status 200.
+
+    A case may be named before it has been planned, so `refused` gives the reason for each one that cannot be.
+    """
+    room = posted_room(evaluator.panel)
+    saved, refused = _saved_cases(evaluator, room)
     try:
-        view = CaseView(
-            evaluator.panel, evaluator.case(values or {}), None if pinned is None else evaluator.case(pinned)
-        )
-    except UserError as failure:
-        return {"errors": [_field_error(error, values or {}) for error in failure.each()]}
-    except FitsCancelled:
-        return {"stopped": True}
-    return {"html": render_template("plan.html", view=view), "headline": view.headline}
+        case = _case_on_show(evaluator, room, saved)
+    except BadFields as failure:
+        return {"errors": [asdict(mistake) for mistake in failure.mistakes], "refused": refused}
+    view = CaseView(evaluator.panel, case, next((one for one in saved if one.name == room.pinned), None), saved)
+    html = render_template("plan.html", view=view)
+    return {"html": html, "headline": view.headline, "name": case.name, "refused": refused}
 
 
-def _scenario(evaluator: CaseEvaluator) -> Response:
-    """Answers with the scenario as YAML, with the posted values applied, for the user to download."""
+def _saved_cases(evaluator: CaseEvaluator, room: PostedRoom) -> tuple[list[Case], list[dict[str, str]]]:
+    """Returns the scenario's own case with those that the room has named, and apart from them the refused ones."""
+    saved, refused = [evaluator.case({})], []
+    for posted in room.cases:
+        try:
+            saved.append(case_of_fields(evaluator, posted.values).named(posted.name))
+        except BadFields as failure:
+            refused.append({"name": posted.name, "reason": str(failure)})
+    return saved, refused
+
+
+def _case_on_show(evaluator: CaseEvaluator, room: PostedRoom, saved: list[Case]) -> Case:
+    """Returns the case that the fields hold, under the latest name that the room has given to those values."""
+    case = case_of_fields(evaluator, room.values)
+    return next((one for one in reversed(saved) if one.values == case.values), case)
+
+
+def _read(evaluator: CaseEvaluator) -> dict[str, dict[str, Any]]:
+    """Answers with how each posted field is read. It plans nothing, and so never waits for a fit."""
+    fields = posted_room(evaluator.panel).values
+    return {key: _reading(evaluator.panel.controls[key], content) for key, content in fields.items()}
+
+
+def _reading(control: Control, content: FieldContent) -> dict[str, Any]:
     try:
-        source = evaluator.source(_posted_values(evaluator, "values") or {})
-        source.scenario()
+        value = read_field(control, content)
     except UserError as error:
-        abort(400, str(error))
-    return Response(source.text(portable=True), mimetype="application/yaml")
+        return {"error": message_of(error)}
+    return {"text": control.format_value(value), "number": value}
+
+
+def _download(evaluator: CaseEvaluator, make_file: Callable[[CaseEvaluator, Case], Response]) -> Response:
+    room = posted_room(evaluator.panel)
+    try:
+        return make_file(evaluator, _case_on_show(evaluator, room, _saved_cases(evaluator, room)[0]))
+    except (BadFields, UserError) as failure:
+        abort(400, str(failure))
 
 
 def _progress(evaluator: CaseEvaluator) -> dict[str, Any]:
@@ -88,32 +131,6 @@ def _progress(evaluator: CaseEvaluator) -> dict[str, Any]:
 def _stop(evaluator: CaseEvaluator) -> dict[str, Any]:
     evaluator.cancel_fits()
     return {}
-
-
-def _posted_values(evaluator: CaseEvaluator, name: str) -> dict[str, Any] | None:
-    """Returns one set of control values from the request, refusing anything but the panel's numbers and switches."""
-    try:
-        body = request.get_json()
-    except RecursionError:
-        body = None
-    if not isinstance(body, dict) or set(body) - {"values", "pinned"}:
-        abort(400, "Send an object with `values`, and `pinned` if there is a pinned case.")
-    if (values := body.get(name)) is None:
-        return None
-    if not isinstance(values, dict) or not evaluator.panel.accepts(values):
-        abort(400, "The page may change only its own numbers and switches.")
-    return values
-
-
-def _field_error(error: UserError, values: Mapping[str, Any]) -> dict[str, str | None]:
-    """Pairs an error's message with the key of the changed field that it concerns.
-
-    The key is None if no single changed field matches, and the page then picks a field to show it beside.
-    """
-    fields = [key for key in values if f"{key}.".startswith(f"{error.key}.") or f"{error.key}.".startswith(f"{key}.")]
-    cause = getattr(error, "cause", str(error))
-    key = error.key if error.key in values else fields[0] if len(fields) == 1 else None
-    return {"key": key, "message": cause[:1].upper() + cause[1:]}
 
 
 def _plain_text_error(error: HTTPException) -> Response:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, get_args
 
-from npvplan.errors import UserError, UserErrors, collecting
+from npvplan.errors import UserError
 from npvplan.planning.plan import Plan
 from npvplan.scenario import limits
 from npvplan.scenario.values import ENDS, Range
@@ -13,15 +13,9 @@ from npvplan.workshop.controls import Control, ControlKind, ControlPanel, Contro
 
 
 def scenario_changes(panel: ControlPanel, values: Mapping[str, ControlValue], plan: Plan) -> dict[str, Any]:
-    """Returns the changes by dotted key, as `Plan.what_if` takes them. Raises UserErrors for any bad values."""
-    ranges, changes = plan.source.ranges(), {}
-    errors: list[UserError] = []
-    for key, control in panel.controls.items():
-        if key in values:
-            with collecting(errors, key):
-                changes[key] = _scenario_value(control, values[key], ranges.get(key))
-    if errors:
-        raise UserErrors(errors)
+    """Returns the changes by dotted key, as `Plan.what_if` takes them."""
+    ranges = plan.source.ranges()
+    changes = {key: _scenario_value(panel.controls[key], value, ranges.get(key)) for key, value in values.items()}
     changes = _with_ways_listed(changes, plan)
     if isinstance(plan.scenario.volume, list) and "volume" in values:
         changes["volume"] = _scaled_volumes(plan.scenario.volume, (values["volume"] or 0) / 100, ranges)
@@ -47,28 +41,13 @@ def _with_ways_listed(changes: Mapping[str, Any], plan: Plan) -> dict[str, Any]:
 
 def _scenario_value(control: Control, value: ControlValue, ends: Range | None) -> Any:
     """Converts a control's value for the scenario. A range stays a range, widened if the value lies outside it."""
-    if control.kind is ControlKind.SWITCH:
-        if not isinstance(value, bool):
-            raise UserError("a switch is on or off.")
+    if control.kind is ControlKind.SWITCH or value is None:
         return value
-    if value is False and control.placeholder:  # the page sends False for an optional field that was cleared
-        return None
-    number = _checked_number(control, value)
     if ends is None:
-        return _as_written(control, number)
+        return _as_written(control, value)
     scale = 100 if control.kind is ControlKind.PERCENT else 1
-    widened = min(ends.low * scale, number), number, max(ends.high * scale, number)
+    widened = min(ends.low * scale, value), value, max(ends.high * scale, value)
     return {end: _as_written(control, amount) for end, amount in zip(ENDS, widened, strict=True)}
-
-
-def _checked_number(control: Control, value: ControlValue) -> float:
-    if value is None or isinstance(value, bool) or value != value:
-        raise UserError("type a number.")
-    if abs(value) > limits.AMOUNT:
-        raise UserError(f"this is more than the limit of {limits.AMOUNT:g}.")
-    if control.kind is ControlKind.WHOLE and value != int(value):
-        raise UserError(f"use a whole number of {control.unit}.")
-    return value
 
 
 def _as_written(control: Control, number: float) -> float | str:

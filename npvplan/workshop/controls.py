@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
-from typing import Any
 
-from npvplan.report.wording.numbers import figure
+from npvplan.report.wording.numbers import as_typed, count, figure
 
-# What the page sends for a control. An empty field is False if it is optional, and None if it needs a number.
-ControlValue = float | bool | None
+FieldContent = str | float | bool  # what the page sends: the text as it was typed, a slider's number, or a switch
+ControlValue = float | bool | None  # what that means. None is an optional field that was left empty
 
 
 def way_key(vendor: str, way: str) -> str:
@@ -60,20 +59,25 @@ class Control:
     key: str  # the dotted key in the scenario
     label: str
     kind: ControlKind
-    value: float | bool | None  # the scenario's value, in the page's units: 10 for 10%
+    value: ControlValue  # the scenario's value, in the page's units: 10 for 10%
     slider: Slider | None = None
     unit: str = ""
     hint: str = ""
     placeholder: str = ""  # what an empty field means, where it may be empty
     slider_default: float = 0.0  # where the slider stands while the field is empty
     refits: bool = False  # whether a change may need new fits
+    currency: str | None = None  # None if the value is not money
 
     def format_value(self, value: ControlValue) -> str:
-        """Formats a value of this control for display, such as "8%", "off" or "no limit"."""
+        """Formats a value of this control for display, such as "8%", "$2.50", "off" or "no limit"."""
         if self.kind is ControlKind.SWITCH:
             return "on" if value else "off"
-        if value is None or value is False:
+        if value is None:
             return self.placeholder
+        if self.currency is not None:
+            return f"{'-' if value < 0 else ''}{as_typed(abs(value), self.currency)}"
+        if self.kind is ControlKind.WHOLE:
+            return count(value, self.unit.removesuffix("s"))
         return figure(value, 8) + ("%" if self.kind is ControlKind.PERCENT else "")
 
 
@@ -86,7 +90,7 @@ class ControlGroup:
     controls: list[Control] = field(default_factory=list)
     collapsed: list[Control] = field(default_factory=list)  # hidden until "More" is opened
     switch: Control | None = None  # turns the vendor or model on or off
-    read_only: dict[str, str] = field(default_factory=dict)  # text that is shown but cannot be edited, by label
+    read_only: dict[str, str] = field(default_factory=dict)  # formulas, which cannot be edited, by label
     ways: list[Control] = field(default_factory=list)  # a switch for each way in which a vendor may be bought
 
 
@@ -103,16 +107,22 @@ class ControlPanel:
 
     @cached_property
     def full_names(self) -> dict[str, str]:
-        """A name for each control that makes sense outside its group, such as "weather, unit price", by key."""
+        """A name for each control that makes sense outside its group, such as "Weather, unit price", by key."""
         return {
             control.key: group.title if control is group.switch else _full_name(group, control)
             for group in self.groups
             for control in _controls_in(group)
         }
 
-    def accepts(self, values: Mapping[str, Any]) -> bool:
-        """Whether every key belongs to a control, and every value is a number, a boolean or None."""
-        return all(key in self.controls and isinstance(value, int | float | None) for key, value in values.items())
+    def in_use(self, fields: Mapping[str, FieldContent]) -> list[Control]:
+        """Returns every control, except that a group which is switched off has only its switch."""
+        controls = []
+        for group in self.groups:
+            if group.switch and not fields.get(group.switch.key, group.switch.value):
+                controls.append(group.switch)
+            else:
+                controls += _controls_in(group)
+        return controls
 
 
 def _controls_in(group: ControlGroup) -> list[Control]:

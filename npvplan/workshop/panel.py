@@ -6,17 +6,21 @@ from functools import cached_property
 
 from npvplan.planning.plan import Plan
 from npvplan.replay.forecasts import ForecastSpec
-from npvplan.report.wording.numbers import figure, money, percent
+from npvplan.report.wording.keys import key_name
+from npvplan.report.wording.numbers import capital, count, figure, money, percent
 from npvplan.report.wording.vendors import FEE_WORDS
 from npvplan.scenario import ModelBlock, Vendor
+from npvplan.scenario.names import Names
 from npvplan.scenario.price import FEES, SUNK_ONCE_STARTED, Due, Price
 from npvplan.scenario.schema import GrowingVolume
 from npvplan.scenario.values import Range
+from npvplan.scenario.words import MONEY
 from npvplan.workshop.claims import claim_controls
 from npvplan.workshop.controls import Control, ControlGroup, ControlKind, ControlPanel, GroupKind, Slider, way_key
 
 _MOST_COSTS_SHOWN = 9
 _WAYS = {"all": "May be bought for all", "targeted": "May be bought only where it pays"}
+_COST_PER = {"squared": "unit squared", "over": "unit", "under": "unit"}
 _MAX_MULTIPLE = 20  # `suggested_max` is capped at this many times the value, so that the slider keeps fine steps
 
 
@@ -65,6 +69,11 @@ class _PanelBuilder:
         return sum(cost.records for cost in self.plan.advisor.strategies[0].periods) / self.period_count
 
     @property
+    def names(self) -> Names:
+        """The user's own words."""
+        return self.plan.advisor.setting.names
+
+    @property
     def period(self) -> str:
         """The name of a period, such as "month"."""
         return self.plan.scenario.data.period
@@ -73,11 +82,15 @@ class _PanelBuilder:
         """Makes a control for money. Its slider covers three times the value, any range, and `suggested_max`."""
         ends = self.ranges.get(key, Range(value, value, value))
         currency = self.plan.scenario.currency
-        unit = (f"{currency} a {per}" if per else currency).strip()
+        unit = (f"{currency} per {per}" if per else currency).strip()
         slider = Slider.spanning(
             3 * value, ends.low, ends.high, min(suggested_max, _MAX_MULTIPLE * abs(value) or suggested_max)
         )
-        return Control(key, label, ControlKind.AMOUNT, value, slider, unit, self._range_hint(key))
+        return Control(key, label, ControlKind.AMOUNT, value, slider, unit, self._range_hint(key), currency=currency)
+
+    def quantity_control(self, key: str, label: str, value: float, unit: str) -> Control:
+        """Makes a control for an amount that is not money."""
+        return replace(self.amount_control(key, label, value), unit=unit, currency=None)
 
     def percent_control(
         self, key: str, label: str, share: float, suggested_span: tuple[float, float], unit: str = "% a year"
@@ -128,7 +141,8 @@ class _PanelBuilder:
         )
         hidden = [term for term in terms if not term.value]
         ways = list(self._ways(name, vendor))
-        return ControlGroup(name, GroupKind.VENDOR, shown, hidden, None if vendor.current else switch, formula, ways)
+        title = capital(self.names.vendor(name))
+        return ControlGroup(title, GroupKind.VENDOR, shown, hidden, None if vendor.current else switch, formula, ways)
 
     def _trial_price(self, name: str, vendor: Vendor) -> Iterator[Control]:
         """The terms of a first trial, with sliders that can use up what any trial is worth."""
@@ -136,7 +150,7 @@ class _PanelBuilder:
         most = 1.2 * trial.perfect if trial else 0.0
         records = (trial and trial.best) or self.plan.advisor.setting.records
         yield self.amount_control(f"{key}.setup", "Trial setup", price.setup, most)
-        yield self.amount_control(f"{key}.each", "Trial price", price.each, most / records, "record")
+        yield self.amount_control(f"{key}.each", "Trial price", price.each, most / records, self.names.record)
         yield self.duration_control(f"{key}.lead_time", "Trial lead time", price.lead_time)
 
     def _ways(self, name: str, vendor: Vendor) -> Iterator[Control]:
@@ -174,7 +188,7 @@ class _PanelBuilder:
 
     def _counted(self, price: Price) -> str:
         """What `included` and `up_to` count, which is never thousands."""
-        return f"{'units' if price.units_priced == 1 else 'records'} a {self.period}"
+        return f"{'units' if price.units_priced == 1 else self.names.records} a {self.period}"
 
     def model_group(self, name: str, model: ModelBlock) -> ControlGroup:
         """Makes the controls for a model's costs and lead time. The baseline has no switch, as it must stay on."""
@@ -193,7 +207,7 @@ class _PanelBuilder:
         switch = Control(f"{key}.enabled", "Consider", ControlKind.SWITCH, model.enabled, refits=not model.enabled)
         collapsed = [cost for cost in costs if cost not in shown]
         kind = GroupKind.BASELINE if is_baseline else GroupKind.MODEL
-        return ControlGroup(name, kind, shown, collapsed, None if is_baseline else switch)
+        return ControlGroup(capital(self.names.model(name)), kind, shown, collapsed, None if is_baseline else switch)
 
     def costs_group(self) -> ControlGroup:
         """Makes the controls for the assumptions and the costs of mistakes. A cost that is a formula is read-only."""
@@ -201,29 +215,29 @@ class _PanelBuilder:
         entries = scenario.costs.entries()
         largest_cost = max(abs(cost.number or 0) for cost in entries.values())
         controls = [self._assumption(name, value) for name, value in scenario.assume.items()]
+        labels = {key: capital(key_name(f"costs.{key}", self.names)) for key in entries}
         controls += [
-            self.amount_control(f"costs.{key}", self._cost_names[key], cost.number, 0 if cost.number else largest_cost)
+            self.amount_control(
+                f"costs.{key}", labels[key], cost.number, 0 if cost.number else largest_cost, _COST_PER.get(key, "")
+            )
             for key, cost in entries.items()
             if cost.number is not None
         ]
         controls = [replace(control, refits=self._learns_from_costs) for control in controls]
-        formulas = {self._cost_names[key]: cost.text for key, cost in entries.items() if cost.number is None}
+        formulas = {labels[key]: cost.text for key, cost in entries.items() if cost.number is None}
         return ControlGroup(
             "Cost of mistakes", None, controls[:_MOST_COSTS_SHOWN], controls[_MOST_COSTS_SHOWN:], read_only=formulas
         )
 
     def _assumption(self, name: str, value: float) -> Control:
-        key = f"assume.{name}"
-        if "%" in str(self.written_values.get(key, self.written_values.get(f"{key}.likely"))):
-            return self.percent_control(key, name, value, (0, 10), "%")
-        return replace(self.amount_control(key, name, value), unit="")
-
-    @cached_property
-    def _cost_names(self) -> dict[str, str]:
-        costs = self.plan.scenario.costs
-        quantities = {"squared": "Error, per unit squared", "over": "Too high, per unit", "under": "Too low, per unit"}
-        actions = {f"actions.{a}.{y}": f"{a}, when {y}" for a, row in costs.actions.items() for y in row}
-        return {key: key.replace("_", " ").capitalize() for key in costs.entries()} | quantities | actions
+        key, unit = f"assume.{name}", self.names.units.get(name, "")
+        label = capital(key_name(key, self.names))
+        written = (self.written_values.get(f"{key}{part}", "") for part in ("", ".value", ".likely"))
+        if unit == "%" or any("%" in str(text) for text in written):
+            return self.percent_control(key, label, value, (0, 10), "%")
+        if unit in (MONEY, self.plan.scenario.currency or MONEY):
+            return self.amount_control(key, label, value)
+        return self.quantity_control(key, label, value, unit)
 
     @cached_property
     def _learns_from_costs(self) -> bool:
@@ -235,8 +249,8 @@ class _PanelBuilder:
         discount = self.percent_control("discount", "Discount rate", self.plan.scenario.discount, (0, 30))
         if isinstance(self.plan.scenario.volume, list):
             scale = Control("volume", "Volume", ControlKind.PERCENT, 100, Slider(0, 300, 1), "% of the listed volumes")
-            read_only = {"Horizon": f"the {self.period_count} listed {self.period}s"}
-            return ControlGroup("The plan", None, [discount, scale, *self._budgets()], read_only=read_only)
+            scale = replace(scale, hint=f"the list fixes the horizon at {count(self.period_count, self.period)}")
+            return ControlGroup("The plan", None, [discount, scale, *self._budgets()])
         return ControlGroup("The plan", None, [discount, self._horizon(), *self._volumes(), *self._budgets()])
 
     def _horizon(self) -> Control:
@@ -248,17 +262,14 @@ class _PanelBuilder:
         return replace(control, placeholder="as replayed", slider_default=len(self.plan.advisor.setting.batches))
 
     def _volumes(self) -> list[Control]:
-        given, unit = self.plan.scenario.volume, f"a {self.period}"
+        given, unit = self.plan.scenario.volume, f"{self.names.records} a {self.period}"
         growth = given.growth if isinstance(given, GrowingVolume) else 0.0
         rate = self.percent_control("volume.growth", "Growth of volume", growth, (-50, 100))
         if isinstance(given, GrowingVolume):
-            return [replace(self.amount_control("volume.start", "First volume", given.start), unit=unit), rate]
+            return [self.quantity_control("volume.start", "First volume", given.start, unit), rate]
         start = given if isinstance(given, float) else None
-        control = self.amount_control("volume", "Volume", start or self.mean_volume)
-        return [
-            replace(control, value=start, unit=unit, placeholder="as replayed", slider_default=self.mean_volume),
-            rate,
-        ]
+        control = self.quantity_control("volume", "Volume", start or self.mean_volume, unit)
+        return [replace(control, value=start, placeholder="as replayed", slider_default=self.mean_volume), rate]
 
     def _budgets(self) -> list[Control]:
         given = self.plan.scenario.budget

@@ -2,21 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from enum import StrEnum, auto
 
-from npvplan.report.wording.advice import THE_ROADMAP, advised
+from npvplan.report.wording.advice import advised
 from npvplan.report.wording.numbers import money
 from npvplan.report.wording.terms import VendorTerms
 from npvplan.workshop.cases import Case
 from npvplan.workshop.controls import Control, ControlPanel, ControlValue
-
-
-class DifferenceKind(StrEnum):
-    """What a row of the comparison holds. The value is the row's CSS class."""
-
-    ASSUMPTION = auto()
-    STRATEGY = "names"
-    MONEY = auto()
 
 
 @dataclass(frozen=True)
@@ -27,7 +18,9 @@ class Difference:
     before: str
     after: str
     change: str = ""  # the signed difference between two amounts of money
-    kind: DifferenceKind = DifferenceKind.MONEY
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.before} → {self.after}"
 
 
 def changed_assumptions(
@@ -37,32 +30,24 @@ def changed_assumptions(
 
     def difference(control: Control) -> Difference:
         old, new = (control.format_value(side.get(control.key, control.value)) for side in (before, after))
-        return Difference(panel.full_names[control.key], old, new, kind=DifferenceKind.ASSUMPTION)
+        return Difference(panel.full_names[control.key], old, new)
 
     rows = [difference(control) for key, control in panel.controls.items() if key in before or key in after]
     return [row for row in rows if row.before != row.after]
 
 
 def compare_cases(panel: ControlPanel, pinned: Case, current: Case) -> list[Difference]:
-    """Lists the assumptions that differ, and then the advice, the gains and the safe prices in both cases."""
-    currency = current.setting.currency
+    """Lists the assumptions that differ, and then the gain, the spending and the safe prices in both cases."""
+    currency, amounts = current.setting.currency, current.amounts
+    old_npv, new_npv = (case.amounts.about(amounts.signed(case.advice.npv_cost)) for case in (pinned, current))
     return [
         *changed_assumptions(panel, pinned.values, current.values),
-        Difference("Advice", _advice_text(pinned), _advice_text(current), kind=DifferenceKind.STRATEGY),
-        _money_difference("NPV of its costs", _advised_npv(pinned), _advised_npv(current), currency),
-        _money_difference("Its gain", advised(pinned.verdict).gain, advised(current.verdict).gain, currency),
-        _money_difference("Gain of the roadmap", pinned.roadmap.gain, current.roadmap.gain, currency),
+        Difference(amounts.npv_label, old_npv, new_npv),
+        _gain_difference(pinned, current),
+        _money_difference("To pay", pinned.spent, current.spent, currency),
         *_safe_price_differences(pinned, current, currency),
         *_claim_differences(pinned, current, currency),
     ]
-
-
-def _advice_text(case: Case) -> str:
-    return f"{THE_ROADMAP if case.verdict.roadmap else case.verdict.choice} ({case.verdict.call} call)"
-
-
-def _advised_npv(case: Case) -> float:
-    return (case.roadmap if case.verdict.roadmap else case.choice).npv_cost
 
 
 def _safe_price_differences(pinned: Case, current: Case, currency: str) -> Iterator[Difference]:
@@ -74,7 +59,7 @@ def _safe_price_differences(pinned: Case, current: Case, currency: str) -> Itera
         return "none" if terms.figures.safe is None else f"{terms.limit(terms.figures.safe)} {terms.basis}"
 
     for vendor in pinned.vendors | current.vendors:
-        name = f"Safe price of {vendor}"
+        name = f"Safe price of {current.setting.names.vendor(vendor)}"
         old, new = (
             VendorTerms(c.vendors[vendor], currency) if vendor in c.vendors else None for c in (pinned, current)
         )
@@ -86,14 +71,23 @@ def _safe_price_differences(pinned: Case, current: Case, currency: str) -> Itera
                 f"{name}, {new.basis}", before, after, _signed(change, now > was) if before != after else ""
             )
         elif was is not None or now is not None:
-            yield Difference(name, text(old), text(new), kind=DifferenceKind.STRATEGY)
+            yield Difference(name, text(old), text(new))
 
 
 def _claim_differences(pinned: Case, current: Case, currency: str) -> Iterator[Difference]:
     """Yields a row for the worth of each vendor that has only a claim, and is on in both cases."""
     for name, vendor in current.vendors.items():
         if vendor.is_claimed and (before := pinned.vendors.get(name)):
-            yield _money_difference(f"Worth of {name}, on the vendor's word", before.worth, vendor.worth, currency)
+            label = current.setting.names.vendor(name)
+            yield _money_difference(f"Worth of {label}, on the vendor's word", before.worth, vendor.worth, currency)
+
+
+def _gain_difference(pinned: Case, current: Case) -> Difference:
+    """The change is that between the gains as they are shown, and is no more exact than the rougher of them."""
+    old, new = (case.amounts.rounded(advised(case.verdict).gain) for case in (pinned, current))
+    rougher = max(pinned.amounts, current.amounts, key=lambda amounts: amounts.step)
+    change = _signed(rougher.about(abs(new - old)), new > old) if pinned.gain != current.gain else ""
+    return Difference("Gain", pinned.gain, current.gain, change)
 
 
 def _money_difference(name: str, old: float, new: float, currency: str) -> Difference:

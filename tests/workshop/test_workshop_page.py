@@ -1,45 +1,15 @@
 """Tests of the workshop's page in a real browser."""
 
-import threading
-from contextlib import closing, contextmanager
-
 import claim_worlds
 import output_worlds
 import pytest
 import worlds
 from browser import chromium, tab  # noqa: F401
 from playwright.sync_api import expect
-from sklearn.linear_model import LogisticRegression
+from workshops import PRICE, assert_shows, control_element, enter, gain_of, open_workshop, save_as, settle, type_in
 
 import npvplan
 from npvplan.report.wording.numbers import money
-from npvplan.report.wording.prices import basis, price
-from npvplan.report.wording.story import dated_steps
-from npvplan.workshop import Server
-
-PRICE = "vendors.good.price.tiers.steps.1.each"
-MAY_FIT = threading.Event()
-
-
-class BlockingClassifier(LogisticRegression):
-    """A classifier whose fits wait until the test sets MAY_FIT."""
-
-    def fit(self, inputs, labels, sample_weight=None):
-        assert MAY_FIT.wait(30)
-        return super().fit(inputs, labels, sample_weight)
-
-
-@contextmanager
-def open_workshop(plan, tab):  # noqa: F811
-    with closing(Server(plan, 0)) as server:
-        threading.Thread(target=server.http.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            tab.page.goto(server.url)
-            yield tab.page
-            assert not tab.errors
-            assert all(url.removeprefix("blob:").startswith(server.url) for url in tab.requests)
-        finally:
-            server.http.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -51,46 +21,6 @@ def plan(tmp_path_factory):
 def page(plan, tab):  # noqa: F811
     with open_workshop(plan, tab) as page:
         yield page
-
-
-def control_element(page, key, selector="[type=number]"):
-    return page.locator(f'[data-key="{key}"] {selector}')
-
-
-def enter(page, key, value):
-    control_element(page, key).fill(str(value))
-    control_element(page, key).press("Enter")
-
-
-def assert_shows(page, plan):
-    page.wait_for_selector("#plan[aria-busy=false]")
-    advisor, currency = plan.advisor, plan.scenario.currency
-
-    def rows(kind, *cells):
-        read = (
-            "(rows, [kind, cells]) => rows.map(r => [r.dataset[kind], cells.map(c => r.querySelector(c).textContent)])"
-        )
-        return dict(page.eval_on_selector_all(f"[data-{kind}]", read, [kind, cells]))
-
-    assert page.locator("#decision, #gain").all_text_contents() == [plan.story.decision, plan.story.gain]
-    assert page.text_content("#sureness").startswith(plan.story.confidence)
-    assert rows("strategy", ".npv", ".gain") == {
-        line.id: [money(line.npv_cost, currency), money(line.gain, currency)] for line in advisor.strategies
-    }
-
-    def spelt(vendor):
-        terms = vendor.negotiation
-        offers = [(value, False) for value in (terms.quote, terms.opening, terms.target)]
-        figures = [*offers, (terms.safe, True), (terms.walk_away, True)]
-        missing = "n/a" if vendor.chosen else "none"
-        shown = [missing if value is None else price(value, terms, currency, is_limit) for value, is_limit in figures]
-        return [vendor.status.replace("_", " "), basis(terms), *shown]
-
-    assert rows("vendor", ".status", ".basis", ".quoted", ".opening", ".target", ".safe", ".walk-away") == {
-        name: spelt(vendor) for name, vendor in advisor.vendors.items()
-    }
-    assert page.locator("#roadmap li").all_text_contents() == dated_steps(advisor.roadmap)
-    assert money(advisor.roadmap.gain, currency) in page.text_content("#roadmap-gain")
 
 
 def test_the_page_follows_the_controls_and_resets(page, plan):
@@ -111,17 +41,21 @@ def test_the_page_follows_the_controls_and_resets(page, plan):
 def test_controls_are_labelled_and_work_by_keyboard(page, plan):
     page.eval_on_selector_all("details", "all => all.forEach(details => details.open = true)")
     names = [line.strip() for line in page.locator("#controls").aria_snapshot().splitlines()]
-    inputs = [name.partition('": ')[0] for name in names if name.strip("-' ").startswith(("slider", "spinb", "switch"))]
-    assert len(set(inputs)) == page.locator("input").count()
+    inputs = [
+        name.partition('": ')[0] for name in names if name.strip("-' ").startswith(("slider", "textbox", "switch"))
+    ]
+    assert len(set(inputs)) == page.locator("#controls input").count()
     assert all('"' in name for name in inputs)
-    page.get_by_role("spinbutton", name="Horizon").focus()
-    for key in ("ArrowUp", "Tab", "ArrowRight"):
+    page.get_by_role("textbox", name="Horizon").select_text()
+    page.keyboard.type("6")
+    expect(control_element(page, "horizon", "[type=range]")).to_have_value("6")
+    for key in ("Tab", "ArrowRight"):
         page.keyboard.press(key)
     assert_shows(page, plan.what_if({"horizon": 7}))
     for key in ("Tab", "Enter"):
         page.keyboard.press(key)
     assert_shows(page, plan)
-    page.get_by_role("switch", name="Consider new").press("Space")
+    page.get_by_role("switch", name="Consider the new model").press("Space")
     assert_shows(page, plan.what_if({"models.new.enabled": False}))
 
 
@@ -140,7 +74,7 @@ def test_rapid_moves_end_on_the_last_one(page, plan):
 def test_a_bad_value_is_explained_beside_its_field_and_the_last_good_plan_stays(page, plan):
     enter(page, PRICE, 0.7)
     assert_shows(page, good := plan.what_if({PRICE: 0.7}))
-    for typed, message in ((-2, "-2 is negative"), ("", "Type a number")):
+    for typed, message in ((-2, "-2 is negative"), ("", "Type a number"), ("forty", "not a number")):
         enter(page, PRICE, typed)
         expect(control_element(page, PRICE, ".error")).to_contain_text(message)
         expect(page.locator("#notice")).to_contain_text("last good plan")
@@ -151,7 +85,7 @@ def test_a_bad_value_is_explained_beside_its_field_and_the_last_good_plan_stays(
     expect(page.locator("#notice")).to_be_hidden()
 
 
-def test_a_mistake_between_fields_is_laid_at_the_one_that_brought_it_on(plan, tab):  # noqa: F811
+def test_a_mistake_between_fields_is_laid_at_the_one_that_brings_it_on(plan, tab):  # noqa: F811
     with open_workshop(plan.what_if({"capacity": 500}), tab) as page:
         enter(page, "volume.growth", 10)
         expect(control_element(page, "volume.growth", ".error")).to_contain_text("capacity")
@@ -161,40 +95,123 @@ def test_a_mistake_between_fields_is_laid_at_the_one_that_brought_it_on(plan, ta
         expect(control_element(page, "discount", ".error")).to_be_empty()
 
 
-def test_a_case_is_pinned_compared_and_downloaded(page, plan, tmp_path):
+def test_a_number_is_read_as_it_is_typed(page, plan):
+    typed = {PRICE: ("2,5", "$2.50"), "discount": ("7,5", "7.5%"), "budget": ("40k", "$40,000")}
+    for key, (text, reading) in typed.items():
+        type_in(page, key, text)
+        expect(control_element(page, key, ".reading")).to_have_text(f"= {reading}")
+    assert_shows(page, plan.what_if({PRICE: 2.5, "discount": 0.075, "budget": 40_000}))
+    expect(control_element(page, "discount", "[type=range]")).to_have_value("7.5")
+
+
+def test_an_ambiguous_number_is_neither_planned_nor_pinned(page):
+    enter(page, "budget", "1,500")
+    expect(control_element(page, "budget", ".error")).to_contain_text("Type 1500 or 1.5.")
+    expect(control_element(page, "budget", ".reading")).to_be_empty()
+    expect(page.locator("#plan")).to_have_class("behind")
+    page.get_by_role("button", name="Pin this case").click()
+    expect(page.locator("#receipt")).to_contain_text("fields in red")
+    expect(page.get_by_role("button", name="Unpin")).to_be_hidden()
+
+
+def test_a_sliders_three_decimals_are_not_taken_for_thousands(page, plan):
+    slider = control_element(page, PRICE, "[type=range]")
+    slider.evaluate("slider => Object.assign(slider, {step: 0.001, max: 2})")
+    slider.fill("1.125")
+    assert_shows(page, plan.what_if({PRICE: 1.125}))
+
+
+def test_bad_fields_are_all_named_until_mended_or_switched_off(page, plan):
+    enter(page, "vendors.junk.price.each", -1)
+    enter(page, "budget", "forty")
+    named = page.locator("#bad-fields button")
+    expect(named).to_have_text(["Budget", "Junk, unit price"])
+    expect(control_element(page, "vendors.junk.price.each")).not_to_be_in_viewport()
+    named.last.click()
+    expect(control_element(page, "vendors.junk.price.each")).to_be_in_viewport()
+    page.get_by_role("switch", name="Consider junk").uncheck()
+    expect(named).to_have_text(["Budget"])
+    enter(page, "budget", "")
+    assert_shows(page, plan.what_if({"vendors.junk.enabled": False}))
+    page.get_by_role("switch", name="Consider junk").check()
+    expect(named).to_have_text(["Junk, unit price"])
+
+
+@pytest.mark.parametrize("retry", ["Enter", "the button"])
+def test_a_failed_request_can_be_tried_again(page, plan, tab, retry):  # noqa: F811
+    page.route("**/plan", lambda route: route.abort())
+    enter(page, "discount", 25)
+    expect(page.locator("#notice")).to_contain_text("does not answer")
+    settle(page)
+    page.unroute("**/plan")
+    if retry == "Enter":
+        page.keyboard.press("Enter")
+    else:
+        page.get_by_role("button", name="Try again").click()
+    assert_shows(page, plan.what_if({"discount": 0.25}))
+    expect(page.locator("#notice")).to_be_hidden()
+    tab.errors[:] = [error for error in tab.errors if "ERR_FAILED" not in error]
+
+
+def test_cases_are_named_compared_switched_and_removed(page, plan):
+    plans = {"As written": plan, "Busy": plan.what_if({"volume": 3000}), "Quiet": plan.what_if({"volume": 100})}
+    for name, volume in (("Busy", "3k"), ("Quiet", "100")):
+        enter(page, "volume", volume)
+        save_as(page, name)
+    save_as(page, "Busy")
+    expect(page.locator("#receipt")).to_contain_text("already a case named “Busy”")
+    page.reload()
+
+    def column(selector):
+        return page.locator(f"#cases tbody {selector}")
+
+    expect(column("th b")).to_have_text(list(plans))
+    expect(column(".decision")).to_have_text([one.story.decision for one in plans.values()])
+    expect(column(".gain")).to_have_text([gain_of(one) for one in plans.values()])
+    spent = [money(sum(year.total for year in one.verdict.years), "USD") for one in plans.values()]
+    expect(column(".to-pay")).to_have_text(spent)
+    expect(column(".call")).to_have_text([str(one.verdict.call) for one in plans.values()])
+    expect(column(".inputs")).to_have_text(["Nothing is changed.", "Volume: 2,000 → 3,000", "Volume: 2,000 → 100"])
+
+    page.get_by_label("Case on show").select_option("Busy")
+    assert_shows(page, plans["Busy"])
+    expect(control_element(page, "volume")).to_have_value("3k")
+    page.get_by_role("button", name="Pin Quiet").click()
+    expect(page.locator("#pinned-case .gain")).to_have_text(gain_of(plans["Quiet"]))
+    page.get_by_role("button", name="Remove Quiet").click()
+    expect(column("th b")).to_have_text(["As written", "Busy"])
+    expect(page.locator("#pinned-case")).to_have_count(0)
+    page.get_by_role("button", name="Show As written").click()
+    assert_shows(page, plan)
+
+
+def test_a_pinned_case_keeps_its_pin_when_it_is_renamed(page):
     enter(page, "volume", 3000)
     page.get_by_role("button", name="Pin this case").click()
-    expect(page.locator("#pinned")).to_be_visible()
-    control_element(page, "volume").fill("4000")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download scenario").click()
-    download.value.save_as(saved := tmp_path / download.value.suggested_filename)
-    assert saved.name == "scenario-workshop.yaml"
-    assert_shows(page, npvplan.plan(saved, jobs=1))
-    gains = [money(plan.what_if({"volume": volume}).verdict.gain, "USD") for volume in (3000, 4000)]
-    assert page.locator("#pinned tr", has_text="Its gain").locator("td").all_text_contents()[:2] == gains
+    expect(page.locator("#pinned-case .case-name b")).to_have_text("Case 1")
+    save_as(page, "Busy")
+    expect(page.locator("#pinned-case .case-name b")).to_have_text("Busy")
     page.get_by_role("button", name="Unpin").click()
-    expect(page.locator("#pinned")).to_have_count(0)
+    expect(page.locator("#pinned-case")).to_have_count(0)
+    expect(page.locator("#cases tbody th b")).to_have_text(["As written", "Busy"])
 
 
-def test_a_refit_shows_progress_and_gives_way_to_a_newer_change(tab):  # noqa: F811
-    MAY_FIT.set()
-    plan = worlds.plan(
-        output_worlds.small(),
-        {"models.today": {"learner": BlockingClassifier(), "cost_sensitive": "weights"}, "vendors": {}},
-    )
-    with open_workshop(plan, tab) as page:
-        MAY_FIT.clear()
-        try:
-            enter(page, "costs.false_positive", 20)
-            expect(page.locator("#notice")).to_contain_text("needs new fits: 0 of 4 made")
-            expect(page.get_by_role("progressbar")).to_be_visible()
-            with page.expect_response("**/stop"):
-                enter(page, "costs.false_positive", 30)
-        finally:
-            MAY_FIT.set()
-        assert_shows(page, plan.what_if({"costs.false_positive": 30}))
-        expect(page.locator("#notice")).to_be_hidden()
+def test_the_downloads_are_those_of_the_case_on_show(page, plan, tmp_path):
+    def download(what):
+        with page.expect_download(timeout=120_000) as started:
+            page.get_by_role("button", name=f"Download {what}").click()
+        started.value.save_as(saved := tmp_path / started.value.suggested_filename)
+        return saved
+
+    type_in(page, "volume", "4k")
+    scenario = download("scenario")
+    assert scenario.name == "scenario-workshop.yaml"
+    assert_shows(page, npvplan.plan(scenario, jobs=1))
+    save_as(page, '../<b>Grüße</b> "x"')
+    report = download("report")
+    assert report.name == "scenario-b-Grüße-b-x-report.html"
+    plan.what_if({"volume": 4000}).save(tmp_path / "expected")
+    assert report.read_bytes() == (tmp_path / "expected" / "report.html").read_bytes()
 
 
 def test_names_stay_text_and_the_page_fits_a_phone(tab):  # noqa: F811
@@ -205,9 +222,11 @@ def test_names_stay_text_and_the_page_fits_a_phone(tab):  # noqa: F811
         for key, value in changes.items():
             enter(page, key, value)
         assert_shows(page, plan.what_if(changes))
-        assert all(name in page.inner_text("body") for name in output_worlds.HOSTILE)
-        assert page.locator("body :is(b, i, script)").count() == 0
-        assert [tab.overflow(width) for width in (1280, 900, 390)] == [0, 0, 0]
+        save_as(page, "<i>a</i> & <script>")
+        expect(page.locator("#shown-case .case-name b")).to_have_text("<i>a</i> & <script>")
+        assert all(name.lower() in page.inner_text("body").lower() for name in output_worlds.HOSTILE)
+        assert page.locator("body :is(i, script), body b:text-is('x')").count() == 0
+        assert [tab.overflow(width) for width in (1280, 900, 320)] == [0, 0, 0]
 
 
 def test_a_waterfall_follows_its_prices_its_vendors_and_the_ways_to_buy(tab):  # noqa: F811
@@ -217,7 +236,7 @@ def test_a_waterfall_follows_its_prices_its_vendors_and_the_ways_to_buy(tab):  #
         expect(steps.nth(1).locator("th, td")).to_have_text(
             ["2. dear", "1,000", "500", "0", "500", "2,500", "4,000", "1,500"]
         )
-        assert page.locator("tr.chosen[data-strategy] th").inner_text().split()[0] == "1today+cheap>dear"
+        assert page.get_attribute("tr.chosen[data-strategy]", "data-strategy") == "today+cheap>dear"
         assert tab.overflow(320) == 0
 
         enter(page, "vendors.dear.price.each", 6)
@@ -248,7 +267,7 @@ def test_the_slider_of_a_claim_moves_its_status_and_worth(tab):  # noqa: F811
         expect(page.locator("#claims")).to_contain_text(
             money(plan.what_if({key: 0.07}).result.vendors["v"].worth, "USD")
         )
-        assert tab.overflow(390) == 0
+        assert tab.overflow(320) == 0
         slider.fill("0")
         expect(status).to_have_text("too dear")
         expect(page.locator(".to-try")).to_have_count(0)

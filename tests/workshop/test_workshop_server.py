@@ -5,40 +5,19 @@ import signal
 import socket
 import subprocess
 import sys
-from html import unescape
 from urllib.request import ProxyHandler, build_opener
 
 import output_worlds
 import pytest
 import spies
 import worlds
+from workshops import HOME, WorkshopClient, gain_of, text_of
 
 import npvplan
-from npvplan.report.wording.numbers import money
 from npvplan.scenario.price import FEES
 from npvplan.workshop import Server
-from npvplan.workshop.app import create_app
-from npvplan.workshop.cases import CaseEvaluator, FitsCancelled
+from npvplan.workshop.cases import MOST_CASES, CaseEvaluator, FitsCancelled
 from npvplan.workshop.security import MOST_BYTES
-
-HOME = "http://127.0.0.1:8765"
-
-
-class WorkshopClient:
-    """Posts to a workshop through Flask's test client, which opens no socket."""
-
-    def __init__(self, plan):
-        self.plan, self.evaluator = plan, CaseEvaluator(plan)
-        self.client = create_app(self.evaluator, 8765).test_client()
-
-    def post(self, path, body, origin=HOME):
-        return self.client.post(path, json=body, base_url=HOME, headers={"Origin": origin} if origin else {})
-
-    def post_plan(self, values, pinned=None):
-        return self.post("/plan", {"values": values, "pinned": pinned}).json
-
-    def npvs(self, values):
-        return {line.id: line.npv_cost for line in self.evaluator.case(values).strategies}
 
 
 @pytest.fixture(scope="module")
@@ -85,9 +64,9 @@ def test_the_far_end_of_every_slider_gives_a_plan(workshop):
         ({"vendors.good.price.rises": 0.5, "horizon": 30}, {"vendors.good.price.rises": 0.005, "horizon": 30}),
         ({"assume.share": 30, "costs.false_positive": 4}, {"assume.share": 0.3, "costs.false_positive": 4}),
         ({"vendors.good.enabled": False, "models.new.enabled": False}, None),
-        ({"horizon": False, "volume": False}, {"horizon": None, "volume": None}),
+        ({"horizon": None, "volume": None}, None),
         ({"volume": 50, "volume.growth": 80}, {"volume": {"start": 50, "growth": 0.8}}),
-        ({"volume": False, "volume.growth": -20}, {"volume": {"start": 150, "growth": -0.2}}),
+        ({"volume": None, "volume.growth": -20}, {"volume": {"start": 150, "growth": -0.2}}),
         ({"budget": 0}, None),
     ],
 )
@@ -100,9 +79,9 @@ def test_a_case_is_the_what_if_whatever_came_before(workshop, values, changes):
 
 
 def test_no_budget_is_not_a_budget_of_nothing(plain):
-    evaluator = CaseEvaluator(plain.what_if({"budget": 50}))
-    assert evaluator.case({"budget": 0}).setting.budget == [0]
-    assert evaluator.case({"budget": False}).setting.budget is None
+    workshop = WorkshopClient(plain.what_if({"budget": 50}))
+    assert "$0 of $0" in text_of(workshop.post_plan({"budget": "0"})["html"])
+    assert "no budget set" in workshop.post_plan({"budget": " "})["html"]
 
 
 def test_a_range_stays_a_range(workshop):
@@ -140,10 +119,12 @@ def test_the_download_runs_from_any_folder_and_the_scenario_is_untouched(worksho
         ("vendors.good.price.tiers.steps.0.up_to", 0, "out of order"),
         ("vendors.good.enabled", 3, "on or off"),
         ("discount", -150, "not a yearly rate"),
-        ("discount", None, "Type a number"),
+        ("discount", "", "Type a number"),
         ("discount", True, "Type a number"),
         ("discount", float("nan"), "Type a number"),
         ("budget", 10**400, "more than the limit"),
+        ("budget", "forty", "not a number"),
+        ("budget", "1,500", "1500 or 1.5"),
         ("horizon", 0, "1"),
         ("horizon", 1e9, "3"),
         ("volume.growth", -100, "not a yearly rate"),
@@ -160,19 +141,29 @@ def test_a_bad_value_gets_a_message_for_its_field(workshop, key, value, message)
     "body",
     [
         {"values": {"data.file": 1}},
+        {"values": {"discount": None}},
         {"values": {"models.new.learner": "sklearn.svm.SVC"}},
         {"values": {"costs.false_negative": 5}},
-        {"values": {"costs.false_positive": "amount"}},
         {"values": {"discount": {"low": 0, "likely": 1, "high": 2}}},
         {"values": {"models.today.enabled": False}},
         {"values": [1]},
-        {"values": {}, "pinned": {"seed": 1}},
+        {"cases": [{"name": "A", "values": {"seed": 1}}]},
+        {"cases": [{"name": "A", "values": {}}] * 2},
+        {"cases": [{"name": str(number), "values": {}} for number in range(MOST_CASES + 1)]},
+        {"pinned": "no such case"},
         {"changes": {}},
         [],
     ],
 )
 def test_only_the_panels_numbers_and_switches_get_through(workshop, body):
-    assert workshop.post("/plan", body).status_code == 400
+    assert {workshop.post(route, body).status_code for route in ("/plan", "/read", "/scenario", "/report")} == {400}
+
+
+@pytest.mark.parametrize("formula", ["amount", "2 * miss", "${HOME}"])
+def test_a_typed_formula_never_reaches_the_scenario(workshop, formula):
+    (error,) = workshop.post_plan({"costs.false_positive": formula})["errors"]
+    assert "not a number" in error["message"]
+    assert workshop.post("/scenario", {"values": {"costs.false_positive": formula}}).status_code == 400
 
 
 def test_a_large_request_is_refused(workshop):
@@ -183,7 +174,7 @@ def test_a_large_request_is_refused(workshop):
     "origin", [None, "null", "http://elsewhere.test", "http://127.0.0.1:1", "https://127.0.0.1:8765"]
 )
 def test_a_post_must_come_from_the_workshops_own_page(workshop, origin):
-    for route in ("/plan", "/scenario", "/stop"):
+    for route in ("/plan", "/read", "/scenario", "/report", "/stop"):
         assert workshop.post(route, {"values": {}}, origin).status_code == 403
 
 
@@ -205,12 +196,53 @@ def test_a_request_must_name_the_workshop(workshop, headers, status):
 
 def test_a_pinned_case_shows_what_differs(workshop):
     html = workshop.post_plan({"discount": 30, "vendors.good.enabled": False}, pinned={"discount": 20})["html"]
-    text = " ".join(unescape(re.sub("<[^>]+>", " ", html)).split())
-    old, new = (
-        workshop.plan.what_if(c).verdict.gain for c in ({"discount": 0.2}, {"discount": 0.3, "vendors.good": None})
-    )
-    assert "good on off Discount rate 20% 30%" in text
-    assert f"Its gain {money(old, 'USD')} {money(new, 'USD')} {money(new - old, 'USD')}" in text
+    old, new = (workshop.plan.what_if(c) for c in ({"discount": 0.2}, {"discount": 0.3, "vendors.good": None}))
+    assert "Good on off Discount rate 20% 30%" in text_of(html)
+    assert f"Gain {gain_of(old)} {gain_of(new)} -$" in text_of(html)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"discount": "x", "budget": "y"},
+        {"discount": "-150", "budget": "y"},
+        {"discount": "-150", "vendors.junk.price.each": "-1", "vendors.good.price.tiers.steps.0.up_to": "0"},
+        {"vendors.junk.buy.all": False, "horizon": "0"},
+    ],
+)
+def test_every_bad_field_is_named_whichever_check_finds_it(workshop, values):
+    errors = workshop.post_plan(values | {"models.new.build": "1"})["errors"]
+    assert {error["key"] for error in errors} == values.keys()
+
+
+@pytest.mark.parametrize(
+    ("switch", "bad"),
+    [
+        ("vendors.junk.enabled", {"vendors.junk.price.each": "-1", "vendors.junk.price.term": "x"}),
+        ("vendors.junk.enabled", {"vendors.junk.buy.all": False}),
+        ("models.new.enabled", {"models.new.build": "lots"}),
+    ],
+)
+def test_the_fields_of_what_is_switched_off_are_ignored(workshop, switch, bad):
+    assert workshop.post_plan(bad)["errors"]
+    assert workshop.post_plan(bad | {switch: False})["html"] == workshop.post_plan({switch: False})["html"]
+
+
+def test_a_named_case_that_cannot_be_planned_is_refused_and_blocks_nothing(workshop):
+    answer = workshop.post_plan({"discount": "5"}, pinned={"budget": "forty"})
+    (refused,) = answer["refused"]
+    assert refused["name"] == "Before" and refused["reason"].startswith("Budget: This is not a number")
+    assert "pinned-case" not in answer["html"]
+
+
+def test_the_scenarios_own_value_typed_another_way_is_no_change(workshop):
+    assert workshop.post_plan({"volume": "2k", "discount": "10,0 %"})["name"] == "As written"
+
+
+def test_a_case_needs_neither_the_whole_result_nor_a_figure(workshop, monkeypatch):
+    monkeypatch.setattr("npvplan.Plan.result", property(lambda _: pytest.fail("the page waits for the result")))
+    monkeypatch.setattr("matplotlib.figure.Figure.__init__", lambda *_, **__: pytest.fail("the page draws a figure"))
+    assert "html" in workshop.post_plan({"discount": "13"}, pinned={"discount": "14"})
 
 
 def test_fits_are_made_once_for_new_costs_and_can_be_called_off(fits):
