@@ -123,15 +123,16 @@ def dated_events(
     ledger: Ledger, route: Route, scenario: Scenario, period_names: list[str]
 ) -> list[result.RoadmapEvent]:
     """Says what to do at each step of a route that falls within the plan."""
+    events = events_of(ledger, route, scenario.is_projected)
     return [
         result.RoadmapEvent(
             event.period,
             strategy_words.when(event.period, period_names),
             event.kind,
             event.subject,
-            strategy_words.event_text(event, ledger.grid, scenario),
+            strategy_words.event_text(event, events, ledger.grid, scenario),
         )
-        for event in events_of(ledger, route, scenario.is_projected)
+        for event in events
         if event.period < len(period_names)
     ]
 

@@ -43,7 +43,7 @@ def show_plan(result: Result) -> None:
 def _roadmap(result: Result, amounts: Amounts) -> None:
     """Prints the roadmap where it is not the advice but does a little better, and any note on its search."""
     roadmap = result.roadmap
-    if roadmap_beats_choice(result) and not result.verdict.roadmap:
+    if roadmap_beats_choice(roadmap) and not result.verdict.roadmap:
         say(f"\nAn optional roadmap, which does only {amounts.about(roadmap.gain_over_choice)} better:", "bold")
         say("\n".join(f"  {text}" for text in dated_steps(roadmap.events, result.setting)))
     if roadmap.note:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from npvplan.report.wording.advice import advised
-from npvplan.report.wording.numbers import money
+from npvplan.report.wording.numbers import money, to_three_digits
 from npvplan.report.wording.terms import VendorTerms
 from npvplan.workshop.cases import Case
 from npvplan.workshop.controls import Control, ControlPanel, ControlValue
@@ -79,7 +79,8 @@ def _claim_differences(pinned: Case, current: Case, currency: str) -> Iterator[D
     for name, vendor in current.vendors.items():
         if vendor.is_claimed and (before := pinned.vendors.get(name)):
             label = current.setting.names.vendor(name)
-            yield _money_difference(f"Worth of {label}, on the vendor's word", before.worth, vendor.worth, currency)
+            old, new = (to_three_digits(one.worth) for one in (before, vendor))
+            yield _money_difference(f"Worth of {label}, on the vendor's word", old, new, currency)
 
 
 def _gain_difference(pinned: Case, current: Case) -> Difference:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 from npvplan.report.wording.advice import roadmap_beats_choice
 from npvplan.report.wording.claims import ON_ITS_WORD
@@ -11,7 +10,7 @@ from npvplan.report.wording.finding_out import ClaimFigure, claim_figures
 from npvplan.report.wording.story import dated_steps
 from npvplan.report.wording.terms import MEANINGS, VendorTerms
 from npvplan.report.wording.waterfall import WaterfallWords
-from npvplan.result import Result, VendorAdvice
+from npvplan.result import VendorAdvice
 from npvplan.workshop import pinning
 from npvplan.workshop.cases import Case
 from npvplan.workshop.controls import ControlPanel
@@ -82,7 +81,7 @@ class CaseView:
     def claims(self) -> dict[str, list[ClaimFigure]]:
         """The main figures of each vendor for which there is only a claim."""
         return {
-            name: claim_figures(vendor.claim, vendor.trial, self.case.setting.currency)
+            name: claim_figures(vendor.claim, vendor.trial, self.case.setting.currency, self.case.setting.names)
             for name, vendor in self.case.vendors.items()
             if vendor.is_claimed and vendor.claim and vendor.trial
         }
@@ -96,12 +95,15 @@ class CaseView:
     def waterfall(self) -> WaterfallWords | None:
         """The steps of the choice, or else of the best waterfall that is an option."""
         case = self.case
-        return WaterfallWords(case.waterfall, case.setting, case.verdict) if case.waterfall else None
+        if case.waterfall is None:
+            return None
+        name = next(line.shown_as for line in case.strategies if line.id == case.waterfall.strategy)
+        return WaterfallWords(case.waterfall, case.setting, case.verdict, name)
 
     @property
     def optional_steps(self) -> list[str]:
         """The steps of a roadmap that does better on paper, but is not the advice."""
         case = self.case
-        if case.verdict.roadmap or not roadmap_beats_choice(cast(Result, case)):  # it reads only the roadmap
+        if case.verdict.roadmap or not roadmap_beats_choice(case.roadmap):
             return []
         return dated_steps(case.roadmap.events, case.setting)

@@ -107,6 +107,6 @@ def row(case, learner, records, predicted, really):
 
 def main():
     rows = [*first_trials("logistic", 0.01, (500, 2000), 120), *first_trials("logistic", 0.025, (500, 2000), 120)]
-    rows += [*first_trials("boosting", 0.01, (1000, 5000), 60), longer_trials("logistic", 1000, 5000, 400)]
+    rows += [*first_trials("boosting", 0.01, (1000, 5000), 60), longer_trials("logistic", 1000, 5000, 1500)]
     headers = ["case", "learner", "records", "worlds", "predicted", "really added", "ratio"]
     show("The value of a trial", headers, rows)

@@ -22,7 +22,7 @@ from npvplan.report.page.options import models_chapter
 from npvplan.report.page.sensitivity import ranges_chapter
 from npvplan.report.page.vendors import vendors_chapter
 from npvplan.report.terminal import show_plan
-from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.numbers import at_most
 from npvplan.report.workbook import workbook
 from npvplan.result import Result, as_json_values
 from npvplan.workshop.cases import CaseEvaluator
@@ -107,8 +107,8 @@ def test_no_output_marks_the_fixed_choice_as_the_advice_in_place_of_the_roadmap(
     assert re.findall(r"^> (\w+ \w+)", capsys.readouterr().out, re.MULTILINE) == ["the roadmap"]
     evaluator = CaseEvaluator(plan)
     view = CaseView(evaluator.panel, evaluator.case({}), None)
-    assert not any(row.is_advice for row in view.leaders)
-    assert money(result.roadmap.gain, result.setting.currency) in view.headline
+    assert not any(row.is_advice for row in view.ranking.leaders)
+    assert View(result).amounts.about(result.roadmap.gain) in view.headline
 
 
 def test_the_first_invoice_of_a_later_vendor_is_dated_by_the_roadmap():

@@ -1,16 +1,24 @@
 """Over random scenarios, every output gives the same advice and the same figures."""
 
+import io
 import re
 from dataclasses import astuple
+from html import unescape
 
 import numpy as np
+import openpyxl
 import pytest
 from worlds import changed, plan, records, world
 
+from npvplan.report.page import report_page
+from npvplan.report.terminal import show_plan
+from npvplan.report.wording.advice import advised
 from npvplan.report.wording.amounts import Amounts
 from npvplan.report.wording.brief import brief_sections
 from npvplan.report.wording.offer import offer_sections
 from npvplan.report.wording.story import Story
+from npvplan.report.workbook import workbook
+from npvplan.workshop.cases import Case
 
 REFUSED = re.compile(r"too dear|no evidence|no (unit )?price (is|to be) safe|too unsure|no offer|name no price", re.I)
 KEY_OR_ID = re.compile(r"`|\b(vendors|models|assume|costs|data)\.[a-z]|\w[+>]\w|:targeted|-retuned|always-")
@@ -90,3 +98,28 @@ def test_what_there_is_to_pay_is_the_plans_spending(found):
 
 def test_the_story_holds_no_key_and_no_id(found):
     assert not KEY_OR_ID.search(str(astuple(Story.of_result(found.result))))
+
+
+def words_in(html):
+    return " ".join(
+        unescape(re.sub(r"<[^>]*>", " ", re.sub(r"(?s)<style.*?</style>|</?(span|wbr)[^>]*>", "", html))).split()
+    )
+
+
+def test_every_output_gives_one_decision_one_gain_and_one_bill(found, capsys):
+    result, verdict, amounts = found.result, found.verdict, Amounts.of(found.result.setting, found.verdict)
+    story, case, html = Story.of_result(result), Case.of(found, {}), report_page(result, found.provenance)
+    first_page = words_in(re.search(r'(?s)<header id="verdict">.*?</header>', html)[0])
+    book = openpyxl.load_workbook(io.BytesIO(workbook(result, found.provenance)), data_only=True)
+    cells = [cell for row in book.worksheets[0].iter_rows(values_only=True) for cell in row if cell is not None]
+    show_plan(result)
+    terminal, sheet = " ".join(capsys.readouterr().out.split()), " ".join(map(str, cells))
+    gain, bill = advised(verdict).gain, sum(year.total for year in verdict.years)
+    shared = [story.decision, story.next_step, story.gain, *([amounts.exact(bill)] if bill else [])]
+    for output in (first_page, terminal, sheet, " ".join(case.story.sentences)):
+        assert [text for text in shared if text not in output] == []
+    assert not KEY_OR_ID.search(first_page) and case.gain == amounts.about(gain)
+    assert not gain or any(cell == pytest.approx(gain) for cell in cells if isinstance(cell, float | int))
+    for name in {step.subject for step in verdict.steps if step.kind in ("sign", "renew")}:
+        about_it = [part for part in html.split("<h3")[1:] if words_in(f"<h3{part}").lower().startswith(name)]
+        assert about_it and not REFUSED.search(words_in(about_it[0].split("</section>")[0]))

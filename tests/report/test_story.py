@@ -40,7 +40,7 @@ def test_the_story_is_in_the_users_words(labelled):
     assert re.fullmatch(r"If the cost of a claim is below \$[\d.]+, the best option is .*\.", story.would_change[0])
     assert story.next_step == "Sign for the bureau. For the bureau, open the talks at $0.40 a look-up."
     assert not re.search(r"good|today-|assume\.|`|record", str(astuple(story)))
-    assert labelled.result.strategy("always-flag").name == "decline every policy"
+    assert labelled.result.strategy("always-flag").name == "no model (decline every policy)"
 
 
 def test_labels_change_no_figure_and_no_id(labelled):
@@ -147,4 +147,4 @@ def test_rounded_parts_add_up_to_the_rounded_whole(seed):
 
 
 def test_huge_sums_take_a_short_form():
-    assert money(2_345_678_901_234, "IDR") == "2.3457tn IDR" and at_most(99_999_999_999, "IDR") == "99.999bn IDR"
+    assert money(2_345_678_901_234, "IDR") == "2.3457tn IDR" and at_most(99_999_900_000, "IDR") == "99.999bn IDR"

@@ -31,7 +31,7 @@ def roadmap_chapter(context: ReportContext) -> list[PageElement]:
     if is_advised:  # the first page has its steps and its spending
         text = f"The roadmap is materially better than any fixed strategy, and so it is the advice. {_proof(context)}"
         elements = [Paragraph(text), *context.side_by_side("timeline")]
-    elif roadmap_beats_choice(result):
+    elif roadmap_beats_choice(result.roadmap):
         elements = _passed_over(context)
     return [
         Paragraph(result.roadmap.note, "strong") if result.roadmap.note else None,

@@ -1,9 +1,9 @@
 """Words for the parts of the advice that several outputs show: its marker, its bridge and its spending."""
 
 from npvplan.advice.bridge import BridgeKind, BridgeStep, Spending
-from npvplan.report.wording.numbers import count, joined, money
+from npvplan.report.wording.numbers import count
 from npvplan.report.wording.strategies import periods_to_pay_back
-from npvplan.result import AdvisedRoadmap, Result, Setting, Verdict
+from npvplan.result import AdvisedRoadmap, Roadmap, Setting, Verdict
 from npvplan.scenario.names import Names
 
 LATER_STEPS = "The roadmap's timing and later steps"  # the last step of a bridge that ends at the roadmap
@@ -35,13 +35,6 @@ def paid_back(spending: Spending, setting: Setting) -> str | None:
     return f"paid back after {count(periods, setting.period)}" if periods and spending.payback else None
 
 
-def spend_by_year(roadmap: AdvisedRoadmap, currency: str) -> str:
-    """Says in a sentence what the roadmap spends in each year of the plan."""
-    years = (f"{money(amount, currency)} in year {year}" for year, amount in enumerate(roadmap.spend_by_year, 1))
-    return f"It spends {joined(years)}, undiscounted."
-
-
-def roadmap_beats_choice(result: Result) -> bool:
+def roadmap_beats_choice(roadmap: Roadmap) -> bool:
     """Whether the roadmap does better than taking the chosen strategy from the start."""
-    roadmap = result.roadmap
     return len(roadmap.steps) > 1 and roadmap.gain_over_choice > 1e-6 * abs(roadmap.npv_cost)

@@ -50,7 +50,7 @@ class ClaimFigure(NamedTuple):
     note: str
 
 
-def claim_figures(claim: ClaimValue, trial: TrialValue, currency: str, names: Names | None = None) -> list[ClaimFigure]:
+def claim_figures(claim: ClaimValue, trial: TrialValue, currency: str, names: Names) -> list[ClaimFigure]:
     """Returns the claim, its worth, its break-even and the trial to run."""
     likely, least, option = claim.claimed.likely, claim.break_even, trial.best_option
     return [
@@ -65,7 +65,7 @@ def claim_figures(claim: ClaimValue, trial: TrialValue, currency: str, names: Na
         else ClaimFigure("Break-even", claims.amount(least, claim.measure), "the least claim that pays"),
         ClaimFigure(
             "Trial",
-            records(option.records, names or Names()),
+            records(option.records, names),
             f"pay at most {roughly_at_most(option.most_to_pay, currency)}",
         )
         if option

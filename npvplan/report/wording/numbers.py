@@ -45,7 +45,12 @@ def at_most(amount: float, currency: str = "") -> str:
 
 def roughly(amount: float, currency: str = "") -> str:
     """Spells a forecast that has no interval, such as what a claim or a trial is worth, to three digits."""
-    return money(float(f"{amount:.3g}"), currency)
+    return money(to_three_digits(amount), currency)
+
+
+def to_three_digits(amount: float) -> float:
+    """Rounds such a forecast."""
+    return float(f"{amount:.3g}")
 
 
 def roughly_at_most(amount: float, currency: str = "") -> str:

@@ -92,7 +92,7 @@ class PositionWords:
             case Ground.SIGNED_LATER:
                 date = when(position.signing_period, self.period_names)
                 if position.plan.advice != position.comparison.choice:
-                    return f"Buy it later: the roadmap signs {date}."
+                    return f"Buy it later, when the roadmap signs {date}."
                 return f"It is not needed from the start. The roadmap signs {date}, for a gain too small to matter."
             case Ground.DELIVERS_AFTER_PLAN:
                 wait = count(pricing.quote.lead_time, scenario.data.period)

@@ -181,6 +181,12 @@ def _spending(setting: Setting, verdict: Verdict, amounts: Amounts) -> str | Non
     if spending.against == setting.baseline:
         return chance
     free, bought = amounts.parts([spending.free_gain, spending.gain])
+    if free < 0:  # today's way is outside the limits, and the best free way within them loses
+        return (
+            f"Keeping within your limits with no new spending would lose {amounts.about(-free)}. Against that, "
+            f"{subject.lower()} brings {amounts.about(bought)}, net of its cost "
+            f"({_interval(spending.gain, spending.interval, amounts)}). {chance}"
+        )
     return (
         f"Free changes bring {amounts.about(free)} of the gain. {subject} brings the other {amounts.about(bought)}, "
         f"net of its cost ({_interval(spending.gain, spending.interval, amounts)}). {chance}"
@@ -190,7 +196,8 @@ def _spending(setting: Setting, verdict: Verdict, amounts: Amounts) -> str | Non
 def _held_back(verdict: Verdict, lines: dict[str, StrategyResult], amounts: Amounts) -> list[str]:
     if (held := verdict.held_back) is None:
         return []
-    better = f"{lines[held.strategy].summary}, and do {amounts.about(held.gain)} better"
+    further = amounts.parts([advised(verdict).gain, held.gain])[1]
+    better = f"{lines[held.strategy].summary}, and do {amounts.about(further)} better"
     return [f"The budget holds this plan back. With no limit you would {better}."]
 
 

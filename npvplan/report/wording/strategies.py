@@ -1,5 +1,6 @@
 """Words for strategies, and for the periods and steps of a plan."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from npvplan.advice.bridge import Spending
@@ -61,7 +62,7 @@ def _model_name(model: str, grid: Grid, names: Names) -> str:
         return f"{_model_name(parent, grid, names)} with past outcomes"
     if model == grid.retuned:
         return f"{names.model(grid.baseline.model)} (tuned)"
-    return _for_every_record(model, grid, names) if model in grid.constants else names.model(model)
+    return f"no model ({_for_every_record(model, grid, names)})" if model in grid.constants else names.model(model)
 
 
 def _for_every_record(model: str, grid: Grid, names: Names) -> str:
@@ -182,8 +183,8 @@ def when(period: int, names: list[str]) -> str:
     return f"in {names[period]}" if period else "now"
 
 
-def event_text(event: events.Event, grid: Grid, scenario: Scenario) -> str:
-    """Says what to do at a step of the roadmap."""
+def event_text(event: events.Event, among: Sequence[events.Event], grid: Grid, scenario: Scenario) -> str:
+    """Says what to do at a step of the roadmap, leaving out what another of its steps says at the same time."""
     names = Names.of(scenario)
     vendor = names.vendor(event.subject)
     match event:
@@ -195,7 +196,10 @@ def event_text(event: events.Event, grid: Grid, scenario: Scenario) -> str:
         case events.Sign(grown_volume=float() as volume):
             return f"sign for {vendor}, for when you reach {records(round(volume), names)} a {scenario.data.period}"
         case events.Switch():
-            return _switch(event.before, event.after, grid, scenario)
+            left = {
+                other.subject for other in among if isinstance(other, events.Leave) and other.period == event.period
+            }
+            return _switch(event.before, event.after, left, grid, scenario)
         case events.Renew():
             return f"renew {vendor}"
         case events.Leave():
@@ -206,15 +210,13 @@ def event_text(event: events.Event, grid: Grid, scenario: Scenario) -> str:
 def route_summary(steps: list[events.Event], grid: Grid, scenario: Scenario, names: list[str]) -> str:
     """Says what following a route means, as an instruction with every date."""
     return "; ".join(
-        f"{when(period, names)}, {joined(event_text(event, grid, scenario) for event in dated)}"
+        f"{when(period, names)}, {joined(event_text(event, steps, grid, scenario) for event in dated)}"
         for period, dated in groupby(steps, lambda event: event.period)
     )
 
 
-def _switch(before: Strategy, after: Strategy, grid: Grid, scenario: Scenario) -> str:
+def _switch(before: Strategy, after: Strategy, left: set[str], grid: Grid, scenario: Scenario) -> str:
     names = Names.of(scenario)
-    if after == before:
-        return f"keep {_model_name(after.model, grid, names)}"
     parts = []
     if after.model != before.model:
         parts.append(_change_of_model(before.model, after.model, grid, names))
@@ -223,16 +225,18 @@ def _switch(before: Strategy, after: Strategy, grid: Grid, scenario: Scenario) -
         alone = frozenset([purchase.vendor])
         if after.policy.keeping(alone) != before.policy.keeping(alone):
             parts.append(_purchase(purchase, after, scenario))
-    parts += [f"stop using {names.vendor(vendor)}" for vendor in sorted(before.vendors - after.vendors)]
+    parts += [f"stop using {names.vendor(vendor)}" for vendor in sorted(before.vendors - after.vendors - left)]
     if len(order) > 1 and order != before.policy.targeted_vendors:
         parts.append(_in_turn(order, names))
-    return joined(parts)
+    return joined(parts) or f"keep {_model_name(after.model, grid, names)}"
 
 
 def _change_of_model(before: str, after: str, grid: Grid, names: Names) -> str:
     parent = grid.parent_of(after)
     if parent == grid.parent_of(before):
         return f"{'stop using' if after == parent else 'start using'} {past_outcomes(grid)}"
+    if grid.build_of(after) == grid.baseline.model != grid.build_of(before):
+        return f"go back to {_model_name(after, grid, names)}"
     if parent == grid.retuned or after in grid.constants:
         return _model(after, grid, names)
     return f"put {names.model(parent)} to work" + ("" if after == parent else f" with {past_outcomes(grid)}")
