@@ -187,6 +187,10 @@ class RevealingSignal(ClassSignal):
         """Returns the gain in AUC, which has a closed form."""
         return strength * (1 - self.auc)
 
+    def promise(self, loss: Loss, strength: float) -> np.ndarray:
+        """Ranks all the records alike, since such a signal is only valued as if it were bought for all."""
+        return np.zeros(len(self.history.scored_weight))
+
 
 class QuantitySignal(ClaimedSignal):
     """The signal is a part of our error. Its strength is the share by which the errors then shrink."""

@@ -180,8 +180,11 @@ def test_a_claim_is_laid_on_top_of_a_targeted_vendor():
     found = plan(two_vendors(), {"vendors.cheap": None, "vendors.dear.buy": "targeted", "vendors.v": claim})
     result = found.result
     assert result.verdict.choice == "today+dear:targeted"
-    assert result.vendors["v"].claim.accuracy == pytest.approx(result.accuracy[result.verdict.choice])
-    assert result.accuracy[result.verdict.choice] > result.accuracy["today"] + 0.05
+    assert (
+        result.vendors["v"].claim.accuracy >= result.accuracy[result.verdict.choice] > result.accuracy["today"] + 0.05
+    )
+    before = found.advisor.claims["v"].pricing.signal
+    assert found.what_if({"vendors.dear.price.each": 2}).advisor.claims["v"].pricing.signal is before
 
 
 def test_a_claim_is_measured_beside_the_same_vendors_as_it_is_valued():

@@ -1,5 +1,6 @@
 """The seconds that each command and the API take, on a small input, on the demo, and on half a million records."""
 
+import json
 import os
 import subprocess
 import sys
@@ -20,7 +21,7 @@ def seconds(*arguments, repeats=1):
     return timed(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), repeats)[1]
 
 
-def column(scenario, data, vendor, folder):
+def column(scenario, data, vendor, key, folder):
     today, out = folder / "today.csv", ("--out", folder / "out")
     pd.read_csv(data, nrows=1000).to_csv(today, index=False)
     price = f"vendors.{vendor}.price.each"
@@ -37,6 +38,15 @@ def column(scenario, data, vendor, folder):
     plan = npvplan.plan(scenario)
     found["what_if(price).verdict"] = timed(lambda: plan.what_if({price: 1}).verdict, repeats=3)[1]
     found["what_if(price).to_dict()"] = timed(lambda: plan.what_if({price: 1}).to_dict())[1]
+    claim = {"sells": "features", "claims": {"auc_gain": {"low": 0, "likely": 0.02, "high": 0.04}}, "match": key}
+    claimed = plan.what_if({"vendors.new": claim})
+    found["what_if(claim), its worth and trial"] = timed(lambda: claimed.advisor.vendor("new"))[1]
+    moved = claimed.what_if({"vendors.new.claims.auc_gain.likely": 0.03})
+    found["the same, at a new claim"] = timed(lambda: moved.advisor.vendor("new"))[1]
+    as_set = ("--set", f"vendors.new={json.dumps(claim)}")
+    found["trial, 500 records"] = seconds(
+        "trial", scenario, "new", "--records", 500, "--out", folder / "trial", *as_set
+    )
     return found
 
 
@@ -48,9 +58,11 @@ def main():
             os.environ["NPVPLAN_CACHE_DIR"] = place
             if count:
                 scale.write(folder, count)
-                columns[name] = column(folder / "scenario.yaml", folder / "records.csv", "bureau", folder)
+                columns[name] = column(folder / "scenario.yaml", folder / "records.csv", "bureau", "shop", folder)
             else:
-                columns[name] = column(FLIGHTS / "flights.yaml", FLIGHTS / "flights.csv.gz", "weather", folder)
+                columns[name] = column(
+                    FLIGHTS / "flights.yaml", FLIGHTS / "flights.csv.gz", "weather", "tailnum", folder
+                )
     del os.environ["NPVPLAN_CACHE_DIR"]
     table = pd.DataFrame(columns)
     show(

@@ -117,7 +117,7 @@ def _pays(view: View, unit: str, curves: Sequence[AmountCurve]) -> str:
 
 def _caution(view: View, name: str) -> str:
     is_safe = view.terms(name).figures.safe is not None
-    return "" if is_safe else " No price is safe at your own costs, so a dip may be luck."
+    return "" if is_safe else " No gain is proven at your own costs, so a dip may be luck."
 
 
 def _legend(canvas: Canvas, view: View, name: str, curves: Sequence[AmountCurve]) -> None:

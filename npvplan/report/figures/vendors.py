@@ -77,7 +77,7 @@ def _demand_title(view: View, name: str, safe: float | None, top: float | None) 
         return f"On paper, {label} gains up to {most}{luck}"
     lead = {EACH: "", SCALE: "At one flat price, "}.get(figures.key, "On top of its fees, ")
     if safe is None:
-        return capital(f"{lead}{label} breaks even at {view.limit(top)} a {vendor.unit}, but no unit price is safe")
+        return capital(f"{lead}{label} breaks even at {view.limit(top)} a {vendor.unit}, though that is not proven")
     return capital(f"{lead}{label} is safe up to {view.limit(safe)} a {vendor.unit}; walk away above {view.limit(top)}")
 
 

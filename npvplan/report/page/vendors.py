@@ -99,7 +99,7 @@ def _price_cards(context: ReportContext, name: str) -> Iterator[Card]:
         tone: Tone = "good" if figures.quote <= figures.safe else "warn"
         yield Card("Safe price", terms.limit(figures.safe), basis, tone)
     elif figures.walk_away is not None:
-        yield Card("Safe price", "None", "the gain is too unsure", "warn")
+        yield Card("Safe price", "Not proven", "the gain is only an expected one", "warn")
     if figures.walk_away is not None:
         yield Card("Walk away above", terms.limit(figures.walk_away), basis)
     if not vendor.is_kept_untested and not context.only_roadmap_signs(name):

@@ -181,9 +181,7 @@ class PositionWords:
             return included or ""
         if terms.safe is None:
             stop = price_with_basis(terms.walk_away, terms, currency, is_limit=True)
-            limits = f"it breaks even at {stop}, but the gain is too unsure for any price to be safe"
-            if position.signs:
-                limits = f"it is expected to pay at up to {stop}, though that is not proven"
+            limits = f"it is expected to pay at up to {stop}, though that is not proven"
         else:
             safe = price_with_basis(terms.safe, terms, currency, is_limit=True)
             stop = price(terms.walk_away, terms, currency, is_limit=True)
