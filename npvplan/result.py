@@ -121,10 +121,11 @@ class YearSpend:
 
 @dataclass(frozen=True)
 class HeldBack:
-    """What the budget keeps us from doing, where that is materially better than the advice."""
+    """What the budget keeps us from doing."""
 
-    strategy: str  # that would be chosen with no budget
-    gain: float  # of that strategy over the advice
+    strategy: str  # at which the advice would end if there were no budget
+    gain: float  # of that advice over ours
+    delays: list[str]  # the vendors with which we would then sign sooner
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,8 @@ class AdvisedRoadmap:
     gain: float  # over the baseline
     interval: Interval  # of the gain, at 90%
     spend_by_year: list[float]  # undiscounted, on data and models
+    adds: list[str] = field(default_factory=list)  # what it pays for and the choice does not, in the user's words
+    further_interval: Interval | None = None  # of its gain over the choice
 
 
 @dataclass(frozen=True)
@@ -276,6 +279,14 @@ class Negotiation:
 
 
 @dataclass(frozen=True)
+class RoadmapDeal:
+    """A vendor's worth and bill where the roadmap is the advice, and signs later than the choice would, or alone."""
+
+    worth: float
+    bill: float
+
+
+@dataclass(frozen=True)
 class VendorAdvice:
     """What to pay one vendor. Outside `negotiation`, a limit is a flat unit price, with other terms as quoted."""
 
@@ -306,6 +317,7 @@ class VendorAdvice:
     is_claimed: bool = False  # whether there is only a claim. `best` is then the strategy that the data would join
     in_brief: str | None = None  # `advice` for a reader who has not seen the scenario; None only in an old file
     to_settle: str | None = None  # the rest of `advice`: what to write in the scenario for a better answer
+    on_roadmap: RoadmapDeal | None = None  # if given, it stands in the outputs for `worth` and `bill`
     is_bridged: bool = False  # whether the choice renews it only until a new model is ready
 
     def is_in_plan(self, verdict: Verdict) -> bool:

@@ -56,7 +56,7 @@ class Impact:
     after: DecisionRates | None
     changed: float  # the records whose action changes
     swaps: list[Swap]  # the largest few
-    is_estimate: bool  # whether a part of it is weighted up from a trial
+    is_estimate: bool  # whether a part of it comes from a second layer, as on a trial
 
 
 def impact(comparison: Comparison, strategy: Strategy) -> Impact | None:
@@ -66,13 +66,13 @@ def impact(comparison: Comparison, strategy: Strategy) -> Impact | None:
         return None
     runs, names = [ledger.run(one) for one in (comparison.baseline, strategy)], loss.action_names
     is_two_class = ledger.backtest.spec.costs.costs.has_two_classes
-    cases, positives, saving = np.zeros((3, len(names), len(names)))  # each is today's action x the new one
+    counts, savings = np.zeros((2, 2, len(names), len(names)))  # each is (not positive, positive) x before x after
     if strategy != comparison.baseline:
-        cases, positives, saving = _crossed(runs[0], runs[1], len(names))
-        np.fill_diagonal(cases, 0)
+        counts, savings = _without_negative_counts(*_crossed(runs[0], runs[1], len(names)))
+    cases, positives, saving = counts.sum(axis=0) * (1 - np.eye(len(names))), counts[1], savings.sum(axis=0)
     largest = np.column_stack(np.unravel_index(np.argsort(-cases, axis=None, kind="stable"), cases.shape))
     swaps = [
-        Swap(names[a], names[b], cases[a, b], min(positives[a, b], cases[a, b]) if is_two_class else None, saving[a, b])
+        Swap(names[a], names[b], cases[a, b], positives[a, b] if is_two_class else None, saving[a, b])
         for a, b in largest[:_MOST_SWAPS]
         if cases[a, b] > 0
     ]
@@ -84,12 +84,12 @@ def impact(comparison: Comparison, strategy: Strategy) -> Impact | None:
 
 
 def _crossed(today: PolicyRun, new: PolicyRun, actions: int) -> np.ndarray:
-    """The cases, the positives and the saving under each pair of actions.
+    """The cases and the saving, each as (not positive, positive) x today's action x the new one.
 
     A trial's branches add what its vendors change. Where it holds records that today's strategy never decided, the
     second layer without the vendors stands in for that.
     """
-    sums, todays = np.zeros((3, actions * actions)), today.on_all_records.plan_branches()
+    sums, todays = np.zeros((2, 2 * actions * actions)), today.on_all_records.plan_branches()
     whole = np.maximum(sum(branch.weight for branch in todays), 1e-300)
     for branch in new.plan_branches():
         history, outcome = branch.spec.history, branch.spec.history.scored_outcome
@@ -100,10 +100,19 @@ def _crossed(today: PolicyRun, new: PolicyRun, actions: int) -> np.ndarray:
                 before = np.where(place < 0, _without_vendors(new).actions, before)
             weight = branch.weight * np.where(place < 0, 1 / len(todays), (old.weight / whole)[place])
             saved = branch.spec.loss.realised(before, outcome) - branch.spec.loss.realised(branch.actions, outcome)
-            pair = before.astype(np.intp) * actions + branch.actions
-            sums += [np.bincount(pair, weight * part, actions * actions) for part in (1, outcome == 1, saved)]
-    sums[:2] = np.maximum(sums[:2], 0)
-    return sums.reshape(3, actions, actions)
+            cell = ((outcome == 1) * actions + before.astype(np.intp)) * actions + branch.actions
+            sums += [np.bincount(cell, weight * part, sums.shape[1]) for part in (1, saved)]
+    return sums.reshape(2, 2, actions, actions)
+
+
+def _without_negative_counts(cases: np.ndarray, saving: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A trial's estimate of a swap can be below 0. That is the same as so many of the opposite swap."""
+    is_negative = cases < 0
+
+    def turned(values: np.ndarray, sign: int) -> np.ndarray:
+        return values * ~is_negative + sign * (values * is_negative).swapaxes(1, 2)
+
+    return turned(cases, -1), turned(saving, 1)
 
 
 def _among_all_scored(history: History) -> np.ndarray:

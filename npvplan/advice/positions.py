@@ -6,7 +6,7 @@ from enum import Enum, StrEnum, auto
 from functools import cached_property
 
 from npvplan.advice.comparison import Comparison
-from npvplan.advice.limits import Deal
+from npvplan.advice.limits import EACH, Deal, QuoteItem
 from npvplan.advice.prices import VendorPricing
 from npvplan.decision.strategies import Strategy
 from npvplan.evidence.paired import Course, strategies_of
@@ -132,6 +132,18 @@ class Position:
         if not self.signs_by_roadmap:
             return self.pricing.fixed
         return Deal(self.comparison, self.vendor, (self.plan.route,), self.plan.route_without(self.vendor))
+
+    @property
+    def safe_price(self) -> float | None:
+        """The flat unit price up to which that deal's gain is proven, held to the fixed strategies' walk-away price."""
+        pricing, deal = self.pricing, self.deal
+        if not self.signs_by_roadmap:
+            return pricing.safe_price
+        flat = QuoteItem(pricing.quote, EACH)
+        top = deal.walk_away(flat, deal.viable(flat))
+        safe = deal.safe(flat, top) if top else None
+        limits = [limit for limit in (pricing.walk_away, pricing.targeted_walk_away) if limit]
+        return min(safe, max(limits)) if safe and limits else safe
 
     @property
     def buyer(self) -> Course:

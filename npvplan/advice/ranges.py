@@ -47,6 +47,7 @@ class Bound:
     flips: list[Flip] = field(default_factory=list)  # all of them, from the low end
     choice_at_low: str | None = None
     choice_at_high: str | None = None
+    loses_at: list[float] = field(default_factory=list)  # the ends at which the best free option beats the advice
 
 
 def unpriced_ranges(history: History, source: Source) -> list[UnpricedRange]:
@@ -154,7 +155,7 @@ class Ranges:
 
         return overspend(self.comparison) + self._shifts(overspend).sum(axis=0) <= 1e-9
 
-    def bounds(self) -> list[Bound]:
+    def bounds(self, advice: Course) -> list[Bound]:
         """Prices the choice at the ends of each range and of all together, and finds where it flips."""
         choice, found, cheaper, dearer = self.comparison.choice, [], {}, {}
         for key, ends in self.by_key.items():
@@ -163,9 +164,10 @@ class Ranges:
             down, up = (list(self._flips(key, end)) for end in (ends.low, ends.high))
             flips = [*(Flip(at, to, since) for at, since, to in reversed(down)), *(Flip(*flip) for flip in up)]
             nearest = min([*down[:1], *up[:1]], key=lambda flip: abs(flip[0] - ends.likely), default=(None,) * 3)
-            at_ends = (end.choice.id for end in self.ends[key])
+            at_low, at_high = (end.choice.id for end in self.ends[key])
             values = ends.low, ends.likely, ends.high
-            found.append(Bound(key, low, high, nearest[0], nearest[2], values, flips, *at_ends))
+            losing = [end for end, at in zip(values[::2], self.ends[key], strict=True) if _loses(at, advice)]
+            found.append(Bound(key, low, high, nearest[0], nearest[2], values, flips, at_low, at_high, losing))
         if found:
             least, most = self.at(cheaper), self.at(dearer)
             found.append(
@@ -207,3 +209,8 @@ class Ranges:
         return (
             after if is_before(before) and not is_before(after) else search.bisect(is_before, near, far, _HALVINGS)[1]
         )
+
+
+def _loses(at: Comparison, advice: Course) -> bool:
+    free = at.npv(at.best_free)
+    return at.is_eligible(at.best_free) and at.npv(advice) > free + at.tolerance(free)

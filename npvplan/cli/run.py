@@ -1,6 +1,5 @@
 """`npvplan run` and `npvplan demo`: print the verdict, and write the report, the workbook and the JSON."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -52,15 +51,15 @@ def demo(name: str, out: Path | None, as_json: bool, options: SharedOptions) -> 
 def _run(scenario: Path, out: Path | None, as_json: bool, options: SharedOptions) -> None:
     from npvplan.report import console
 
-    with console.progress_bar() as progress, standard_output.diverted() if as_json else nullcontext():
+    with console.progress_bar() as progress, standard_output.diverted():
         plan = options.plan(options.source(scenario), progress)
-        result = plan.to_json() if as_json else None  # which works out all that is lazy, the roadmap included
+        result = plan.result  # which works out all that is lazy, while the solver's own prints are diverted
     if out:
         plan.save(out)
     if as_json:
-        click.echo(result)
+        click.echo(plan.to_json())
         return
     from npvplan.report.terminal import show_plan
 
-    show_plan(plan.result)
+    show_plan(result)
     console.say(f"\nWrote report.html, plan.xlsx and plan.json to {out}", "dim")

@@ -105,7 +105,7 @@ class Advisor:
         """The choice and the advice, and how sure they are."""
         _ = self.claims  # so that a claim which cannot be true is refused at once
         judgement, trials = self._judgement, self._longer_trials
-        return verdict_entry.verdict(self.ranges, self.advice, judgement, trials, self.setting, self.scenario)
+        return verdict_entry.verdict(self.ranges, self.advice, judgement, trials, self.setting, self.router)
 
     @cached_property
     def claims(self) -> dict[str, Claim]:
@@ -226,7 +226,7 @@ class Advisor:
             roadmap=self.roadmap,
             waiting=frontier.waiting(self.router, self._route),
             frontier=frontier.frontier(self.router, self._route),
-            bounds=self.ranges.bounds(),
+            bounds=self.ranges.bounds(self.advice),
             aging=models.aging(self.backtest),
             floors=floors.floor_costs(comparison, scenario),
             trade_off=floors.trade_off(comparison, scenario),

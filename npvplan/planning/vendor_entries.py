@@ -26,7 +26,7 @@ def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], 
     position, pricing = negotiator.position, negotiator.position.pricing
     terms, ledger, bill = scenario.vendors[pricing.vendor], pricing.comparison.ledger, pricing.bill
     rates, has_amounts = match_rates(ledger.history, pricing.vendor), curves and terms.sells == "rows"
-    item = negotiator.item
+    item, present = negotiator.item, ledger.horizon.schedule.present
     figures = item.quoted, negotiator.opening, negotiator.target, negotiator.safe, negotiator.walk_away
     negotiation = result.Negotiation(unit_of(item, terms.unit, scenario.data.period), *figures, item.key)
     words = PositionWords(negotiator, negotiation, scenario, period_names)
@@ -36,6 +36,9 @@ def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], 
         advice=" ".join(filter(None, [words.advice, words.to_settle])),
         in_brief=words.advice,
         to_settle=words.to_settle,
+        on_roadmap=result.RoadmapDeal(position.deal.worth, present(position.bill.cash))
+        if position.signs_by_roadmap
+        else None,
         is_bridged=pricing.is_bridged,
         chosen=pricing.is_chosen,
         match_rate=rates.overall,
@@ -44,12 +47,12 @@ def vendor(negotiator: Negotiator, scenario: Scenario, period_names: list[str], 
         quoted=pricing.quoted,
         all_in=_all_in(bill, terms.price),
         best=pricing.best.id,
-        bill=ledger.horizon.schedule.present(bill.cash),
+        bill=present(bill.cash),
         against=pricing.alternative.id,
         worth=pricing.worth,
         walk_away=pricing.walk_away,
         targeted_walk_away=pricing.targeted_walk_away,
-        safe_price=pricing.safe_price,
+        safe_price=position.safe_price,
         demand=pricing.demand() if curves else [],
         amounts=pricing.amount_curves(terms.amounts, scenario.sweep.price or [1.0]) if has_amounts else [],
         invoice=first_invoice(*position.first_delivery, ledger.tariffs[pricing.vendor], terms.unit),

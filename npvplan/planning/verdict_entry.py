@@ -10,14 +10,14 @@ from npvplan.advice.readings import OtherAnswer
 from npvplan.advice.trials import TrialValue
 from npvplan.advice.verdict import Judgement
 from npvplan.decision.strategies import Strategy
-from npvplan.evidence.paired import Course
+from npvplan.evidence.paired import Course, strategies_of
 from npvplan.planning import entries
 from npvplan.report.wording import strategies as strategy_words
 from npvplan.report.wording.amounts import Amounts, rounding_step
 from npvplan.report.wording.readings import as_written
 from npvplan.report.wording.story import roadmap_in_brief
 from npvplan.report.wording.verdict import CallWords
-from npvplan.roadmap.routes import Route
+from npvplan.roadmap.routes import Route, Router
 from npvplan.scenario import Scenario
 
 
@@ -27,10 +27,10 @@ def verdict(
     judgement: Judgement,
     trials: Mapping[str | None, TrialValue],
     setting: result.Setting,
-    scenario: Scenario,
+    router: Router,
 ) -> result.Verdict:
     """Describes the choice and the advice, and how sure they are."""
-    comparison, choice = ranges.comparison, ranges.comparison.choice
+    comparison, choice, scenario = ranges.comparison, ranges.comparison.choice, router.scenario
     (spending, p_gain), advised, ledger = bridge.spending(ranges, advice), None, comparison.ledger
     account = comparison.account(advice)
     taken = ledger.rollout(advice) if isinstance(advice, Strategy) else list(advice)
@@ -38,7 +38,13 @@ def verdict(
     years = entries.spend_by_year(account, comparison)
     if advice != choice:
         words, by_year = roadmap_in_brief(steps, setting.names), [year.total for year in years]
-        advised = result.AdvisedRoadmap(*words, *comparison.gain(advice, comparison.baseline), by_year)
+        advised = result.AdvisedRoadmap(
+            *words,
+            *comparison.gain(advice, comparison.baseline),
+            by_year,
+            _added(comparison, advice, setting),
+            comparison.gain(advice, choice)[1],
+        )
     gain, interval = comparison.gain(choice, comparison.baseline)
     runner_up = next((s for s in comparison.distinct if not comparison.are_equivalent(s, choice)), None)
     shown = [(advised.interval if advised else interval), *([spending.interval] if spending else [])]
@@ -70,21 +76,33 @@ def verdict(
         grounds=list(dict.fromkeys(reason.plain for reason in reasons)),
         to_settle=[reason.to_settle for reason in reasons if reason.to_settle],
         must_be_settled=judgement.doubts_the_inputs,
-        held_back=_held_back(comparison, advice),
+        held_back=_held_back(router, advice),
         floors_needing_it=comparison.floors_missed(comparison.best_free) if spending else [],
         rounded_to=step,
     )
 
 
-def _held_back(comparison: Comparison, advice: Course) -> result.HeldBack | None:
-    """What would be chosen with no budget, if that does not fit the budget and is materially better."""
-    unlimited = comparison.with_budget(None).choice
+def _added(comparison: Comparison, advice: Course, setting: result.Setting) -> list[str]:
+    """The names of the models and the vendors that a roadmap pays for, and the choice does not."""
+    (vendors, models), (chosen_vendors, chosen_models) = map(comparison.pays_for, (advice, comparison.choice))
+    new_models = sorted(models - chosen_models - {comparison.baseline.model})
+    new_vendors = sorted(vendors - chosen_vendors - comparison.grid.incumbents)
+    return [*map(setting.names.model, new_models), *map(setting.names.vendor, new_vendors)]
+
+
+def _held_back(router: Router, advice: Course) -> result.HeldBack | None:
+    """What would be done with no budget, if that does not fit, and is materially better or signs sooner."""
+    comparison = router.comparison
+    if comparison.budget is None:
+        return None
+    unlimited = comparison.with_budget(None).choice if advice == comparison.choice else tuple(router.unlimited.steps)
+    ours, theirs = (comparison.account(course).bills for course in (advice, unlimited))
+    new = (vendor for vendor in ours if vendor in theirs and vendor not in comparison.grid.incumbents)
+    delays = [vendor for vendor in new if theirs[vendor].first < ours[vendor].first]
     gain = comparison.npv(advice) - comparison.npv(unlimited)
-    return (
-        result.HeldBack(unlimited.id, gain)
-        if gain > comparison.material and not comparison.affords(unlimited)
-        else None
-    )
+    if comparison.affords(unlimited) or gain <= (0 if delays else comparison.material):
+        return None
+    return result.HeldBack(strategies_of(unlimited)[-1].id, gain, delays)
 
 
 def _reading(answer: OtherAnswer, scenario: Scenario) -> result.Reading:

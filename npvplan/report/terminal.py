@@ -29,7 +29,8 @@ def show_plan(result: Result) -> None:
     _waterfall(result)
     if (factor := result.cost_factor) and factor.macro and factor.macro > 0 and not setting.in_profit:
         micro = "undefined" if factor.micro is None else figure(factor.micro)
-        say(f"Cost factor (a miss over a false alarm): micro {micro}, macro {figure(factor.macro)}.")
+        macro = figure(factor.macro)
+        say(f"A miss costs {macro} times as much as a false alarm. (Cost factor: micro {micro}, macro {macro}.)")
     _roadmap(result, amounts)
     if to_settle := [
         *verdict.to_settle,

@@ -56,13 +56,16 @@ def waiting(router: Router, route: Route) -> Waiting:
     if router.quarter >= len(router.ledger.horizon) or router.comparison.floors_missed(router.comparison.baseline):
         return Waiting(router.quarter, None, optimal=True)
     later = router.cheapest(router.comparison.budget, router.quarter)
-    return Waiting(router.quarter, later.pooled.npv_cost - route.pooled.npv_cost, later.proven and route.proven)
+    comparison, cost = router.comparison, later.pooled.npv_cost - route.pooled.npv_cost
+    if comparison.is_eligible(comparison.baseline):  # doing nothing at all then loses only the whole gain
+        cost = min(cost, comparison.npv(comparison.baseline) - route.account.npv_cost)
+    return Waiting(router.quarter, max(cost, 0.0), later.proven and route.proven)
 
 
 def frontier(router: Router, route: Route) -> Frontier:
     """Finds the best route at a few round budgets, where `route` is the cheapest under the scenario's own."""
     ledger, own = router.comparison.ledger, router.comparison.budget
-    unlimited = route if own is None else router.cheapest(None)
+    unlimited = route if own is None else router.unlimited
     enough = max(float(unlimited.account.spend_by_year.max()), 0.0)
 
     def under(level: float) -> Route:

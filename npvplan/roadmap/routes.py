@@ -140,6 +140,11 @@ class Router:
         kept = self.keeping_choice(budget, wait)
         return self._cheapest(self._allowed(budget, wait, kept), kept, budget, wait)
 
+    @cached_property
+    def unlimited(self) -> Route:
+        """The cheapest route if there were no budget."""
+        return self.cheapest(None)
+
     def fixed(self, budget: np.ndarray | None) -> Route:
         """Returns the route that keeps to the best fixed strategy under a budget."""
         return self._route(self.keeping_choice(budget), proven=True)
@@ -167,9 +172,10 @@ class Router:
     def _improves_on(self, route: Route, fixed: Route, budget: np.ndarray | None, wait: int) -> bool:
         """Whether a route is better than the choice in the verdict's ledger too, and is not just another strategy.
 
-        Between fixed strategies the verdict has decided, so the roadmap must not decide again from other figures.
+        Between fixed strategies the verdict has decided, so the roadmap must not decide again from other figures. After
+        a wait it has not: another strategy may then fit the budget, or the choice may no longer pay.
         """
-        if route.steps == self._keeping(route.steps[-1][1], wait):
+        if not wait and route.steps == self._keeping(route.steps[-1][1]):
             return False
         return self._is_cheaper(route.account, fixed.account) and self._affords(route.account, budget)
 

@@ -20,6 +20,7 @@ class Names:
     flag: str = "flag"  # this and the next are verbs
     pass_: str = "pass"
     positive: str = "positive"
+    positives: str = "positives"
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Names":
@@ -37,6 +38,7 @@ class Names:
             flag=words.flag,
             pass_=words.pass_,
             positive=words.positive,
+            positives=words.positives or plural(words.positive),
         )
 
     def model(self, name: str) -> str:
@@ -46,11 +48,6 @@ class Names:
     def vendor(self, name: str) -> str:
         """Returns what to call a vendor."""
         return self.vendors.get(name, name)
-
-    @property
-    def positives(self) -> str:
-        """The plural of `positive`."""
-        return plural(self.positive)
 
 
 def plural(noun: str) -> str:

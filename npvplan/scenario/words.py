@@ -25,6 +25,8 @@ class Words(ScenarioBlock):
     """Two classes: the verb for the other action, such as `approve`."""
     positive: Label = "positive"
     """Two classes: the noun for a record with the outcome to catch, such as `bad loan`."""
+    positives: Label | None = None
+    """Its plural, if that is not regular."""
 
 
 class Caption(ScenarioBlock):

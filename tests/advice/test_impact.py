@@ -50,8 +50,9 @@ def test_the_swap_set_and_the_auc_equal_a_naive_loop(costs):
         lambda: two_vendors(capacity=90),
         lambda: offered(records(each=800), np.arange(6400) % 3 == 0, trial={"share": 0.34}),
         lambda: offered(records(each=800), np.arange(6400) < 1600, trial={"sent": "when < '2023-03-01'"}),
+        lambda: offered(records(3, each=800), np.arange(6400) % 8 == 0, trial={"share": 0.125}) | {"capacity": 20},
     ],
-    ids=["waterfall", "capacity", "sampled", "in the warm-up"],
+    ids=["waterfall", "capacity", "sampled", "in the warm-up", "sampled, with a capacity"],
 )
 def test_the_swaps_explain_the_change_in_flags_and_in_mistakes(scenario):
     result = plan(scenario()).result
@@ -60,6 +61,10 @@ def test_the_swaps_explain_the_change_in_flags_and_in_mistakes(scenario):
     saved = sum(old.misprediction - new.misprediction for old, new in zip(today.periods, ours.periods, strict=True))
     assert ours.bought and sum(swap.saving for swap in impact.swaps) == pytest.approx(saved)
     assert more_flags / impact.records == pytest.approx(impact.after.share_flagged - impact.before.share_flagged)
+    for swap in impact.swaps:
+        flagging_saves = 50 * swap.positives - 10 * (swap.records - swap.positives)
+        assert 0 <= swap.positives <= swap.records
+        assert swap.saving == pytest.approx(flagging_saves if swap.after == "flag" else -flagging_saves)
     assert result.accuracy["today"] + 0.05 < result.accuracy[ours.id] < 1
 
 

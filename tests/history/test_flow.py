@@ -30,7 +30,7 @@ def test_with_a_horizon_the_verdict_mentions_paid_months_that_go_unused():
     assert (lines(found)["today+v"].cost.data, found.verdict.unused_periods) == (96_000, {"v": 4})
     assert found.story.scope == (
         "The plan covers 20 months, at 1,000 records a month, and rests on 3,000 past records, from Feb 2023 to "
-        "Apr 2023. The cost includes 4 months of the contract with v that fall after the plan."
+        "Apr 2023. The cost includes fees for v that cover 4 months after the plan."
     )
 
 

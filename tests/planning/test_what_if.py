@@ -125,7 +125,7 @@ BY_HAND = {  # the variant to start from, and the new value; or several such pai
     "notes": ("rich", "Some."),
     "currency": ("rich", "EUR"),
     "words": ("rich", {"record": "order"}),
-    **{f"words.{key}": ("rich", "word") for key in ("record", "records", "flag", "pass", "positive")},
+    **{f"words.{key}": ("rich", "word") for key in ("record", "records", "flag", "pass", "positive", "positives")},
     "models.next.label": ("rich", "Next year's model"),
     "vendors.bureau.label": ("rich", "The bureau"),
     "baseline": ("rich", "next"),

@@ -9,9 +9,10 @@ from worlds import by_hand, command, monthly_by_hand, on_disk, plan, records, wo
 
 from npvplan import Result
 from npvplan.errors import UserError
+from npvplan.report.wording.advice import later_steps
 from npvplan.report.wording.amounts import Amounts, rounding_step
 from npvplan.report.wording.keys import key_name, key_value
-from npvplan.report.wording.numbers import at_most, money
+from npvplan.report.wording.numbers import at_most, capital, money
 from npvplan.report.wording.story import Story
 
 LABELLED = {
@@ -37,7 +38,9 @@ def test_the_story_is_in_the_users_words(labelled):
     story = story_of(labelled)
     assert story.decision == "Tune the old scorecard to what mistakes really cost and buy the bureau for every policy."
     assert "2,400 past policies" in story.scope and story.prices[0].startswith("The bureau: Buy it.")
-    assert re.fullmatch(r"If the cost of a claim is below \$[\d.]+, the best option is .*\.", story.would_change[0])
+    assert re.fullmatch(
+        r"If the cost of a claim falls below \$[\d.]+, the best option changes to .*\.", story.would_change[0]
+    )
     assert story.next_step == "Sign for the bureau. For the bureau, open the talks at $0.40 a look-up."
     assert not re.search(r"good|today-|assume\.|`|record", str(astuple(story)))
     assert labelled.result.strategy("always-flag").name == "no model (decline every policy)"
@@ -123,8 +126,24 @@ def test_a_binding_budget_is_named_with_the_vendor_that_it_delays():
     found = plan(monthly_by_hand(vendor={"price": price, "label": "the bureau"}), changes)
     story = story_of(found)
     assert found.verdict.advice == "roadmap" and "sign for the bureau" in story.decision
-    assert story.would_change[0].startswith("The budget holds this plan back. With no limit you would keep today's")
+    assert story.would_change[0].startswith("The budget is why the bureau has to wait. With no limit you would sign")
+    assert "for when you reach" not in str(story.steps) and later_steps(found.verdict.roadmap).startswith("The bureau")
     assert "sign for the bureau" in story.next_step and all(y.total <= y.budget for y in found.verdict.years)
+
+
+def test_a_vendor_that_fits_the_budget_only_later_has_the_roadmaps_figures():
+    """Twelve months of look-ups cost 24,000 and nine fit the budget, so waiting a quarter loses nothing."""
+    ranged = {"costs.false_positive": {"low": 1, "likely": 10, "high": 12}, "horizon": 12, "budget": 18_000}
+    found = plan(monthly_by_hand(vendor={"price": {"each": 2}}), ranged)
+    result, vendor = found.result, found.result.vendors["v"]
+    assert result.verdict.advice == "roadmap" and result.waiting.cost == pytest.approx(0, abs=1e-6)
+    assert (vendor.on_roadmap.bill, vendor.on_roadmap.worth) == pytest.approx((18_000, 72_000))
+    assert vendor.safe_price > vendor.quoted and found.negotiate("v").worth == vendor.on_roadmap.worth
+    assert story_of(found).would_change[-1] == "If the cost of a false alarm is 1.00, the free changes alone do better."
+
+
+def test_a_name_keeps_its_own_capitals():
+    assert [capital(text) for text in ("eBay scans", "the bureau")] == ["eBay scans", "The bureau"]
 
 
 def test_a_free_rival_with_many_classes_is_named_in_plain_words():

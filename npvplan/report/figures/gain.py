@@ -11,7 +11,7 @@ from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.marks import draw_dots, draw_line
 from npvplan.report.figures.palette import DATA, INK, MISTAKES, MODEL, MUTED, OTHERS
 from npvplan.report.figures.view import GAIN_OVER_TODAY, View
-from npvplan.report.wording.advice import LATER_STEPS, advised, step_name
+from npvplan.report.wording.advice import advised, later_steps, step_name
 from npvplan.report.wording.numbers import capital, probability
 
 _COLOURS = {BridgeKind.FREE: MISTAKES, BridgeKind.MODEL: OTHERS, BridgeKind.VENDOR: DATA}
@@ -32,7 +32,9 @@ def bridge(view: View) -> Chart | None:
         _Bar(capital(step_name(step, view.names)), step.gain, step.interval, _COLOURS[step.kind]) for step in taken
     ]
     if verdict.bridge and verdict.roadmap:
-        steps.append(_Bar(LATER_STEPS, advice.gain - verdict.gain, None, MUTED))
+        steps.append(
+            _Bar(later_steps(verdict.roadmap), advice.gain - verdict.gain, verdict.roadmap.further_interval, MUTED)
+        )
     if not any(step.gain for step in steps):
         return None
     bars = [*steps, _Bar("In all", advice.gain, advice.interval, view.colours[verdict.choice])]

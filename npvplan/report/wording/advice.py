@@ -1,12 +1,11 @@
 """Words for the parts of the advice that several outputs show: its marker, its bridge and its spending."""
 
 from npvplan.advice.bridge import BridgeKind, BridgeStep, Spending
-from npvplan.report.wording.numbers import count
+from npvplan.report.wording.numbers import capital, count, joined
 from npvplan.report.wording.strategies import periods_to_pay_back
 from npvplan.result import AdvisedRoadmap, Roadmap, Setting, Verdict
 from npvplan.scenario.names import Names
 
-LATER_STEPS = "The roadmap's timing and later steps"  # the last step of a bridge that ends at the roadmap
 THE_ROADMAP = "the roadmap"  # its name in a table of strategies
 PASSED_OVER = "shows no signal, or drops a current vendor without proof"  # why a cheaper strategy is not chosen
 
@@ -27,6 +26,11 @@ def step_name(step: BridgeStep, names: Names | None = None) -> str:
     if step.kind is BridgeKind.FREE:
         return "free changes"
     return names.model(step.step) if step.kind is BridgeKind.MODEL else names.vendor(step.step)
+
+
+def later_steps(roadmap: AdvisedRoadmap) -> str:
+    """Names the last step of a bridge that ends at the roadmap."""
+    return capital(f"{joined(roadmap.adds)}, with the timing") if roadmap.adds else "The roadmap's timing"
 
 
 def paid_back(spending: Spending, setting: Setting) -> str | None:

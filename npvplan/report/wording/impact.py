@@ -105,4 +105,4 @@ class ImpactWords:
             return None
         share, whole = percent(impact.changed / impact.records), records(round(impact.records), names)
         text = f"The decision changes for {share} of the plan's {whole}, if the new way runs throughout."
-        return f"{text} That is weighted up from a trial." if impact.is_estimate else text
+        return f"{text} These counts are estimates." if impact.is_estimate else text

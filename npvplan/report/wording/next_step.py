@@ -21,9 +21,13 @@ def next_step(setting: Setting, verdict: Verdict, vendors: dict[str, VendorAdvic
         return next(iter(finding_out), "Nothing needs to change.")
     due = [event for event in events if event.period == events[0].period]
     action = joined(event.text for event in due)
-    if due[0].period:  # a free change that is due now still comes first
-        now = joined(event.text for event in changes if not event.period)
-        action = f"{now} now. Then, {due[0].when}, {action}" if now else f"{due[0].when}, {action}"
+    switches = [event for event in changes if event.kind is EventKind.SWITCH and event not in due]
+    # A change that is due now comes first, unless it only puts to work what is being signed or built.
+    now = [event.text for event in switches if not event.period and (due[0].period or switches[1:])]
+    if due[0].period:
+        action = f"for now, {now[0]}. Then, {due[0].when}, {action}" if now else f"{due[0].when}, {action}"
+    elif now:
+        action = f"{action}. Also {now[0]}"
     openings = filter(None, (_opening(event, setting, vendors) for event in due))
     return " ".join([sentence(action), *openings, *finding_out])
 

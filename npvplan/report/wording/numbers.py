@@ -102,8 +102,8 @@ def sentence(text: str) -> str:
 
 
 def capital(text: str) -> str:
-    """Gives a text a capital letter, and leaves the rest of it as it is."""
-    return f"{text[:1].upper()}{text[1:]}"
+    """Gives a text a capital letter, unless it begins with a name that has its own, such as eBay."""
+    return f"{text[:1].upper()}{text[1:]}" if text.partition(" ")[0].islower() else text
 
 
 def probability(share: float) -> str:

@@ -13,7 +13,7 @@ from npvplan.evidence.paired import Interval
 from npvplan.report.wording.advice import advised, paid_back
 from npvplan.report.wording.amounts import Amounts
 from npvplan.report.wording.finding_out import first_trial, in_the_headline, to_try
-from npvplan.report.wording.keys import key_name
+from npvplan.report.wording.keys import key_name, key_value
 from npvplan.report.wording.next_step import next_step
 from npvplan.report.wording.numbers import capital, count, joined, percent, probability, records, sentence
 from npvplan.report.wording.ranges import by_swing, flips_of
@@ -62,13 +62,16 @@ class Story:
         """Words a verdict. Without the `bounds`, which are slow to find, it does not say where the ranges flip it."""
         lines, amounts, names = {line.id: line for line in strategies}, Amounts.of(setting, verdict), setting.names
         choice, lowest, trying = lines[verdict.choice], lines[verdict.lowest], to_try(vendors)
+        lead = lowest.gain - advised(verdict).gain
+        is_passed_over = lowest is not choice and lead > 0
         unproven = (
-            f"On paper, {lowest.shown_as} does {amounts.about(choice.npv_cost - lowest.npv_cost)} better, "
+            f"On paper, {lowest.shown_as} does {amounts.about(lead)} better, "
             "but what it changes is not shown to help by more than luck explains."
         )
-        rule = [f"The rule becomes `{verdict.rule}`."] if verdict.rule else []
+        rule = [f"The rule becomes: {verdict.rule}."] if verdict.rule else []
         advice = {name: f"{capital(names.vendor(name))}: {v.in_brief or v.advice}" for name, v in vendors.items()}
         in_plan = [name for name, vendor in vendors.items() if vendor.is_in_plan(verdict)]
+        turning_points = _at_the_ends(setting, bounds) if verdict.roadmap else _flips(setting, lines, bounds)
         return cls(
             decision=" ".join(filter(None, [_decision(setting, verdict, choice), in_the_headline(vendors, names)])),
             steps=dated(verdict.steps, setting),
@@ -80,8 +83,8 @@ class Story:
             trials=[first_trial(name, vendor, setting) for name, vendor in trying.items()],
             refusals=[text for name, text in advice.items() if name not in in_plan and name not in trying],
             confidence=" ".join([f"This is a {verdict.call} call.", *(verdict.grounds or [verdict.reason])]),
-            lowest=unproven if lowest is not choice and lowest.id not in verdict.compared_with else None,
-            would_change=[*_held_back(verdict, lines, amounts), *_flips(setting, verdict, lines, bounds)],
+            lowest=unproven if is_passed_over and lowest.id not in verdict.compared_with else None,
+            would_change=[*_held_back(setting, verdict, lines, amounts), *turning_points],
             next_step=next_step(setting, verdict, vendors),
         )
 
@@ -123,8 +126,8 @@ def first_to_last(names: list[str]) -> str:
 
 def _unused(setting: Setting, verdict: Verdict) -> list[str]:
     return [
-        f"The cost includes {count(periods, setting.period)} of the contract with {setting.names.vendor(vendor)} that "
-        "fall after the plan."
+        f"The cost includes fees for {setting.names.vendor(vendor)} that cover {count(periods, setting.period)} after "
+        "the plan."
         for vendor, periods in verdict.unused_periods.items()
     ]
 
@@ -176,7 +179,8 @@ def _spending(setting: Setting, verdict: Verdict, amounts: Amounts) -> str | Non
     if spending.gain < 0:
         floors = joined(f"{name} floor of {percent(setting.require[name])}" for name in verdict.floors_needing_it)
         return f"{subject} does not pay for itself: it is needed to meet your {floors or 'limits'}."
-    chance = f"The chance that {subject.lower()} pays is {probability(verdict.p_gain)}"
+    what = "the new spending" if spending.cost > 0 else "this change"
+    chance = f"The chance that {what} pays is {probability(verdict.p_gain)}"
     chance += f", and it is {payback}." if (payback := paid_back(spending, setting)) else "."
     if spending.against == setting.baseline:
         return chance
@@ -193,26 +197,37 @@ def _spending(setting: Setting, verdict: Verdict, amounts: Amounts) -> str | Non
     )
 
 
-def _held_back(verdict: Verdict, lines: dict[str, StrategyResult], amounts: Amounts) -> list[str]:
+def _held_back(setting: Setting, verdict: Verdict, lines: dict[str, StrategyResult], amounts: Amounts) -> list[str]:
     if (held := verdict.held_back) is None:
         return []
-    further = amounts.parts([advised(verdict).gain, held.gain])[1]
-    better = f"{lines[held.strategy].summary}, and do {amounts.about(further)} better"
-    return [f"The budget holds this plan back. With no limit you would {better}."]
+    better = f"do {amounts.about(amounts.parts([advised(verdict).gain, held.gain])[1])} better"
+    if held.delays:
+        vendors = joined(map(setting.names.vendor, held.delays))
+        return [f"The budget is why {vendors} has to wait. With no limit you would sign sooner, and {better}."]
+    return [f"The budget holds this plan back. With no limit you would {lines[held.strategy].summary}, and {better}."]
 
 
-def _flips(setting: Setting, verdict: Verdict, lines: dict[str, StrategyResult], bounds: Sequence[Bound]) -> list[str]:
+def _flips(setting: Setting, lines: dict[str, StrategyResult], bounds: Sequence[Bound]) -> list[str]:
     """Says of each range that changes the choice where it first does so, on either side of its likely value."""
-    what, found = "best plan with no later steps" if verdict.roadmap else "best option", []
+    found, verbs = [], {"below": "falls", "above": "rises"}
     for bound in by_swing(bounds):
-        flips = flips_of(bound, setting)
+        flips, name = flips_of(bound, setting), key_name(bound.key, setting.names)
         nearest = [*[flip for flip in flips if flip.side == "below"][-1:], *[f for f in flips if f.side == "above"][:1]]
         for choice, alike in groupby(nearest, lambda flip: flip.choice):
-            points = joined((flip.point for flip in alike), "or")
-            found.append(
-                f"If {key_name(bound.key, setting.names)} is {points}, the {what} is {lines[choice].shown_as}."
-            )
+            points = joined((f"{verbs[flip.side]} {flip.point}" for flip in alike), "or")
+            found.append(f"If {name} {points}, the best option changes to {lines[choice].shown_as}.")
     return found
+
+
+def _at_the_ends(setting: Setting, bounds: Sequence[Bound]) -> list[str]:
+    """The flips are those of a fixed strategy, so for a roadmap this says at which ends of the ranges it still pays."""
+    names, ranges = setting.names, by_swing(bounds)
+    found = [
+        f"If {key_name(bound.key, names)} is {joined(ends, 'or')}, the free changes alone do better."
+        for bound in ranges
+        if (ends := [key_value(bound.key, end, names, setting.currency) for end in bound.loses_at])
+    ]
+    return found or (["The plan beats the free changes at either end of each of your ranges."] if ranges else [])
 
 
 def roadmap_in_brief(events: list[RoadmapEvent], names: Names) -> tuple[str, str]:

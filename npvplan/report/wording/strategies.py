@@ -191,10 +191,10 @@ def event_text(event: events.Event, among: Sequence[events.Event], grid: Grid, s
         case events.Build(cost=cost):
             price = f" ({money(cost, scenario.currency)})" if cost else ""
             return f"start building {names.model(event.subject)}{price}"
-        case events.Sign(grown_volume=None):
-            return f"sign for {vendor}"
-        case events.Sign(grown_volume=float() as volume):
+        case events.Sign(grown_volume=float() as volume) if scenario.budget is None:  # or else that may be the reason
             return f"sign for {vendor}, for when you reach {records(round(volume), names)} a {scenario.data.period}"
+        case events.Sign():
+            return f"sign for {vendor}"
         case events.Switch():
             left = {
                 other.subject for other in among if isinstance(other, events.Leave) and other.period == event.period

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from npvplan.evidence.paired import Interval
-from npvplan.report.wording.advice import LATER_STEPS, advised, step_name
+from npvplan.report.wording.advice import advised, later_steps, step_name
 from npvplan.report.wording.impact import accuracy_name
 from npvplan.report.wording.numbers import capital
 from npvplan.report.workbook.comparison import ComparisonRefs
@@ -58,5 +58,13 @@ def _stops(result: Result, comparison: ComparisonRefs, roadmap: RoadmapRefs) -> 
         stops.append(_Stop(name, step.strategy, comparison.npv.get(step.strategy), step.gain, step.interval))
     if verdict.roadmap:
         last, further = result.roadmap.steps[-1].strategy, verdict.roadmap.gain - verdict.gain
-        stops.append(_Stop(LATER_STEPS, last, roadmap.npv, further))
+        stops.append(
+            _Stop(
+                later_steps(verdict.roadmap),
+                last,
+                roadmap.npv,
+                further,
+                verdict.roadmap.further_interval or (None, None),
+            )
+        )
     return stops

@@ -1,5 +1,6 @@
 """The Vendors sheet: what to pay each vendor, and the first bill."""
 
+from npvplan.report.wording.advice import THE_ROADMAP
 from npvplan.report.wording.numbers import capital
 from npvplan.report.wording.terms import MEANINGS, VendorTerms, invoice_basis
 from npvplan.report.wording.vendors import no_limit
@@ -22,9 +23,7 @@ def write(sheet: SheetWriter, result: Result) -> None:
     if not result.vendors:
         sheet.paragraph("No vendor is on offer in this scenario.")
         return
-    sheet.paragraph(
-        f"{currency_note(result.setting)}{MEANINGS} The worth and the bill are for the best fixed strategy with it."
-    )
+    sheet.paragraph(f"{currency_note(result.setting)}{MEANINGS} The worth and the bill are for its best use.")
     write_rate_notice(sheet, result.setting, "Grey figures and the advice")
     sheet.headings(_price_columns(CellStyle.PRICE))
     for name, vendor in result.vendors.items():
@@ -32,9 +31,12 @@ def write(sheet: SheetWriter, result: Result) -> None:
         figures = terms.figures
         ladder = (figures.quote, figures.opening, figures.target, figures.safe, figures.walk_away)
         prices: list[CellContent] = [no_limit(vendor) if price is None else price for price in ladder]
-        worth: CellContent = no_limit(vendor) if vendor.is_kept_untested else vendor.worth
+        deal = vendor.on_roadmap or vendor
+        worth: CellContent = no_limit(vendor) if vendor.is_kept_untested else deal.worth
         best, against = (result.strategy(one).shown_as for one in (vendor.best, vendor.against))
-        details: list[CellContent] = [vendor.match_rate, worth, vendor.bill, best, against]
+        if vendor.on_roadmap:
+            best, against = THE_ROADMAP, f"{THE_ROADMAP} without it"
+        details: list[CellContent] = [vendor.match_rate, worth, deal.bill, best, against]
         if vendor.is_claimed:  # these columns hold only what was measured
             details = [None, f"see {finding_out.NAME}", None, None, against]
         columns = _price_columns(CellStyle.SHARE if terms.is_scale else CellStyle.PRICE)
@@ -55,7 +57,7 @@ def _price_columns(style: CellStyle) -> list[SheetColumn]:
         SheetColumn("Match rate", CellStyle.SHARE),
         SheetColumn("Worth in all, PV", fixed=True),
         SheetColumn("Bill at the quote, PV", fixed=True),
-        SheetColumn("Best fixed strategy with it", CellStyle.WRAPPED, fixed=True),
+        SheetColumn("Best with it", CellStyle.WRAPPED, fixed=True),
         SheetColumn("Best without it", CellStyle.WRAPPED, fixed=True),
         SheetColumn("Id", CellStyle.TEXT),
     ]
