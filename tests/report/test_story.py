@@ -1,7 +1,7 @@
 """The story is in a director's words: the user's own, with no key or id, and rounded to what the interval supports."""
 
 import re
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -44,6 +44,15 @@ def test_the_story_is_in_the_users_words(labelled):
     assert story.next_step == "Sign for the bureau. For the bureau, open the talks at $0.40 a look-up."
     assert not re.search(r"good|today-|assume\.|`|record", str(astuple(story)))
     assert labelled.result.strategy("always-flag").name == "no model (decline every policy)"
+
+
+def test_the_next_step_names_a_free_change_but_not_the_use_of_what_is_signed():
+    late = plan(world(), LABELLED | {"vendors.good.price.lead_time": 1})
+    assert re.match(r"Sign for the bureau\. Also tune the old scorecard[^.]*cost\. For the", story_of(late).next_step)
+    sign, free, paid = late.verdict.steps
+    steps = [sign, replace(paid, period=0), replace(free, period=1)]
+    paid_first = replace(late.result, verdict=replace(late.verdict, steps=steps))
+    assert Story.of_result(paid_first).next_step.startswith("Sign for the bureau. For the bureau")
 
 
 def test_labels_change_no_figure_and_no_id(labelled):

@@ -4,11 +4,13 @@ from npvplan.advice.trials import TrialOption
 from npvplan.report.wording.numbers import count, joined, records, sentence
 from npvplan.report.wording.terms import VendorTerms
 from npvplan.report.wording.trials import paying
-from npvplan.result import RoadmapEvent, Setting, VendorAdvice, Verdict
+from npvplan.result import RoadmapEvent, Setting, StrategyResult, VendorAdvice, Verdict
 from npvplan.roadmap.events import EventKind
 
 
-def next_step(setting: Setting, verdict: Verdict, vendors: dict[str, VendorAdvice]) -> str:
+def next_step(
+    setting: Setting, verdict: Verdict, strategies: dict[str, StrategyResult], vendors: dict[str, VendorAdvice]
+) -> str:
     """Says what comes first: settling a doubt, a trial that the plan should wait for, or its first commitment."""
     if verdict.must_be_settled:
         return "Have the doubt about the inputs settled, before you commit to anything."
@@ -22,8 +24,9 @@ def next_step(setting: Setting, verdict: Verdict, vendors: dict[str, VendorAdvic
     due = [event for event in events if event.period == events[0].period]
     action = joined(event.text for event in due)
     switches = [event for event in changes if event.kind is EventKind.SWITCH and event not in due]
-    # A change that is due now comes first, unless it only puts to work what is being signed or built.
-    now = [event.text for event in switches if not event.period and (due[0].period or switches[1:])]
+    # A free change that is due now is named too. Any other only puts to work what is being signed or built.
+    paid_today = strategies[setting.baseline].cost.paid
+    now = [event.text for event in switches if not event.period and strategies[event.subject].cost.paid <= paid_today]
     if due[0].period:
         action = f"for now, {now[0]}. Then, {due[0].when}, {action}" if now else f"{due[0].when}, {action}"
     elif now:

@@ -85,7 +85,7 @@ class Story:
             confidence=" ".join([f"This is a {verdict.call} call.", *(verdict.grounds or [verdict.reason])]),
             lowest=unproven if is_passed_over and lowest.id not in verdict.compared_with else None,
             would_change=[*_held_back(setting, verdict, lines, amounts), *turning_points],
-            next_step=next_step(setting, verdict, vendors),
+            next_step=next_step(setting, verdict, lines, vendors),
         )
 
     @classmethod
