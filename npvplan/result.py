@@ -470,7 +470,7 @@ class Result:
         >>> import npvplan
         >>> result = npvplan.plan("scenarios/hospital/hospital.yaml").result
         >>> result.strategy(result.verdict.choice).summary
-        'keep today and buy phone only where it pays'
+        "keep today's model and buy phone calls only where it pays"
         """
         for strategy in self.strategies:
             if strategy.id == name:

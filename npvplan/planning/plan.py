@@ -280,7 +280,7 @@ class Plan:
         >>> import npvplan
         >>> brief = npvplan.plan("scenarios/hospital/hospital.yaml").negotiate("phone")
         >>> brief.vendor.negotiation.opening, brief.alternative
-        (12.0, 'keep today, and buy nothing')
+        (12.0, "keep today's model, and buy nothing")
         """
         with self.source.locating():
             return self.advisor.brief(vendor, self.study.backtest_other)

@@ -168,4 +168,4 @@ def test_a_gain_in_the_middle_of_a_range_makes_the_call_close(exact):
     bound = found.result.bounds[0]
     assert (found.verdict.choice, bound.choice_at_low, bound.choice_at_high) == ("today",) * 3
     assert found.verdict.call == "close" and "`assume.alarm`" in found.verdict.reason
-    assert "`assume.alarm`" in found.negotiate("v").doubt
+    assert found.negotiate("v").doubt.endswith("That turns most on alarm.")

@@ -50,7 +50,7 @@ def test_the_swap_set_and_the_auc_equal_a_naive_loop(costs):
         lambda: two_vendors(capacity=90),
         lambda: offered(records(each=800), np.arange(6400) % 3 == 0, trial={"share": 0.34}),
         lambda: offered(records(each=800), np.arange(6400) < 1600, trial={"sent": "when < '2023-03-01'"}),
-        lambda: offered(records(3, each=800), np.arange(6400) % 8 == 0, trial={"share": 0.125}) | {"capacity": 20},
+        lambda: offered(records(each=800), np.arange(6400) % 2 == 0, trial={"share": 0.5}) | {"capacity": 100},
     ],
     ids=["waterfall", "capacity", "sampled", "in the warm-up", "sampled, with a capacity"],
 )

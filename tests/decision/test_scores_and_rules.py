@@ -54,7 +54,7 @@ def test_a_score_that_was_fitted_on_these_records_is_audited(fitted_on, warns):
 def test_moving_the_cut_off_is_free_so_nothing_is_built():
     found = deciding("x > 2.5", **{"models.new": {"learner": "logistic", "build": 2000}})
     assert (found.verdict.choice, found.verdict.call) == ("today-retuned", "clear")
-    assert f"The rule becomes `{found.verdict.rule}`." in repr(found) and found.verdict.rule.startswith("x > -0.")
+    assert f"The rule becomes: {found.verdict.rule}." in repr(found) and found.verdict.rule.startswith("x > -0.")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,8 @@ def test_a_challenger_that_ran_in_shadow_for_a_while_gets_no_clear_no():
     found = plan(
         world(frame), {"models": {"today": {"score": "x"}, "new": {"score": "shadow", "build": 500}}, "vendors": None}
     )
-    assert found.verdict.call == "close" and "Only 12% of the records have the score of new" in found.verdict.reason
+    assert found.verdict.call == "close"
+    assert "Only 12% of the records have a value for the new score" in found.verdict.reason
 
 
 def test_a_score_meets_a_floor_that_lies_where_its_curve_is_flat():

@@ -39,7 +39,7 @@ def test_a_thousand_look_ups_cost_the_quoted_price():
         ("Thousand look-ups", 0.5, 150, 75),
     ]
     controls = build_panel(found.what_if({"vendors.v.price.setup": 1e6})).controls
-    assert controls["vendors.v.price.each"].unit == "a thousand look-ups"
+    assert controls["vendors.v.price.each"].unit == "per thousand look-ups"
     assert controls["vendors.v.price.included"].unit == "records a month"
 
 

@@ -38,7 +38,7 @@ def test_an_id_inside_another_does_not_hide_the_lowest_strategy():
     result = plan(by_hand()).result
     longer = "today+vendor:targeted"
     verdict = replace(
-        result.verdict, choice="today", reason=f"The option {longer} looks cheaper.", compared_with=[longer]
+        result.verdict, choice="today", gain=0, reason=f"The option {longer} looks cheaper.", compared_with=[longer]
     )
     assert "On paper, today's model + vendor does" in Story.of(result.setting, verdict, result.strategies, {}).lowest
     named = replace(verdict, compared_with=["today+vendor"])

@@ -155,17 +155,17 @@ def message(finding: Finding, names: Names, grid: Grid | None) -> str:
             )
         case findings.FadingScore():
             return (
-                f"The score of {subject} may have been fitted on the earlier {many}: from {finding.since} on, it "
+                f"{capital(subject)} may have been fitted on the earlier {many}: from {finding.since} on, it "
                 f"keeps only {percent(finding.share_left)} of its skill. {_FITTED}"
             )
         case findings.TooTimidScore():
             return (
-                f"The score of {subject} may have been fitted on these very {many}: its probabilities are right far "
+                f"{capital(subject)} may have been fitted on these very {many}: its probabilities are right far "
                 f"more often than they claim to be. {_FITTED}"
             )
         case findings.PartialScore():
             return (
-                f"Only {percent(finding.share)} of the {many} have the score of {subject}, and the figures assume "
+                f"Only {percent(finding.share)} of the {many} have a value for {subject}, and the figures assume "
                 f"that as few will in use. If it would score them all, compare on a file of the {many} that have it; "
                 "if not, list the column in `data.known_in_time`."
             )
