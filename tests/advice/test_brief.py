@@ -170,7 +170,7 @@ def test_what_each_concession_and_column_is_worth(exact):
     worths = {"no setup fee": 5000, "no minimum": 100 / 1.1**3, "a shorter term": 100 / 1.1**3}
     assert {concession.name: concession.worth for concession in brief.concessions} == pytest.approx(worths)
     assert [ask.in_unit for ask in brief.concessions] == pytest.approx([w / 1000 / YEARS for w in worths.values()])
-    assert "No setup fee is worth $5,000, or $1.83 a look-up: pay up to that much more for it." in said
+    assert "If they agree to no setup fee, that is worth $5,000, or $1.83 a look-up: pay up to that much more" in said
     columns = [(c.column, round(c.alone / YEARS), round(c.needed / YEARS)) for c in brief.columns]
     assert columns == [("truth", 20_000, 20_000), ("when", 0, 0)]
 

@@ -75,7 +75,7 @@ def models_chapter(context: ReportContext) -> list[PageElement]:
     if context.result.setting.budget:
         note += " It leaves aside whether a dearer build would fit the budget."
     if not all(model.has_signal for model in candidates.values()):
-        note += " No build is worth paying for where a model predicts no better than a free one."
+        note += " A model that predicts no better than a free one is not worth building."
     budgets = [f"max_budget:{name}" for name in ranked if name in context.advised_models]
     table = HtmlTable("", headers, rows, note, text_columns=[3, 4]) if rows else None
     return [table, *context.side_by_side(*budgets, "aging")]

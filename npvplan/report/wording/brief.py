@@ -241,7 +241,8 @@ class _BriefWords:
         return f"{self._cash(move)} {basis(self.terms)}"
 
     def _ask(self, ask: Concession) -> str:
-        worth = f"{ask.name} is worth {self._cash(ask.worth if ask.at_target is None else ask.at_target)}"
+        amount = self._cash(ask.worth if ask.at_target is None else ask.at_target)
+        worth = f"if they agree to {ask.name}, that is worth {amount}"
         if not ask.in_unit:
             return sentence(worth)
         return sentence(f"{worth}, or {self._in_unit(ask.in_unit)}: pay up to that much more for it")
