@@ -142,9 +142,8 @@ class ClaimPricing:
             each = fee.if_found(history, self.base.decisions.spec.costs.assume, self.match * self.askable)
             return projected(history.timeline.by_period(each * effect.flagged * history.scored_weight))
 
-        return owed(SuccessFee(self.name)), owed(
-            SuccessFee(self.name, price.fee_formula)
-        ) if price.fee_formula else None
+        formula_sums = owed(SuccessFee(self.name, price.fee_formula)) if price.fee_formula else None
+        return owed(SuccessFee(self.name)), formula_sums
 
 
 @memoized

@@ -91,8 +91,9 @@ def _spelt_like(ours: pd.Series, theirs: pd.Series) -> pd.Series:
     if len(strange := words[~words.isin(known)]):
         alike = pd.Series(known, index=loosely(known))
         folded = pd.Series(known, index=known.astype("str").str.casefold())
-        for table, spelt in (alike, loosely(strange)), (folded, strange.str.casefold()):
-            found = table[~table.index.duplicated(keep=False if table is alike else "last")].reindex(spelt)
+        by_zeros = alike[~alike.index.duplicated(keep=False)].reindex(loosely(strange))
+        by_case = folded[~folded.index.duplicated(keep="last")].reindex(strange.str.casefold())
+        for found in by_zeros, by_case:
             spelling |= {word: own for word, own in zip(strange, found, strict=True) if pd.notna(own)}
     return theirs.map(lambda word: spelling.get(word, word), na_action="ignore").astype("str").astype("category")
 

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from npvplan.advice.columns import Replayer, column_values
 from npvplan.advice.concessions import Trade, Trades, break_even_discount
@@ -55,8 +55,7 @@ class Briefing:
 
     @property
     def _trial_asks(self) -> list[str]:
-        is_advised = self.trial is not None and self.trial.best is not None
-        return trial_asks(self.scenario.vendors[self._position.vendor].trial_price) if is_advised else []
+        return trial_asks(self.trial, self.scenario.vendors[self._position.vendor].trial_price)
 
     @cached_property
     def _trades(self) -> Trades:
@@ -74,12 +73,7 @@ class Briefing:
         fades = any(isinstance(finding, FadingGain) for finding in findings)  # its advice is not to commit
         readings = (o for o in other_answers if name in (o.ambiguity.vendor, *o.strategy.vendors ^ choice.vendors))
         ways, makes_no_offer = self.negotiator.ways if is_priced else [], self.negotiator.opening is None
-        return Brief(
-            title=scenario.title,
-            names=self.setting.names,
-            rounded_to=self.verdict.rounded_to,
-            in_profit=self.setting.in_profit,
-            currency=scenario.currency,
+        return brief_in(self.setting, self.verdict)(
             name=name,
             vendor=vendor,
             best=self._in_words(position.buyer),
@@ -113,7 +107,6 @@ class Briefing:
             ],
             target_saves=trades.target_saves,
             chips=list(map(concession, trades.chips)),
-            period=scenario.data.period,
             trial_asks=self._trial_asks,
         )
 
@@ -146,6 +139,19 @@ class Briefing:
 
     def _in_words(self, course: Course) -> str:
         return in_words(course, self._position.comparison.ledger, self.scenario, self.setting.periods)
+
+
+def brief_in(setting: Setting, verdict: Verdict) -> partial[Brief]:
+    """Returns the maker of a plan's briefs, which gives each the plan's title, words and rounding."""
+    return partial(
+        Brief,
+        title=setting.title,
+        names=setting.names,
+        currency=setting.currency,
+        period=setting.period,
+        in_profit=setting.in_profit,
+        rounded_to=verdict.rounded_to,
+    )
 
 
 def in_words(course: Course, ledger: Ledger, scenario: Scenario, period_names: list[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from npvplan.advice.claims import Claim
 from npvplan.advice.concessions import asks
 from npvplan.advice.trials import TrialValue
-from npvplan.planning.briefs import in_words, unit_prices
+from npvplan.planning.briefs import brief_in, in_words, unit_prices
 from npvplan.report.wording import quotes
 from npvplan.report.wording.strategies import summary
 from npvplan.report.wording.trial_brief import FREE_TRIAL, instead_of_a_trial, trial_asks
@@ -28,18 +28,13 @@ class ClaimBriefing:
 
     @property
     def _trial_asks(self) -> list[str]:
-        return trial_asks(self.claim.pricing.vendor.trial_price) if self.trial.best else []
+        return trial_asks(self.trial, self.claim.pricing.vendor.trial_price)
 
     def brief(self) -> Brief:
         """Returns the brief. It makes no fit, since there is no data."""
         pricing, value, scenario = self.claim.pricing, self.claim.value, self.scenario
         ledger, formula = pricing.comparison.ledger, pricing.vendor.price.fee_formula
-        return Brief(
-            title=scenario.title,
-            names=self.setting.names,
-            rounded_to=self.verdict.rounded_to,
-            in_profit=self.setting.in_profit,
-            currency=scenario.currency,
+        return brief_in(self.setting, self.verdict)(
             name=pricing.name,
             vendor=self.vendor,
             best=summary(pricing.base.strategy, ledger, scenario),
@@ -58,7 +53,6 @@ class ClaimBriefing:
             tiers=quotes.quoted_tiers(scenario, pricing.name),
             formula=formula.text if formula else None,
             fits_budget=value.fits_budget,
-            period=scenario.data.period,
             trial_asks=self._trial_asks,
         )
 

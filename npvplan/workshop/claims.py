@@ -34,7 +34,8 @@ def claim_controls(plan: Plan, name: str, claims: Claims) -> list[Control]:
 
 def _room_in_the_auc(plan: Plan, name: str, claims: Claims) -> float:
     """The largest gain that would not take the AUC past 1."""
+    advisor, vendor = plan.advisor, plan.scenario.vendors[name]
     try:
-        return 1 - Claim.of(plan.advisor.comparison, plan.advisor.advice, name, plan.scenario.vendors[name]).accuracy
+        return 1 - (advisor.claims.get(name) or Claim.of(advisor.comparison, advisor.advice, name, vendor)).accuracy
     except UserError:  # only a vendor that is off gets this far, and switching it on shows the message
         return claims.gain.high

@@ -7,7 +7,7 @@ from npvplan.report.figures.chart import Chart
 from npvplan.report.figures.palette import DATA, MISTAKES, MODEL, OTHERS
 from npvplan.report.figures.view import View
 from npvplan.report.wording.numbers import capital, percent
-from npvplan.report.wording.waterfall import WaterfallWords, records
+from npvplan.report.wording.waterfall import WaterfallWords, whole
 
 _THICKNESS = 0.36
 
@@ -21,7 +21,7 @@ def flow(view: View) -> Chart | None:
         keys = [Key("hit", MODEL), Key("asked, no hit", DATA), Key("reaches it, not asked", MISTAKES)]
         canvas.legend(keys)
         labels = [
-            (row[0], f"{records(step.asked)} asked, of {records(step.reached)}")
+            (row[0], f"{whole(step.asked)} asked, of {whole(step.reached)}")
             for row, step in zip(_table(view, found), found.steps, strict=False)
         ]
         x = scales.quantity([0, found.records], f"{capital(view.names.records)} over the plan", 5)

@@ -23,7 +23,7 @@ from npvplan.report.page.elements import (
     Tag,
     Tone,
 )
-from npvplan.report.wording.advice import advised
+from npvplan.report.wording.advice import advised, advised_spend
 from npvplan.report.wording.finding_out import to_try
 from npvplan.report.wording.numbers import count, joined, probability, sentence
 from npvplan.result import YearSpend
@@ -70,7 +70,7 @@ class FirstPage:
     def _cards(self) -> Iterator[Card]:
         context, verdict = self.context, self.context.result.verdict
         yield self._gain_card()
-        by_year = [year.total for year in verdict.years] or (verdict.roadmap or context.choice).spend_by_year
+        by_year = advised_spend(verdict, context.choice)
         yield Card(
             "To pay", context.cash(sum(by_year)) if any(by_year) else "Nothing", "for data and models, as billed"
         )

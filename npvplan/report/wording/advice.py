@@ -3,7 +3,7 @@
 from npvplan.advice.bridge import BridgeKind, BridgeStep, Spending
 from npvplan.report.wording.numbers import capital, count, joined
 from npvplan.report.wording.strategies import periods_to_pay_back
-from npvplan.result import AdvisedRoadmap, Roadmap, Setting, Verdict
+from npvplan.result import AdvisedRoadmap, Roadmap, Setting, StrategyResult, Verdict
 from npvplan.scenario.names import Names
 
 THE_ROADMAP = "the roadmap"  # its name in a table of strategies
@@ -18,6 +18,11 @@ def choice_label(verdict: Verdict) -> str:
 def advised(verdict: Verdict) -> AdvisedRoadmap | Verdict:
     """Returns whichever holds the gain of the advice and its interval."""
     return verdict.roadmap or verdict
+
+
+def advised_spend(verdict: Verdict, choice: StrategyResult) -> list[float]:
+    """Returns what the advice spends each year. An old file has no `years`, but its choice or roadmap has the sums."""
+    return [year.total for year in verdict.years] or (verdict.roadmap or choice).spend_by_year
 
 
 def step_name(step: BridgeStep, names: Names | None = None) -> str:

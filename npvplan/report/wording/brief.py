@@ -12,6 +12,7 @@ from npvplan.report.wording.numbers import as_typed, at_most, capital, figure, j
 from npvplan.report.wording.prices import basis, price
 from npvplan.report.wording.quotes import share_of_formula
 from npvplan.report.wording.sections import Section
+from npvplan.report.wording.trials import NO_LONGER_TRIAL
 from npvplan.result import Brief, Concession, Negotiation
 from npvplan.scenario.names import Names
 
@@ -39,11 +40,10 @@ _INSTEAD = {  # in these, {records} stands for the user's word
     Ground.OVER_BUDGET: "Make no offer until the budget allows it, or ask for a new quote that fits the budget.",
     Ground.UNDER_FLOORS: "Make no offer, since a lower price would not help it to meet your floors.",
 }
-_NO_LONGER_TRIAL = "A longer trial is not worth its price and the wait"
 _WITHOUT_A_TRIAL = {
-    Ground.SMALL_TRIAL: f"Name no price. {_NO_LONGER_TRIAL}, and the evidence so far does not support buying.",
-    Ground.NO_SIGNAL: f"Name no price: no discount makes this data worth buying. {_NO_LONGER_TRIAL}.",
-    Ground.DOUBTED_TRIAL: f"Name no price until you have settled the doubt about the trial. {_NO_LONGER_TRIAL}.",
+    Ground.SMALL_TRIAL: f"Name no price. {NO_LONGER_TRIAL}, and the evidence so far does not support buying.",
+    Ground.NO_SIGNAL: f"Name no price: no discount makes this data worth buying. {NO_LONGER_TRIAL}.",
+    Ground.DOUBTED_TRIAL: f"Name no price until you have settled the doubt about the trial. {NO_LONGER_TRIAL}.",
 }
 _AFTER_THE_TRIAL = "Name no price until you have the result of the longer trial."
 _WITH_A_TRIAL = {

@@ -10,7 +10,7 @@ from itertools import groupby
 from npvplan.advice.ranges import Bound
 from npvplan.advice.readings import Question
 from npvplan.evidence.paired import Interval
-from npvplan.report.wording.advice import advised, paid_back
+from npvplan.report.wording.advice import advised, advised_spend, paid_back
 from npvplan.report.wording.amounts import Amounts
 from npvplan.report.wording.finding_out import first_trial, in_the_headline, to_try
 from npvplan.report.wording.keys import key_name, key_value
@@ -141,8 +141,7 @@ def _decision(setting: Setting, verdict: Verdict, choice: StrategyResult) -> str
 
 
 def _to_pay(verdict: Verdict, choice: StrategyResult, amounts: Amounts) -> str:
-    """An old file has no `years`, but its choice or its roadmap has the same sums."""
-    by_year = [year.total for year in verdict.years] or (verdict.roadmap or choice).spend_by_year
+    by_year = advised_spend(verdict, choice)
     if not any(by_year):
         return "There is nothing to pay for data or models."
     total = f"You pay {amounts.exact(sum(by_year))} for data and models"

@@ -38,8 +38,10 @@ def alternative(brief: Brief) -> str:
     return f"Without {brief.shown_as}: {brief.alternative}. {npv}"
 
 
-def trial_asks(price: TrialPrice) -> list[str]:
-    """Returns what to ask of any trial. It depends only on the vendor's own price, so it tells nothing about us."""
+def trial_asks(trial: TrialValue | None, price: TrialPrice) -> list[str]:
+    """Returns what to ask of a trial, if one is advised. It goes by the vendor's own price, and none of our figures."""
+    if trial is None or trial.best is None:
+        return []
     fee = [f"{FREE_TRIAL}, or else its fee credited against the contract"] if price.setup or price.each else []
     return [*fee, "the answers as they stood at each decision time", "the quote held until we have the result"]
 

@@ -8,6 +8,7 @@ from npvplan.scenario import Scenario
 from npvplan.scenario.names import Names
 
 DECIDE_NOW = "decide now"
+NO_LONGER_TRIAL = "A longer trial is not worth its price and the wait"
 
 
 def trial_terms(option: TrialOption, currency: str, period: str) -> str:
@@ -67,6 +68,6 @@ def after_a_close_call(
         others = joined(names.vendor(vendor) for vendor, _ in found[1:] if vendor)
         also = f" A longer trial of {others} would pay too." if others else ""
         return _worth_it(*found[0], period, names), longer_trial(*found[0], scenario.currency, period, names) + also
-    text = f"A longer trial is not worth its price and the wait{' over a plan this short' if is_short else ''}"
+    text = f"{NO_LONGER_TRIAL}{' over a plan this short' if is_short else ''}"
     text += f", so {DECIDE_NOW}." if is_only_doubt else "."
     return text, text

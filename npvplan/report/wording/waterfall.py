@@ -7,7 +7,7 @@ from typing import ClassVar
 from npvplan.advice.flow import WaterfallFlow, WaterfallStep
 from npvplan.report.wording.advice import choice_label
 from npvplan.report.wording.amounts import Amounts
-from npvplan.report.wording.numbers import count, figure
+from npvplan.report.wording.numbers import count, figure, records
 from npvplan.report.wording.story import span
 from npvplan.result import Setting, Verdict
 from npvplan.scenario.names import Names
@@ -16,7 +16,7 @@ HEADING = "Asking the vendors in turn"
 HEADERS = ["Step", "Reach it", "Asked", "Directly", "Hits", "Costs", "Saves", "Net"]
 
 
-def records(number: float) -> str:
+def whole(number: float) -> str:
     """Spells a number of records, which is an average in a projected plan, to the nearest whole one."""
     return figure(round(number))
 
@@ -56,7 +56,7 @@ class WaterfallWords:
         flow, label = self.flow, choice_label(self.verdict)
         part = f"the {label}" if self.is_choice else f"the best waterfall on offer, but not the {label}"
         named, names = f": {self.shown_as}" if self.shown_as else "", self.setting.names
-        covered = count(round(flow.records), names.record, names.records)
+        covered = records(round(flow.records), names)
         return (
             f"These are the steps of {part}{named}. They cover {covered} over {span(self.setting)}, in today's money."
         )
@@ -101,9 +101,9 @@ class WaterfallWords:
         rows = [
             [
                 step_label(place, step, self.setting.names),
-                *map(records, (step.reached, step.asked)),
-                records(step.direct) if place else "",
-                records(step.hits),
+                *map(whole, (step.reached, step.asked)),
+                whole(step.direct) if place else "",
+                whole(step.hits),
                 *map(amounts.exact, (step.cost, saved[place], net[place])),
             ]
             for place, step in enumerate(flow.steps)

@@ -1,7 +1,7 @@
 """The Summary sheet: the verdict, its steps, spending and bridge, and whether the formulas agree with npvplan."""
 
 from npvplan.report.wording.advice import advised, choice_label
-from npvplan.report.wording.story import Story
+from npvplan.report.wording.story import Story, dated_steps
 from npvplan.report.wording.strategies import irr_text, periods_to_pay_back, shown_irr
 from npvplan.report.workbook import bridge, years
 from npvplan.report.workbook.assumptions import RATE_IS_UNCHANGED, currency_note, rate_text, write_rate_notice
@@ -23,7 +23,7 @@ def write(sheet: SheetWriter, result: Result, comparison: ComparisonRefs, roadma
     sheet.section(f"The verdict, at {rate_text(setting)}")
     for index, text in enumerate(story.sentences):
         sheet.paragraph(text, CellStyle.WRAPPED, bold=index == 0)
-    _write_list(sheet, "What to do, and when", [f"{when}: {text}" for when, text in story.steps])
+    _write_list(sheet, "What to do, and when", dated_steps(result.verdict.steps, setting))
     _write_list(sheet, "The other vendors" if story.prices or story.trials else "The vendors", story.refusals)
     if any(year.total for year in result.verdict.years):
         sheet.section("What the advice spends, undiscounted")
