@@ -8,9 +8,8 @@ import worlds
 from claim_worlds import only_a_claim, to_try
 from workshops import WorkshopClient
 
-from npvplan.report.wording.amounts import Amounts
 from npvplan.report.wording.claims import ON_ITS_WORD
-from npvplan.report.wording.numbers import count
+from npvplan.report.wording.numbers import count, roughly
 from npvplan.scenario.values import Range
 
 CLAIM = "vendors.v.claims.auc_gain"
@@ -24,13 +23,12 @@ def workshop():
 def test_the_page_follows_the_claim_the_match_rate_the_quote_and_the_trials_price(workshop):
     same = {"vendors.v.price.each": 0.4, "vendors.v.trial_price.setup": 50, "vendors.v.trial_price.each": 0.1}
     changes = same | {f"{CLAIM}.likely": 0.06, "vendors.v.claims.match": "70%"}
-    result = to_try().what_if(changes).result
-    vendor, amounts = result.vendors["v"], Amounts.of(result.setting, result.verdict)
+    vendor = to_try().what_if(changes).result.vendors["v"]
     shown = unescape(workshop.post_plan(same | {CLAIM: 0.06, "vendors.v.claims.match": 70}, pinned={})["html"])
     assert vendor.in_brief in shown and vendor.in_brief != to_try().result.vendors["v"].in_brief
     claims = shown.partition('id="claims"')[2].partition("</section>")[0]
     assert all(
-        text in claims for text in (amounts.about(vendor.worth), count(vendor.trial.best, "record"), ON_ITS_WORD)
+        text in claims for text in (roughly(vendor.worth, "USD"), count(vendor.trial.best, "record"), ON_ITS_WORD)
     )
     assert "Worth of v, on the vendor's word" in shown
 

@@ -9,8 +9,7 @@ from playwright.sync_api import expect
 from workshops import PRICE, assert_shows, control_element, enter, gain_of, open_workshop, save_as, settle, type_in
 
 import npvplan
-from npvplan.report.wording.amounts import Amounts
-from npvplan.report.wording.numbers import money
+from npvplan.report.wording.numbers import money, roughly
 
 
 @pytest.fixture(scope="module")
@@ -266,9 +265,7 @@ def test_the_slider_of_a_claim_moves_its_status_and_worth(tab):  # noqa: F811
         expect(page.locator(".to-try")).to_have_text(plan.story.trials)
         slider.fill("0.07")
         moved = plan.what_if({key: 0.07}).result
-        expect(page.locator("#claims")).to_contain_text(
-            Amounts.of(moved.setting, moved.verdict).about(moved.vendors["v"].worth)
-        )
+        expect(page.locator("#claims")).to_contain_text(roughly(moved.vendors["v"].worth, "USD"))
         assert tab.overflow(320) == 0
         slider.fill("0")
         expect(status).to_have_text("too dear")
